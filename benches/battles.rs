@@ -1,0 +1,3 @@
+//! Compares battles with peers.
+
+fn main() {}

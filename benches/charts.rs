@@ -1,0 +1,3 @@
+//! Compares charts with peers.
+
+fn main() {}

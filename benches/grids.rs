@@ -1,0 +1,3 @@
+//! Compares grids with peers.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Compares rules with peers.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Compares ticks with peers.
+
+fn main() {}

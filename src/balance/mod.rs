@@ -1,0 +1,1 @@
+//! Who dominates, and what a patch changes.

@@ -1,0 +1,1 @@
+//! Offers battles, charts and grids to rules as host predicates.

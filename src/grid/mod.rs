@@ -1,0 +1,1 @@
+//! Distance fields, enemy chase and mazes.

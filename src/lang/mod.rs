@@ -1,0 +1,1 @@
+//! Rules loaded at run time.

@@ -1,0 +1,3 @@
+//! The `ludolog` program.
+
+fn main() {}

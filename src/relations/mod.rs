@@ -1,0 +1,1 @@
+//! Relations derived by crepe rules.

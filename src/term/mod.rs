@@ -1,0 +1,1 @@
+//! Values, source text and diagnostics.
