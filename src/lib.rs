@@ -16,3 +16,5 @@ pub mod lang;
 pub mod lp;
 mod relations;
 mod term;
+
+pub use term::{Diagnostic, Error, ErrorKind, Result, Source, Value};

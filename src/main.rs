@@ -1,3 +1,5 @@
 //! The `ludolog` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    ludolog::cli::main()
+}

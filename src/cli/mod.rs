@@ -1,1 +1,78 @@
-//! The command line.
+//! The command line: the only code that prints, reads the terminal or picks an exit code.
+//!
+//! Each area keeps its commands in its own file and returns a [`Result`]; this one turns that
+//! into messages and a code.
+
+mod context;
+
+use crate::{Error, ErrorKind, Result};
+use clap::{CommandFactory, Parser, Subcommand};
+use context::{Context, Format};
+use std::io::Write;
+use std::process::ExitCode;
+
+/// A Datalog-style relational engine for game rules.
+#[derive(Parser)]
+#[command(name = "ludolog", version, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    context: Context,
+}
+
+const EXIT_CODES: &str = "Exit codes: 0 answered, 1 bad input, 2 bad usage, 3 a limit was reached.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Prints a completion script for a shell
+    #[command(after_help = "Example:\n  ludolog completions bash > ~/.bash_completion")]
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the program on its real arguments.
+pub fn main() -> ExitCode {
+    let Cli { command, context } = Cli::parse();
+    let Err(error) = context.start_threads().and_then(|()| run(command, &context)) else {
+        return ExitCode::SUCCESS;
+    };
+    let code = match error.kind() {
+        ErrorKind::Io(std::io::ErrorKind::BrokenPipe) => return ExitCode::SUCCESS,
+        ErrorKind::Usage => 2,
+        ErrorKind::Limit => 3,
+        ErrorKind::Cancelled => 130,
+        _ => 1,
+    };
+    context.report(&error);
+    ExitCode::from(code)
+}
+
+fn run(command: Command, context: &Context) -> Result<()> {
+    match command {
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "ludolog", &mut script);
+            context.print(|out| out.write_all(&script).map_err(Error::from))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_has_an_example() {
+        fn visit(command: &clap::Command) {
+            command.get_subcommands().for_each(visit);
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let shown = command.has_subcommands() || help.contains("  ludolog ");
+            assert!(shown, "`{}` has no example", command.get_name());
+        }
+        Cli::command().debug_assert();
+        visit(&Cli::command());
+    }
+}

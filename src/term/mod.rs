@@ -1,1 +1,23 @@
-//! Values, source text and diagnostics.
+//! Values, source text and diagnostics: what every other module speaks in.
+//!
+//! All text comes in through [`Source`], all Prolog-style text through [`read`], and all bad
+//! input leaves as an [`Error`]. Nothing here knows what a fact or a rule means.
+
+mod diagnostic;
+mod lexer;
+mod reader;
+mod ron;
+mod source;
+mod suggest;
+mod syntax;
+mod value;
+
+pub use diagnostic::{Diagnostic, Error, ErrorKind, Result};
+pub(crate) use reader::{read, read_goal};
+pub(crate) use ron::read_ron;
+pub use source::Source;
+pub(crate) use source::Span;
+pub(crate) use suggest::nearest;
+pub(crate) use syntax::{Piece, Term, TermKind};
+pub use value::Value;
+pub(crate) use value::{MAX_DEPTH, compare_int_float, write_float, write_symbol};

@@ -1,0 +1,186 @@
+//! Splits Prolog-style text into tokens. It never fails: a mistake is a token too.
+
+use super::{Piece, Span};
+
+/// Longer signs come before their prefixes.
+const SIGNS: [&str; 39] = [
+    "=:=", "=\\=", "\\==", "=..", ":-", "?-", "->", "\\+", "\\=", "!=", "==", "=<", "<=", ">=",
+    "//", "**", "#min", "#max", "=", "<", ">", "+", "-", "*", "/", "!", "(", ")", "[", "]", "{",
+    "}", ",", ";", "|", ":", ".", "^", "@",
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Kind {
+    /// Digits alone; the reader applies any sign, so that the lowest integer can be written.
+    Int,
+    Float,
+    Name,
+    Variable,
+    Quoted(String),
+    Template(Vec<Piece>),
+    Sign(&'static str),
+    /// The cause, and a fix.
+    Bad(String, &'static str),
+    End,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Token {
+    pub kind: Kind,
+    pub span: Span,
+}
+
+pub(super) struct Lexer<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+impl<'a> Lexer<'a> {
+    /// Starts at the byte `at` of `text`.
+    pub(super) fn new(text: &'a str, at: usize) -> Self {
+        Self { text, at }
+    }
+
+    pub(super) fn token(&mut self) -> Token {
+        self.skip_blanks();
+        let start = self.at;
+        let kind = self.kind();
+        Token { kind, span: Span::new(start, self.at) }
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn take_while(&mut self, keep: impl Fn(char) -> bool) -> &'a str {
+        let rest = self.rest();
+        let taken = &rest[..rest.find(|c| !keep(c)).unwrap_or(rest.len())];
+        self.at += taken.len();
+        taken
+    }
+
+    fn eat(&mut self, prefix: &str) -> bool {
+        let found = self.rest().starts_with(prefix);
+        self.at += if found { prefix.len() } else { 0 };
+        found
+    }
+
+    fn bump(&mut self) -> Option<char> {
+        self.rest().chars().next().inspect(|c| self.at += c.len_utf8())
+    }
+
+    fn skip_blanks(&mut self) {
+        loop {
+            self.take_while(|c| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\x1a'));
+            if self.eat("%") {
+                self.take_while(|c| c != '\n');
+            } else if let Some(end) = self.rest().strip_prefix("/*").and_then(|r| r.find("*/")) {
+                self.at += end + 4;
+            } else {
+                return;
+            }
+        }
+    }
+
+    fn kind(&mut self) -> Kind {
+        let Some(first) = self.rest().chars().next() else { return Kind::End };
+        if first.is_ascii_digit() {
+            self.number()
+        } else if first.is_alphabetic() || first == '_' {
+            self.take_while(is_word);
+            if first.is_uppercase() || first == '_' { Kind::Variable } else { Kind::Name }
+        } else if first == '\'' || first == '"' {
+            self.at += 1;
+            self.quoted(first)
+        } else if self.eat("/*") {
+            self.at = self.text.len();
+            Kind::Bad("this comment never ends".into(), "close it with `*/`")
+        } else if let Some(sign) = SIGNS.iter().find(|sign| self.eat(sign)) {
+            Kind::Sign(sign)
+        } else {
+            self.bump();
+            let fix = match first {
+                '#' => "a comment starts with `%`; the marks in a head are `#min` and `#max`",
+                '‘' | '’' | '“' | '”' => "use straight quotes, ' or \"",
+                _ => "text with such characters goes in quotes",
+            };
+            Kind::Bad(format!("unexpected character `{}`", first.escape_debug()), fix)
+        }
+    }
+
+    fn number(&mut self) -> Kind {
+        let mut kind = Kind::Int;
+        self.take_while(|c| c.is_ascii_digit());
+        for marks in [&["."][..], &["e", "E", "e-", "E-", "e+", "E+"]] {
+            let digit_after = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit());
+            let found =
+                marks.iter().find(|m| self.rest().strip_prefix(**m).is_some_and(digit_after));
+            if let Some(mark) = found {
+                self.at += mark.len();
+                self.take_while(|c| c.is_ascii_digit());
+                kind = Kind::Float;
+            }
+        }
+        if self.take_while(is_word).is_empty() {
+            return kind;
+        }
+        Kind::Bad("this is not a number".into(), "a name that starts with a digit goes in quotes")
+    }
+
+    /// Reads to the closing quote even after a mistake, so that the rest is read as intended.
+    fn quoted(&mut self, quote: char) -> Kind {
+        let (mut pieces, mut text, mut mistake) = (Vec::new(), String::new(), None);
+        loop {
+            match self.bump() {
+                None | Some('\n') => {
+                    return Kind::Bad("this quote is never closed".into(), "close it on its line");
+                }
+                Some(c) if c == quote && !self.eat(quote.encode_utf8(&mut [0; 4])) => break,
+                Some('\\') => match self.escape() {
+                    Some(c) => text.push(c),
+                    None => mistake = Some(("unknown escape", "write `\\\\` for a backslash")),
+                },
+                Some('{') if quote == '"' && !self.eat("{") => {
+                    let name = self.take_while(is_word);
+                    let variable = name.starts_with(|c: char| c.is_uppercase() || c == '_');
+                    if !(self.eat("}") && (variable || name == "n")) {
+                        mistake = Some(("expected `{Variable}`", "write `{{` for a brace"));
+                    }
+                    pieces.push(Piece::Text(std::mem::take(&mut text)));
+                    pieces.push(Piece::Hole(name.to_owned()));
+                }
+                Some('}') if quote == '"' && self.eat("}") => text.push('}'),
+                Some(c) => text.push(c),
+            }
+        }
+        match mistake {
+            Some((cause, fix)) => Kind::Bad(format!("{cause} in this text"), fix),
+            None if pieces.is_empty() => Kind::Quoted(text),
+            None => {
+                pieces.push(Piece::Text(text));
+                Kind::Template(pieces)
+            }
+        }
+    }
+
+    fn escape(&mut self) -> Option<char> {
+        let code = |digits| u32::from_str_radix(digits, 16).ok().and_then(char::from_u32);
+        match self.bump()? {
+            'n' => Some('\n'),
+            't' => Some('\t'),
+            'r' => Some('\r'),
+            c @ ('\\' | '\'' | '"' | '`') => Some(c),
+            'x' => {
+                let digits = self.take_while(|c| c.is_ascii_hexdigit());
+                self.eat("\\");
+                code(digits)
+            }
+            'u' => code(self.rest().get(..4)?).inspect(|_| self.at += 4),
+            _ => None,
+        }
+    }
+}
