@@ -1,0 +1,33 @@
+//! The time limit that every solver obeys.
+
+use crate::Error;
+use std::time::{Duration, Instant};
+
+/// How long a solver runs unless it is told otherwise.
+pub(crate) const TIME_LIMIT: Duration = Duration::from_secs(60);
+
+/// A time limit that has started to run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Deadline {
+    start: Instant,
+    limit: Duration,
+}
+
+impl Deadline {
+    pub(crate) fn after(limit: Duration) -> Self {
+        Self { start: Instant::now(), limit }
+    }
+
+    pub(crate) fn left(self) -> Duration {
+        self.limit.saturating_sub(self.start.elapsed())
+    }
+
+    pub(crate) fn passed(self) -> bool {
+        self.left().is_zero()
+    }
+
+    /// The error for work that this deadline cut short.
+    pub(crate) fn error(self) -> Error {
+        Error::limit(format!("the solver reached its time limit of {} s", self.limit.as_secs_f64()))
+    }
+}
