@@ -4,6 +4,7 @@
 //! into messages and a code.
 
 mod context;
+mod facts;
 
 use crate::{Error, ErrorKind, Result};
 use clap::{CommandFactory, Parser, Subcommand};

@@ -1,1 +1,181 @@
-//! The validated fact base.
+//! Species, types, evolutions and trainers: one validated fact base, from any source.
+//!
+//! Invariant: a [`Facts`] is valid. Its ids are in range, its numbers are within their limits and
+//! evolution has no cycle, so nothing that takes one checks again. Everything keeps file order.
+//! What follows from the facts is the business of [`battle`](crate::battle).
+
+mod builder;
+mod chart;
+mod cycles;
+mod draft;
+mod model;
+mod multiplier;
+mod names;
+mod read;
+mod validate;
+
+pub use builder::Builder;
+pub use chart::Chart;
+pub use model::{
+    Evolution, MAX_LEVEL, MAX_SPECIES, MAX_STAT, MAX_TYPES, MAX_TYPINGS, Mechanics, Member,
+    Species, SpeciesId, Stats, Trainer, TrainerId, TypeId, Typing,
+};
+
+use crate::{Diagnostic, Result, Source};
+use names::Names;
+use std::ops::Index;
+use std::path::Path;
+use std::sync::Arc;
+
+/// A game's data, validated. There is at least one species. Cloning is cheap.
+///
+/// ```
+/// let facts = ludolog::facts::Facts::classic();
+/// let pikachu = &facts[facts.find_species("Pikachu")?];
+/// assert_eq!((pikachu.stats.hp, facts.chart().name(pikachu.typing.first())), (35, "electric"));
+/// # Ok::<(), ludolog::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Facts {
+    roster: Arc<Roster>,
+    chart: Chart,
+    mechanics: Mechanics,
+    warnings: Vec<Diagnostic>,
+}
+
+#[derive(Debug, PartialEq)]
+struct Roster {
+    species: Vec<Species>,
+    species_names: Names,
+    evolutions: Vec<Evolution>,
+    trainers: Vec<Trainer>,
+    trainer_names: Names,
+}
+
+impl Facts {
+    /// The bundled roster of 70 species.
+    pub fn classic() -> Self {
+        let source = Source::new("classic.ron", include_str!("../../facts/classic.ron"));
+        Self::parse(source).expect("the bundled rosters are valid")
+    }
+
+    /// The bundled roster of 1,025 species.
+    pub fn national() -> Self {
+        let source = Source::new("national.ron", include_str!("../../facts/national.ron"));
+        Self::parse(source).expect("the bundled rosters are valid")
+    }
+
+    /// Reads a RON file, a Prolog fact file, a spreadsheet's export, or a folder of PokeAPI tables,
+    /// Pokémon Essentials PBS files or spreadsheet exports.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        read::facts_at(path.as_ref())
+    }
+
+    /// Reads RON, Prolog facts or a species table that is already in memory.
+    ///
+    /// ```
+    /// let facts = ludolog::facts::Facts::parse(
+    ///     r#"(version: 1, species: [(name: "ember", types: ["fire"], hp: 9, attack: 7, defense: 4)])"#,
+    /// )?;
+    /// assert_eq!(facts.species()[0].name, "ember");
+    /// # Ok::<(), ludolog::Error>(())
+    /// ```
+    pub fn parse(source: impl Into<Source>) -> Result<Self> {
+        read::facts(&source.into())
+    }
+
+    /// Starts building facts in Rust.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// The species, in file order.
+    pub fn species(&self) -> &[Species] {
+        &self.roster.species
+    }
+
+    /// The id of each species, in file order.
+    pub fn species_ids(&self) -> impl ExactSizeIterator<Item = SpeciesId> + Clone + use<> {
+        (0..self.species().len()).map(SpeciesId::new)
+    }
+
+    /// The species of this name, in any case. The error suggests the nearest name.
+    pub fn find_species(&self, name: &str) -> Result<SpeciesId> {
+        self.roster.species_names.find(name).map(SpeciesId::new)
+    }
+
+    /// The same as [`Self::find_species`], without the cost of explaining a failure.
+    pub(crate) fn get_species(&self, name: &str) -> Option<SpeciesId> {
+        self.roster.species_names.get(name).map(SpeciesId::new)
+    }
+
+    /// The steps of evolution, in file order.
+    pub fn evolutions(&self) -> &[Evolution] {
+        &self.roster.evolutions
+    }
+
+    /// The trainers, in file order.
+    pub fn trainers(&self) -> &[Trainer] {
+        &self.roster.trainers
+    }
+
+    /// The id of each trainer, in file order.
+    pub fn trainer_ids(&self) -> impl ExactSizeIterator<Item = TrainerId> + Clone + use<> {
+        (0..self.trainers().len()).map(TrainerId::new)
+    }
+
+    /// The trainer of this name, in any case. The error suggests the nearest name.
+    pub fn find_trainer(&self, name: &str) -> Result<TrainerId> {
+        self.roster.trainer_names.find(name).map(TrainerId::new)
+    }
+
+    /// The same as [`Self::find_trainer`], without the cost of explaining a failure.
+    pub(crate) fn get_trainer(&self, name: &str) -> Option<TrainerId> {
+        self.roster.trainer_names.get(name).map(TrainerId::new)
+    }
+
+    /// The type chart.
+    pub fn chart(&self) -> &Chart {
+        &self.chart
+    }
+
+    /// The growth of stats and the constants of the damage formula.
+    pub fn mechanics(&self) -> Mechanics {
+        self.mechanics
+    }
+
+    /// What the source held that these facts could not carry over.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The same facts under [the inverse chart](Chart::inverse). Ids stay the same.
+    pub fn inverse(&self) -> Self {
+        Self { chart: self.chart.inverse(), ..self.clone() }
+    }
+}
+
+/// Facts are equal when they say the same in the same order. Warnings do not count.
+impl PartialEq for Facts {
+    fn eq(&self, other: &Self) -> bool {
+        self.roster == other.roster
+            && self.chart == other.chart
+            && self.mechanics == other.mechanics
+    }
+}
+
+impl Index<SpeciesId> for Facts {
+    type Output = Species;
+
+    fn index(&self, id: SpeciesId) -> &Species {
+        &self.species()[id.index()]
+    }
+}
+
+impl Index<TrainerId> for Facts {
+    type Output = Trainer;
+
+    fn index(&self, id: TrainerId) -> &Trainer {
+        &self.trainers()[id.index()]
+    }
+}

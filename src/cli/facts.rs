@@ -1,0 +1,34 @@
+//! Loads the facts that `--facts` names.
+
+use super::Context;
+use crate::facts::Facts;
+use crate::{Diagnostic, Result};
+use std::path::Path;
+
+/// The bundled rosters. A file of the same name is reached as `./classic`.
+const ROSTERS: [(&str, fn() -> Facts); 2] =
+    [("classic", Facts::classic), ("national", Facts::national)];
+
+impl Context {
+    /// The facts of `--facts`, under `--inverse`. Warnings go to standard error.
+    pub(super) fn facts(&self) -> Result<Facts> {
+        self.facts_from(&self.facts)
+    }
+
+    /// The facts of a file, a folder or a bundled roster, under `--inverse`.
+    pub(super) fn facts_from(&self, source: &str) -> Result<Facts> {
+        let exists = || !matches!(Path::new(source).try_exists(), Ok(false));
+        let facts = match ROSTERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(source)) {
+            Some((name, roster)) if *name == source || !exists() => roster(),
+            _ if exists() => Facts::load(source)?,
+            _ => {
+                let names = ROSTERS.map(|(name, _)| name);
+                let error = Diagnostic::error(format!("there is no file or folder `{source}`"));
+                let bundled = format!("the bundled rosters are `{}`", names.join("` and `"));
+                return Err(error.suggest(source, names).note(bundled).into());
+            }
+        };
+        facts.warnings().iter().for_each(|warning| self.report(warning));
+        Ok(if self.inverse { facts.inverse() } else { facts })
+    }
+}

@@ -1,0 +1,270 @@
+//! Reads the native format.
+//!
+//! `serde` checks the shape. Names and numbers are kept as slices of the text, which gives each its
+//! place and lets every bad one be reported.
+
+use crate::facts::Chart;
+use crate::facts::draft::{
+    At, Cells, ChartDraft, ChartRow, Draft, EvolutionDraft, MechanicsDraft, Name, Number, Problems,
+    SpeciesDraft, TrainerDraft,
+};
+use crate::facts::multiplier::Multiplier;
+use crate::term::{Span, read_ron};
+use crate::{Result, Source};
+use ron::value::RawValue;
+use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, Visitor};
+use std::borrow::Cow;
+use std::marker::PhantomData;
+
+/// The version that is written, and the newest that can be read.
+pub(in crate::facts) const VERSION: u32 = 1;
+
+#[derive(Deserialize)]
+#[serde(rename = "Facts", deny_unknown_fields)]
+struct File<'s> {
+    #[serde(borrow)]
+    version: &'s RawValue,
+    #[serde(default)]
+    mechanics: MechanicsEntry<'s>,
+    chart: Option<ChartEntry<'s>>,
+    #[serde(default)]
+    species: Vec<SpeciesEntry<'s>>,
+    #[serde(default)]
+    evolutions: Vec<EvolutionEntry<'s>>,
+    #[serde(default)]
+    trainers: Vec<TrainerEntry<'s>>,
+}
+
+/// All that can be read of a file of another version.
+#[derive(Deserialize)]
+#[serde(rename = "Facts")]
+struct AnyFile<'s> {
+    #[serde(borrow)]
+    version: &'s RawValue,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename = "Mechanics", deny_unknown_fields, default)]
+struct MechanicsEntry<'s> {
+    #[serde(borrow)]
+    growth: GrowthEntry<'s>,
+    damage_scale: Option<&'s RawValue>,
+    damage_base: Option<&'s RawValue>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename = "Growth", deny_unknown_fields, default)]
+struct GrowthEntry<'s> {
+    #[serde(borrow)]
+    hp: Option<&'s RawValue>,
+    attack: Option<&'s RawValue>,
+    defense: Option<&'s RawValue>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Species", deny_unknown_fields)]
+struct SpeciesEntry<'s> {
+    #[serde(borrow)]
+    name: &'s RawValue,
+    types: Vec<&'s RawValue>,
+    hp: &'s RawValue,
+    attack: &'s RawValue,
+    defense: &'s RawValue,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Evolution", deny_unknown_fields)]
+struct EvolutionEntry<'s> {
+    #[serde(borrow)]
+    from: &'s RawValue,
+    to: &'s RawValue,
+    level: &'s RawValue,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Trainer", deny_unknown_fields)]
+struct TrainerEntry<'s> {
+    #[serde(borrow)]
+    name: &'s RawValue,
+    team: Vec<(&'s RawValue, &'s RawValue)>,
+}
+
+/// The name of a bundled chart, or a map of rows.
+type ChartEntry<'s> = NameOrMap<'s, NameOrMap<'s, &'s RawValue>>;
+
+/// A map keeps its order and its repeated keys.
+enum NameOrMap<'s, V> {
+    Name(&'s str),
+    Map(Vec<(&'s RawValue, V)>),
+}
+
+impl<'de: 's, 's, V: Deserialize<'de>> Deserialize<'de> for NameOrMap<'s, V> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Either<'s, V>(PhantomData<NameOrMap<'s, V>>);
+
+        impl<'de: 's, 's, V: Deserialize<'de>> Visitor<'de> for Either<'s, V> {
+            type Value = NameOrMap<'s, V>;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str(r#"a chart such as {"fire": {"grass": 2}, "grass": {}} or "gen6""#)
+            }
+
+            fn visit_borrowed_str<E>(self, name: &'de str) -> Result<Self::Value, E> {
+                Ok(NameOrMap::Name(name))
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+                let entries = std::iter::from_fn(|| map.next_entry().transpose());
+                entries.collect::<Result<_, _>>().map(NameOrMap::Map)
+            }
+        }
+
+        deserializer.deserialize_any(Either(PhantomData))
+    }
+}
+
+pub(super) fn read(source: &Source) -> Result<Draft<'_>> {
+    let mut reader = Reader { source, problems: Problems::default() };
+    let file = read_ron::<File>(source);
+    match &file {
+        Ok(file) => reader.version(file.version)?,
+        Err(_) => {
+            read_ron::<AnyFile>(source).map_or(Ok(()), |file| reader.version(file.version))?
+        }
+    }
+    let file = file?;
+    let MechanicsEntry { growth, damage_scale, damage_base } = file.mechanics;
+    let mut setting = |raw: Option<_>| raw.map(|raw| reader.number(raw));
+    let mechanics = MechanicsDraft {
+        growth: [growth.hp, growth.attack, growth.defense].map(&mut setting),
+        damage_scale: setting(damage_scale),
+        damage_base: setting(damage_base),
+    };
+    Ok(Draft {
+        origin: Some(source),
+        mechanics,
+        chart: file.chart.map(|chart| reader.chart(chart)),
+        species: file.species.into_iter().map(|entry| reader.species(entry)).collect(),
+        evolutions: file.evolutions.into_iter().map(|entry| reader.evolution(entry)).collect(),
+        trainers: file.trainers.into_iter().map(|entry| reader.trainer(entry)).collect(),
+        problems: reader.problems,
+    })
+}
+
+struct Reader<'s> {
+    source: &'s Source,
+    problems: Problems,
+}
+
+impl<'s> Reader<'s> {
+    /// Gives a slice of the source its place.
+    fn place(&self, text: &'s str) -> At<'s, &'s str> {
+        let start = text.as_ptr().addr() - self.source.text().as_ptr().addr();
+        At::new(text, self.source, Span::new(start, start + text.len()))
+    }
+
+    fn text(&self, raw: &'s RawValue) -> At<'s, &'s str> {
+        // Trimming comments takes another parse, and few values have one beside them.
+        let commented = raw.get_ron().contains('/');
+        self.place(if commented { raw.trim() } else { raw }.get_ron().trim())
+    }
+
+    fn version(&self, raw: &'s RawValue) -> Result<()> {
+        let version = self.text(raw);
+        if version.value.parse() == Ok(VERSION) {
+            return Ok(());
+        }
+        let error =
+            version.error(format!("fact files of version {} cannot be read", version.value));
+        Err(error.note(format!("this release of ludolog reads version {VERSION}")).into())
+    }
+
+    fn name(&mut self, raw: &'s RawValue) -> Name<'s> {
+        let text = self.text(raw);
+        text.with(string(text.value).unwrap_or_else(|| {
+            self.problems.add(text.error("expected a name in double quotes"));
+            text.value.into()
+        }))
+    }
+
+    fn number(&mut self, raw: &'s RawValue) -> Number<'s> {
+        let text = self.text(raw);
+        text.with(number(text.value).unwrap_or_else(|| {
+            self.problems.add(text.error("expected a number"));
+            1.0
+        }))
+    }
+
+    fn multiplier(&mut self, raw: &'s RawValue) -> At<'s, Multiplier> {
+        let text = self.text(raw);
+        let parsed = Multiplier::parse(&string(text.value).unwrap_or(text.value.into()));
+        text.with(parsed.or_else(|| number(text.value).map(Multiplier::from)).unwrap_or_else(
+            || {
+                self.problems.add(text.error(r#"expected a multiplier, such as 0.5 or "1/3""#));
+                Multiplier::NEUTRAL
+            },
+        ))
+    }
+
+    fn chart(&mut self, entry: ChartEntry<'s>) -> ChartDraft<'s> {
+        let rows = match entry {
+            NameOrMap::Map(rows) => rows,
+            NameOrMap::Name(name) => {
+                return Chart::bundled(name).map(ChartDraft::Ready).unwrap_or_else(|| {
+                    let error = self.place(name).error(format!("unknown chart `{name}`"));
+                    let known = Chart::BUNDLED.join("`, `");
+                    self.problems.add(error.help(format!("the bundled charts are `{known}`")));
+                    ChartDraft::Unreadable
+                });
+            }
+        };
+        let rows: Vec<_> = rows.into_iter().map(|(name, cells)| self.row(name, cells)).collect();
+        let types = rows.iter().map(|row| row.attacking.clone()).collect();
+        ChartDraft::Written { types: At::new(types, self.source, Span::default()), rows }
+    }
+
+    fn row(&mut self, attacking: &'s RawValue, cells: NameOrMap<'s, &'s RawValue>) -> ChartRow<'s> {
+        let cells = match cells {
+            NameOrMap::Map(cells) => cells,
+            NameOrMap::Name(text) => {
+                self.problems
+                    .add(self.place(text).error(r#"expected a row, such as {"grass": 2}"#));
+                Vec::new()
+            }
+        };
+        let cells = cells.into_iter().map(|(name, cell)| (self.name(name), self.multiplier(cell)));
+        ChartRow { cells: Cells::Named(cells.collect()), attacking: self.name(attacking) }
+    }
+
+    fn species(&mut self, entry: SpeciesEntry<'s>) -> SpeciesDraft<'s> {
+        SpeciesDraft {
+            name: self.name(entry.name),
+            types: Some(entry.types.into_iter().map(|name| self.name(name)).collect()),
+            stats: [entry.hp, entry.attack, entry.defense].map(|stat| self.number(stat)),
+        }
+    }
+
+    fn evolution(&mut self, entry: EvolutionEntry<'s>) -> EvolutionDraft<'s> {
+        let level = self.number(entry.level);
+        EvolutionDraft { from: self.name(entry.from), to: self.name(entry.to), level }
+    }
+
+    fn trainer(&mut self, entry: TrainerEntry<'s>) -> TrainerDraft<'s> {
+        let team =
+            entry.team.into_iter().map(|(name, level)| (self.name(name), self.number(level)));
+        TrainerDraft { team: team.collect(), name: self.name(entry.name) }
+    }
+}
+
+fn string(ron: &str) -> Option<Cow<'_, str>> {
+    match ron.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(plain) if !plain.contains('\\') => Some(plain.into()),
+        _ => ron::from_str::<String>(ron).ok().map(Cow::from),
+    }
+}
+
+fn number(ron: &str) -> Option<f64> {
+    let integer = || ron::from_str::<i64>(ron).map(|int| int as f64);
+    ron.parse().or_else(|_| ron::from_str(ron)).or_else(|_| integer()).ok()
+}
