@@ -1,0 +1,150 @@
+//! Settles most fights without playing them, by a closed form whose error is bounded.
+//!
+//! Write `u` for 2^-53, the relative error of one operation. Take a side with `H` Hp that loses
+//! `d` a round, both exact, and let `t = H / d`, which is below 2^50.
+//!
+//! **Rounds.** While the side stands, each subtraction errs by at most `uH`, and the one that
+//! fells it has the right sign. If that is round `K`, then `H - Kd <= (K-1)uH` and
+//! `H - (K-1)d >= -(K-1)uH`. The second gives `K - 1 <= t / (1 - tu) < 2t`, and so
+//! `t(1 - 2tu) <= K < t(1 + 2tu) + 1`. Both bounds rise with `t`, so they also hold for the fight,
+//! whose `K` and `t` are the smaller of the two sides'. We widen `t` by `8tu + 64u` of itself,
+//! which also covers the few `u` lost in computing it and the bounds.
+//!
+//! **Hp.** No subtraction errs by more than `u(H + d)`, so after `K` rounds Hp is within
+//! `Ku(H + d)` of `H - Kd`. Evaluating that line, or the difference of both sides' lines, in
+//! floats adds less than `4Ku` times the sum `S` of both `H` and both `d`. We allow `16KuS`.
+//!
+//! A line is monotone in `K`, so its values at the two bounds enclose it at the true `K`.
+//! Nothing here assumes a level or a formula: where the bounds are wide, more fights are played.
+
+use super::pool::{Duels, Gauntlet};
+use fearless_simd::{dispatch, prelude::*};
+
+const U: f64 = f64::EPSILON / 2.0;
+
+/// What the closed form knows of a vector of fights.
+struct Bounds<S: Simd> {
+    fewest_rounds: S::f64s,
+    most_rounds: S::f64s,
+    /// How far Hp, or the difference in Hp, can be from its line.
+    drift: S::f64s,
+}
+
+#[inline(always)]
+fn bounds<S: Simd>(Duels { hp, loss }: Duels<S>) -> Bounds<S> {
+    // The smaller quotient, for one division. A near tie may pick the other, within 2u of it.
+    let hero_first = (hp[0] * loss[1]).simd_lt(hp[1] * loss[0]);
+    let t = hero_first.select(hp[0], hp[1]) / hero_first.select(loss[0], loss[1]);
+    let width = t * (t * (8.0 * U) + 64.0 * U);
+    let most_rounds = (t + width).ceil();
+    let drift = ((hp[0] + hp[1]) + (loss[0] + loss[1])) * (16.0 * U) * most_rounds;
+    Bounds { fewest_rounds: (t - width).ceil(), most_rounds, drift }
+}
+
+impl Gauntlet<'_> {
+    /// For each member from `first` on, a number that is positive if the hero wins, negative if
+    /// the member does, and zero for a draw. `buffer` is scratch space.
+    pub fn leads<'b>(&self, first: usize, buffer: &'b mut Vec<f64>) -> &'b [f64] {
+        dispatch!(self.instructions, simd => leads(simd, self, first, buffer));
+        &buffer[..self.len() - first]
+    }
+
+    /// Adds the fights from `first` on to the members' `wins` and `losses`, and returns the hero's.
+    pub fn tally(
+        &self,
+        first: usize,
+        buffer: &mut Vec<f64>,
+        wins: &mut [u64],
+        losses: &mut [u64],
+    ) -> [u64; 2] {
+        let leads = self.leads(first, buffer);
+        dispatch!(self.instructions, _ => count(leads, &mut wins[first..], &mut losses[first..]))
+    }
+
+    /// The position of the member with most Hp left, and that Hp. The pool must be sorted by
+    /// falling Hp; of equals, the one with the least `precedence` is taken.
+    pub fn best<P: Ord>(&self, precedence: impl Fn(usize) -> P) -> Option<(usize, f64)> {
+        let mut best: Option<(usize, f64)> = None;
+        let mut play = |at: usize| {
+            let ([_, hp], _) = self.duel(at).finish();
+            let leader = match best {
+                Some((old, most)) if most > hp => (old, most),
+                Some((old, most)) if most == hp && precedence(old) < precedence(at) => (old, most),
+                _ => (at, hp),
+            };
+            best = Some(leader);
+            leader.1
+        };
+        dispatch!(self.instructions, simd => play_contenders(simd, self, &mut play));
+        best
+    }
+}
+
+#[inline(always)]
+fn leads<S: Simd>(simd: S, gauntlet: &Gauntlet, first: usize, buffer: &mut Vec<f64>) {
+    let lanes = S::f64s::LEN;
+    let padded = (gauntlet.len() - first).next_multiple_of(lanes);
+    if buffer.len() < padded {
+        buffer.resize(padded, 0.0);
+    }
+    for (number, out) in buffer[..padded].chunks_exact_mut(lanes).enumerate() {
+        let start = first + number * lanes;
+        let duels @ Duels { hp, loss } = gauntlet.duels(simd, start);
+        let Bounds { fewest_rounds, most_rounds, drift } = bounds(duels);
+        let (ahead, slipping) = (hp[0] - hp[1], loss[0] - loss[1]);
+        let (early, late) = (ahead - slipping * fewest_rounds, ahead - slipping * most_rounds);
+        early.store_slice(out);
+        let settled = early.min(late).simd_gt(drift) | early.max(late).simd_lt(-drift);
+        if !settled.all_true() {
+            play_unsettled(gauntlet, start, settled.to_bitmask(), out);
+        }
+    }
+}
+
+/// The compiler turns this loop into vector code by itself.
+#[inline(always)]
+fn count(leads: &[f64], wins: &mut [u64], losses: &mut [u64]) -> [u64; 2] {
+    let [mut won, mut lost] = [0; 2];
+    for ((&lead, wins), losses) in leads.iter().zip(wins).zip(losses) {
+        let (ahead, behind) = (u64::from(lead > 0.0), u64::from(lead < 0.0));
+        won += ahead;
+        lost += behind;
+        *wins += behind;
+        *losses += ahead;
+    }
+    [won, lost]
+}
+
+#[cold]
+fn play_unsettled(gauntlet: &Gauntlet, start: usize, settled: u64, leads: &mut [f64]) {
+    for (lane, lead) in leads.iter_mut().enumerate().filter(|(lane, _)| settled >> lane & 1 == 0) {
+        let duel = gauntlet.duel(start + lane);
+        // Equal sides stay equal, however long they fight.
+        let is_mirrored = duel.loss[0] == duel.loss[1] && duel.hp[0] == duel.hp[1];
+        let [hero, opponent] = if is_mirrored { duel.hp } else { duel.finish().0 };
+        *lead = hero - opponent;
+    }
+}
+
+/// Calls `play`, which returns the most Hp seen so far, for every member that might match that.
+#[inline(always)]
+fn play_contenders<S: Simd>(simd: S, gauntlet: &Gauntlet, play: &mut dyn FnMut(usize) -> f64) {
+    let lanes = S::f64s::LEN;
+    let mut record = f64::NEG_INFINITY;
+    for start in (0..gauntlet.len()).step_by(lanes) {
+        if gauntlet.opponent(start).hp <= record {
+            // Everyone loses some Hp, and nobody from here on starts with more.
+            return;
+        }
+        let duels = gauntlet.duels(simd, start);
+        let Bounds { fewest_rounds, drift, .. } = bounds(duels);
+        let ceiling = duels.hp[1] - duels.loss[1] * fewest_rounds + drift;
+        if ceiling.simd_ge(record).any_true() {
+            for (at, &ceiling) in (start..gauntlet.len()).zip(ceiling.as_slice()) {
+                if ceiling >= record {
+                    record = play(at);
+                }
+            }
+        }
+    }
+}
