@@ -1,3 +1,0 @@
-//! Compares battles with peers.
-
-fn main() {}

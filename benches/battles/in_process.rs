@@ -1,0 +1,135 @@
+//! The library against the plain loop: full fights, `rank`, `best_pokemon` and long fights.
+
+use crate::common::{Options, best_cpu, best_wall, figure, table};
+use crate::plain::Plain;
+use ludolog::battle::Battles;
+use ludolog::facts::{Facts, MAX_LEVEL};
+use std::ops::RangeInclusive;
+
+/// One roster at some levels, with both contestants ready.
+pub struct Contest {
+    pub name: &'static str,
+    pub facts: Facts,
+    pub levels: RangeInclusive<u32>,
+    plain: Plain,
+}
+
+/// Seconds for one unit of a job: the peer's and ours.
+pub struct Timing {
+    pub peer: f64,
+    pub ours: f64,
+}
+
+impl Timing {
+    pub fn row(&self, job: &str, peer: &str) -> Vec<String> {
+        let Self { peer: theirs, ours } = *self;
+        let ratio = format!("{}×", figure(theirs / ours));
+        vec![job.into(), peer.into(), figure(theirs * 1e9), figure(ours * 1e9), ratio]
+    }
+}
+
+/// Runs `work` with the library held to this many threads.
+fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.expect("threads start").install(work)
+}
+
+/// Sums that any changed bit of any result would change.
+fn digest(fights: impl Iterator<Item = ([f64; 2], u64)>) -> [u64; 3] {
+    fights.fold([0; 3], |[a, b, c], (hp, rounds)| {
+        [a.wrapping_add(hp[0].to_bits()), b.wrapping_add(hp[1].to_bits()), c + rounds]
+    })
+}
+
+pub fn our_fights(battles: &Battles, level: u32) -> impl Iterator<Item = ([f64; 2], u64)> {
+    let fights = battles.pokemon_fight(None, level, None, level).expect("within the limit");
+    fights.map(|fight| (fight.hp, fight.rounds))
+}
+
+impl Contest {
+    pub fn new(name: &'static str, facts: Facts, levels: RangeInclusive<u32>) -> Self {
+        Self { name, plain: Plain::new(&facts), facts, levels }
+    }
+
+    /// Each of our runs starts from the facts, so it pays for deriving the multipliers.
+    fn fresh(&self) -> Battles {
+        Battles::new(self.facts.clone())
+    }
+
+    /// Times both sides of a job with this many answers a level, and checks that they agree.
+    fn race<T: PartialEq + Send>(
+        &self,
+        answers: usize,
+        mut peer: impl FnMut() -> T,
+        ours: impl FnMut() -> T + Send,
+    ) -> Timing {
+        let units = (answers * self.levels.clone().count()) as f64;
+        let (peer, expected) = best_cpu(2, &mut peer);
+        let (ours, actual) = on_threads(1, || best_cpu(5, ours));
+        assert!(actual == expected, "the answers on {} differ from the plain loop's", self.name);
+        Timing { peer: peer / units, ours: ours / units }
+    }
+
+    pub fn fights(&self) -> Timing {
+        let peer = || self.levels.clone().map(|level| digest(self.plain.fights(level))).collect();
+        let ours = || -> Vec<_> {
+            let battles = self.fresh();
+            self.levels.clone().map(|level| digest(our_fights(&battles, level))).collect()
+        };
+        self.race(self.facts.species().len().pow(2), peer, ours)
+    }
+
+    pub fn rank(&self) -> Timing {
+        let count = self.facts.species().len();
+        self.race(count * (count - 1), || self.plain.rank(self.levels.clone()), || self.records())
+    }
+
+    fn records(&self) -> Vec<[u64; 3]> {
+        let mut standings = self.fresh().rank(self.levels.clone()).expect("within the limit");
+        standings.sort_by_key(|standing| standing.species);
+        standings.iter().map(|standing| [standing.wins, standing.losses, standing.draws]).collect()
+    }
+
+    pub fn best(&self) -> Timing {
+        let count = self.facts.species().len();
+        let row = |level| (0..count).map(move |enemy| self.plain.best(enemy, level));
+        let ours = || -> Vec<_> {
+            let battles = self.fresh();
+            let row = |level| battles.best_pokemon(None, level).expect("within the limit");
+            self.levels.clone().flat_map(row).map(|best| (best.species.index(), best.hp)).collect()
+        };
+        self.race(count, || self.levels.clone().flat_map(row).collect(), ours)
+    }
+
+    /// Two species that are immune to each other, so that each loses 1 Hp a round.
+    pub fn long_fight(&self, options: &Options) -> (u64, Timing) {
+        let level = if options.small { 100_000 } else { MAX_LEVEL };
+        let [one, two] = ["rattata", "misdreavus"].map(|n| self.facts.find_species(n).expect(n));
+        let (peer, expected) = best_cpu(1, || self.plain.fight(one.index(), two.index(), level));
+        let (battles, repeats) = (self.fresh(), 1000);
+        let fight = |_| std::hint::black_box(battles.fight(one, level, two, level));
+        let (ours, last) = best_cpu(5, || (0..repeats).map(fight).collect::<Vec<_>>().pop());
+        let last = last.expect("repeated").expect("within the limit");
+        assert_eq!((last.hp, last.rounds), expected);
+        (last.rounds, Timing { peer, ours: ours / f64::from(repeats) })
+    }
+
+    /// Elapsed time on one thread and on two.
+    pub fn threads(&self) -> String {
+        use rayon::prelude::*;
+        let fights = || -> Vec<_> {
+            let battles = self.fresh();
+            self.levels.clone().into_par_iter().map(|l| digest(our_fights(&battles, l))).collect()
+        };
+        let jobs: [(_, &(dyn Fn() -> _ + Sync)); 2] =
+            [("Full fights, levels shared out", &fights), ("`rank`", &|| self.records())];
+        let rows = jobs.map(|(job, work)| {
+            let [(one, first), (two, second)] =
+                [1, 2].map(|n| on_threads(n, || best_wall(5, work)));
+            assert_eq!(first, second);
+            let job = format!("{job}, `{}`", self.name);
+            vec![job, figure(one * 1e3), figure(two * 1e3), format!("{}×", figure(one / two))]
+        });
+        table(&["Job", "One thread, ms", "Two threads, ms", "Speed-up"], &rows)
+    }
+}
