@@ -5,6 +5,7 @@
 
 mod context;
 mod facts;
+mod output;
 
 use crate::{Error, ErrorKind, Result};
 use clap::{CommandFactory, Parser, Subcommand};

@@ -92,7 +92,9 @@ impl<'a> Lexer<'a> {
             } else if let Some(comment) = self.rest.strip_prefix("/*") {
                 let span = Span::new(self.offset(), self.offset() + 2);
                 self.rest = comment.split_once("*/").map(|(_, rest)| rest).unwrap_or_else(|| {
-                    notes.push(self.source.warning(span, "this comment runs to the end of the file"));
+                    notes.push(
+                        self.source.warning(span, "this comment runs to the end of the file"),
+                    );
                     ""
                 });
             } else {
@@ -105,7 +107,8 @@ impl<'a> Lexer<'a> {
 /// The token at the start of `text`, and its length in bytes.
 fn token(text: &str) -> (Kind<'_>, usize) {
     let Some(first) = text.chars().next() else { return (Kind::End, 0) };
-    let relation = |relation| (Kind::Relation(relation), 1 + usize::from(text[1..].starts_with('=')));
+    let relation =
+        |relation| (Kind::Relation(relation), 1 + usize::from(text[1..].starts_with('=')));
     match first {
         'a'..='z' | 'A'..='Z' => (Kind::Name(name(text)), name(text).len()),
         '0'..='9' | '.' => {
@@ -138,8 +141,10 @@ fn name(text: &str) -> &str {
 
 fn number_length(text: &str) -> usize {
     let bytes = text.as_bytes();
-    let digits = |from: usize| from + bytes[from..].iter().take_while(|b| b.is_ascii_digit()).count();
-    let skip = |at: usize, set: &[u8]| at + usize::from(bytes.get(at).is_some_and(|b| set.contains(b)));
+    let digits =
+        |from: usize| from + bytes[from..].iter().take_while(|b| b.is_ascii_digit()).count();
+    let skip =
+        |at: usize, set: &[u8]| at + usize::from(bytes.get(at).is_some_and(|b| set.contains(b)));
     let mantissa = digits(skip(digits(0), b"."));
     let mark = skip(mantissa, b"eE");
     let exponent = skip(mark, b"+-");

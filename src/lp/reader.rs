@@ -239,7 +239,8 @@ impl<'a> Reader<'a> {
     fn known(&mut self, name: &str, span: Span) -> Option<usize> {
         let index = self.model.find(name);
         if index.is_none() && self.notes.len() < MOST_NOTES {
-            let warning = self.source.warning(span, format!("`{name}` is not used, and is ignored"));
+            let warning =
+                self.source.warning(span, format!("`{name}` is not used, and is ignored"));
             let names = self.model.variables.iter().map(|variable| variable.name.as_str());
             self.notes.push(warning.suggest(name, names));
         }

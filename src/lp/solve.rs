@@ -106,7 +106,8 @@ impl Model {
         let places = (objective.then(|| "the objective".to_owned()).into_iter())
             .chain(rows.map(|row| format!("the constraint `{}`", row.name)))
             .chain(variables.map(|variable| format!("the range of `{}`", variable.name)));
-        let mistake = |place| Diagnostic::error(format!("{place} holds a number that is not finite"));
+        let mistake =
+            |place| Diagnostic::error(format!("{place} holds a number that is not finite"));
         Error::check(places.map(mistake).collect()).map(drop)
     }
 

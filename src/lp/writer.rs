@@ -99,7 +99,8 @@ fn sum(terms: &[(usize, f64)], names: &[String]) -> String {
 
 fn lines(items: impl Iterator<Item = String>, comma: &str) -> String {
     let items: Vec<_> = items.collect();
-    let lines: Vec<_> = items.chunks(PER_LINE).map(|line| line.join(&format!("{comma} "))).collect();
+    let lines: Vec<_> =
+        items.chunks(PER_LINE).map(|line| line.join(&format!("{comma} "))).collect();
     lines.join(&format!("{comma}\n    "))
 }
 

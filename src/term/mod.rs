@@ -10,6 +10,8 @@ mod ron;
 mod source;
 mod suggest;
 mod syntax;
+pub(crate) mod table;
+mod table_number;
 mod value;
 
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Result};
