@@ -5,6 +5,8 @@
 
 mod context;
 mod facts;
+mod grid;
+mod grid_draw;
 mod output;
 
 use crate::{Error, ErrorKind, Result};
@@ -27,6 +29,8 @@ const EXIT_CODES: &str = "Exit codes: 0 answered, 1 bad input, 2 bad usage, 3 a 
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Grid(grid::Command),
     /// Prints a completion script for a shell
     #[command(after_help = "Example:\n  ludolog completions bash > ~/.bash_completion")]
     Completions {
@@ -54,6 +58,7 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command, context: &Context) -> Result<()> {
     match command {
+        Command::Grid(command) => grid::run(command, context),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "ludolog", &mut script);

@@ -1,1 +1,32 @@
-//! Distance fields, enemy chase and mazes.
+//! Distance fields, enemy chase and dungeon mazes.
+//!
+//! `(0, 0)` is the top left. Moves go to the four neighbours and are tried in the order
+//! +x, −x, +y, −y, which settles every tie.
+//!
+//! | To | Use |
+//! |---|---|
+//! | count steps from one tile or several | [`Field`] |
+//! | move a game's enemies every frame | [`Chase`] |
+//! | play a room kept in a file | [`Room`] |
+//! | solve a dungeon, or find how a player can get stuck in it | [`Maze`] |
+//!
+//! The same systems exist as rule programs to copy and change: [`CHASE_RULES`] and [`MAZE_RULES`].
+
+mod chase;
+mod field;
+mod layout;
+mod maze;
+mod room;
+mod text;
+
+pub use chase::{Chase, Move};
+pub use field::Field;
+pub use layout::{MAX_SIDE, Pos};
+pub use maze::{Cell, Maze, Route, Softlock, Verdict};
+pub use room::Room;
+
+/// The rule program `facts/chase.dl`: the distance field and the candidate moves of a room.
+pub const CHASE_RULES: &str = include_str!("../../facts/chase.dl");
+
+/// The rule program `facts/maze.dl`: a shortest way through a maze.
+pub const MAZE_RULES: &str = include_str!("../../facts/maze.dl");
