@@ -1,6 +1,7 @@
 //! Attacks and fights between species.
 
 use super::duel::Duel;
+use super::pairings::Pairings;
 use super::{Battles, check_level};
 use crate::Result;
 use crate::facts::SpeciesId;
@@ -133,35 +134,12 @@ impl Battles {
         level_two: u32,
     ) -> Result<impl Iterator<Item = Fight>> {
         check_level(level_one.max(level_two))?;
-        let (one, two, levels) = (one.into(), two.into(), [level_one, level_two]);
-        let single = one.zip(two).map(|pair| self.play(pair.into(), levels));
-        let against_two = two.filter(|_| one.is_none()).into_iter().flat_map(move |two| {
-            self.against_everyone(two, [level_two, level_one]).map(|mut fight| {
-                fight.species.reverse();
-                fight.hp.reverse();
-                fight
-            })
-        });
-        if one.is_none() && two.is_none() {
-            self.derive_all_multipliers();
-        }
-        let heroes = self.species(one).take(if two.is_none() { usize::MAX } else { 0 });
-        let rows = heroes.flat_map(move |one| self.against_everyone(one, levels));
-        Ok(rows.chain(against_two).chain(single))
+        Ok(Pairings::new(self, [one.into(), two.into()], [level_one, level_two]))
     }
 
     /// Speeds up a job that is about to ask about every species in turn.
     pub(crate) fn derive_all_multipliers(&self) {
         self.shared.multipliers.derive_all();
-    }
-
-    fn against_everyone(&self, hero: SpeciesId, levels: [u32; 2]) -> impl Iterator<Item = Fight> {
-        let endings = self.gauntlet(hero, levels, self.everyone()).simulate();
-        endings.into_iter().enumerate().map(move |(at, (hp, rounds))| Fight {
-            species: [hero, SpeciesId::new(at)],
-            hp,
-            rounds,
-        })
     }
 
     /// A fight at levels that are known to be within the limit.

@@ -27,6 +27,7 @@ mod duel;
 mod fights;
 mod lookups;
 mod mechanics;
+mod pairings;
 mod parallel;
 mod picks;
 mod standings;

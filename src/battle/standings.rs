@@ -1,5 +1,6 @@
 //! Who wins, over many fights at equal levels. No Hp is reported, so few fights are played.
 
+use super::batch::Leads;
 use super::parallel::{map_in_parallel, total_in_parallel};
 use super::{Battles, Outcome, check_level};
 use crate::Result;
@@ -124,7 +125,8 @@ impl Battles {
         self.prepare_for(rows);
         let groups: Vec<_> = rows.chunks(heroes_per_step(columns.len())).collect();
         let parts = map_in_parallel(&groups, |group| {
-            let (mut part, mut buffer) = (Vec::with_capacity(group.len() * columns.len()), vec![]);
+            let mut part = Vec::with_capacity(group.len() * columns.len());
+            let mut buffer = Leads::default();
             for &hero in *group {
                 let leads = self.gauntlet(hero, [level; 2], &pool).leads(0, &mut buffer);
                 part.extend(leads.iter().copied().map(Outcome::of_lead));
@@ -150,12 +152,12 @@ fn heroes_per_step(opponents: usize) -> usize {
 struct Tally {
     wins: Vec<u64>,
     losses: Vec<u64>,
-    buffer: Vec<f64>,
+    buffer: Leads,
 }
 
 impl Tally {
     fn new(species: usize) -> Self {
-        Self { wins: vec![0; species], losses: vec![0; species], buffer: Vec::new() }
+        Self { wins: vec![0; species], losses: vec![0; species], buffer: Leads::default() }
     }
 
     fn merge(mut self, other: Self) -> Self {

@@ -20,6 +20,7 @@ macro_rules! id {
         pub struct $name($repr);
 
         impl $name {
+            #[inline]
             pub(crate) fn new(index: usize) -> Self {
                 debug_assert!(<$repr>::try_from(index).is_ok());
                 Self(index as $repr)

@@ -17,21 +17,23 @@
 //! A line is monotone in `K`, so its values at the two bounds enclose it at the true `K`.
 //! Nothing here assumes a level or a formula: where the bounds are wide, more fights are played.
 
-use super::pool::{Duels, Gauntlet};
+use super::pool::{Duels, Gauntlet, Lanes, PADDING};
+use crate::battle::duel::Duel;
 use fearless_simd::{dispatch, prelude::*};
+use std::iter::zip;
 
 const U: f64 = f64::EPSILON / 2.0;
 
 /// What the closed form knows of a vector of fights.
-struct Bounds<S: Simd> {
-    fewest_rounds: S::f64s,
+pub(super) struct Bounds<S: Simd> {
+    pub fewest_rounds: S::f64s,
     most_rounds: S::f64s,
     /// How far Hp, or the difference in Hp, can be from its line.
     drift: S::f64s,
 }
 
 #[inline(always)]
-fn bounds<S: Simd>(Duels { hp, loss }: Duels<S>) -> Bounds<S> {
+pub(super) fn bounds<S: Simd>(Lanes { hp, loss }: Lanes<S>) -> Bounds<S> {
     // The smaller quotient, for one division. A near tie may pick the other, within 2u of it.
     let hero_first = (hp[0] * loss[1]).simd_lt(hp[1] * loss[0]);
     let t = hero_first.select(hp[0], hp[1]) / hero_first.select(loss[0], loss[1]);
@@ -41,19 +43,26 @@ fn bounds<S: Simd>(Duels { hp, loss }: Duels<S>) -> Bounds<S> {
     Bounds { fewest_rounds: (t - width).ceil(), most_rounds, drift }
 }
 
+/// Scratch space for [`Gauntlet::leads`].
+#[derive(Default)]
+pub(crate) struct Leads {
+    duels: Duels,
+    leads: Vec<f64>,
+}
+
 impl Gauntlet<'_> {
     /// For each member from `first` on, a number that is positive if the hero wins, negative if
-    /// the member does, and zero for a draw. `buffer` is scratch space.
-    pub fn leads<'b>(&self, first: usize, buffer: &'b mut Vec<f64>) -> &'b [f64] {
+    /// the member does, and zero for a draw.
+    pub fn leads<'b>(&self, first: usize, buffer: &'b mut Leads) -> &'b [f64] {
         dispatch!(self.instructions, simd => leads(simd, self, first, buffer));
-        &buffer[..self.len() - first]
+        &buffer.leads[..self.len() - first]
     }
 
     /// Adds the fights from `first` on to the members' `wins` and `losses`, and returns the hero's.
     pub fn tally(
         &self,
         first: usize,
-        buffer: &mut Vec<f64>,
+        buffer: &mut Leads,
         wins: &mut [u64],
         losses: &mut [u64],
     ) -> [u64; 2] {
@@ -65,8 +74,8 @@ impl Gauntlet<'_> {
     /// falling Hp; of equals, the one with the least `precedence` is taken.
     pub fn best<P: Ord>(&self, precedence: impl Fn(usize) -> P) -> Option<(usize, f64)> {
         let mut best: Option<(usize, f64)> = None;
-        let mut play = |at: usize| {
-            let ([_, hp], _) = self.duel(at).finish();
+        let mut play = |at: usize, duel: Duel| {
+            let ([_, hp], _) = duel.finish();
             let leader = match best {
                 Some((old, most)) if most > hp => (old, most),
                 Some((old, most)) if most == hp && precedence(old) < precedence(at) => (old, most),
@@ -81,22 +90,23 @@ impl Gauntlet<'_> {
 }
 
 #[inline(always)]
-fn leads<S: Simd>(simd: S, gauntlet: &Gauntlet, first: usize, buffer: &mut Vec<f64>) {
+fn leads<S: Simd>(simd: S, gauntlet: &Gauntlet, first: usize, buffer: &mut Leads) {
     let lanes = S::f64s::LEN;
     let padded = (gauntlet.len() - first).next_multiple_of(lanes);
-    if buffer.len() < padded {
-        buffer.resize(padded, 0.0);
-    }
-    for (number, out) in buffer[..padded].chunks_exact_mut(lanes).enumerate() {
-        let start = first + number * lanes;
-        let duels @ Duels { hp, loss } = gauntlet.duels(simd, start);
-        let Bounds { fewest_rounds, most_rounds, drift } = bounds(duels);
+    let Leads { duels, leads } = buffer;
+    gauntlet.start(first..first + padded, duels);
+    leads.resize(padded, 0.0);
+    for (number, (vector, out)) in
+        zip(duels.vectors(simd), leads.chunks_exact_mut(lanes)).enumerate()
+    {
+        let Lanes { hp, loss } = vector;
+        let Bounds { fewest_rounds, most_rounds, drift } = bounds(vector);
         let (ahead, slipping) = (hp[0] - hp[1], loss[0] - loss[1]);
         let (early, late) = (ahead - slipping * fewest_rounds, ahead - slipping * most_rounds);
         early.store_slice(out);
         let settled = early.min(late).simd_gt(drift) | early.max(late).simd_lt(-drift);
         if !settled.all_true() {
-            play_unsettled(gauntlet, start, settled.to_bitmask(), out);
+            play_unsettled(duels, number * lanes, settled.to_bitmask(), out);
         }
     }
 }
@@ -116,9 +126,9 @@ fn count(leads: &[f64], wins: &mut [u64], losses: &mut [u64]) -> [u64; 2] {
 }
 
 #[cold]
-fn play_unsettled(gauntlet: &Gauntlet, start: usize, settled: u64, leads: &mut [f64]) {
+fn play_unsettled(duels: &Duels, start: usize, settled: u64, leads: &mut [f64]) {
     for (lane, lead) in leads.iter_mut().enumerate().filter(|(lane, _)| settled >> lane & 1 == 0) {
-        let duel = gauntlet.duel(start + lane);
+        let duel = duels.get(start + lane);
         // Equal sides stay equal, however long they fight.
         let is_mirrored = duel.loss[0] == duel.loss[1] && duel.hp[0] == duel.hp[1];
         let [hero, opponent] = if is_mirrored { duel.hp } else { duel.finish().0 };
@@ -128,21 +138,26 @@ fn play_unsettled(gauntlet: &Gauntlet, start: usize, settled: u64, leads: &mut [
 
 /// Calls `play`, which returns the most Hp seen so far, for every member that might match that.
 #[inline(always)]
-fn play_contenders<S: Simd>(simd: S, gauntlet: &Gauntlet, play: &mut dyn FnMut(usize) -> f64) {
-    let lanes = S::f64s::LEN;
-    let mut record = f64::NEG_INFINITY;
-    for start in (0..gauntlet.len()).step_by(lanes) {
-        if gauntlet.opponent(start).hp <= record {
+fn play_contenders<S: Simd>(
+    simd: S,
+    gauntlet: &Gauntlet,
+    play: &mut dyn FnMut(usize, Duel) -> f64,
+) {
+    let (mut record, mut duels) = (f64::NEG_INFINITY, Duels::default());
+    for first in (0..gauntlet.len()).step_by(PADDING) {
+        if gauntlet.hp(first) <= record {
             // Everyone loses some Hp, and nobody from here on starts with more.
             return;
         }
-        let duels = gauntlet.duels(simd, start);
-        let Bounds { fewest_rounds, drift, .. } = bounds(duels);
-        let ceiling = duels.hp[1] - duels.loss[1] * fewest_rounds + drift;
-        if ceiling.simd_ge(record).any_true() {
-            for (at, &ceiling) in (start..gauntlet.len()).zip(ceiling.as_slice()) {
-                if ceiling >= record {
-                    record = play(at);
+        gauntlet.start(first..first + PADDING, &mut duels);
+        for (vector, start) in zip(duels.vectors(simd), (0..).step_by(S::f64s::LEN)) {
+            let Bounds { fewest_rounds, drift, .. } = bounds(vector);
+            let ceiling = vector.hp[1] - vector.loss[1] * fewest_rounds + drift;
+            if ceiling.simd_ge(record).any_true() {
+                for (at, &ceiling) in zip(start.., ceiling.as_slice()) {
+                    if ceiling >= record && first + at < gauntlet.len() {
+                        record = play(first + at, duels.get(at));
+                    }
                 }
             }
         }

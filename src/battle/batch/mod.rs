@@ -11,7 +11,9 @@ mod estimate;
 mod pool;
 mod simulate;
 
+pub(super) use estimate::Leads;
 pub(super) use pool::{Gauntlet, Pool};
+pub(super) use simulate::Endings;
 
 /// The vector instructions that a batch uses.
 pub(super) type Instructions = fearless_simd::Level;

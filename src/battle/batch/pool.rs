@@ -5,9 +5,11 @@ use crate::battle::mechanics::Fighter;
 use crate::facts::{Facts, SpeciesId};
 use crate::relations::Multipliers;
 use fearless_simd::prelude::*;
+use std::iter::zip;
+use std::ops::Range;
 
 /// The most lanes that a kernel reads at once, and so may read past the last opponent.
-const PADDING: usize = 32;
+pub(super) const PADDING: usize = 32;
 
 /// Some species, with a column for each base stat.
 #[derive(Debug)]
@@ -53,11 +55,39 @@ pub(crate) struct Gauntlet<'a> {
     pub taken: &'a [f64],
 }
 
-/// A vector of [`Duel`]s.
+/// A run of [`Duel`]s, with a column for each number. Reused from one gauntlet to the next.
+#[derive(Default)]
+pub(crate) struct Duels {
+    pub hp: [Vec<f64>; 2],
+    pub(super) loss: [Vec<f64>; 2],
+}
+
+/// One vector of [`Duels`].
 #[derive(Clone, Copy)]
-pub(super) struct Duels<S: Simd> {
+pub(super) struct Lanes<S: Simd> {
     pub hp: [S::f64s; 2],
     pub loss: [S::f64s; 2],
+}
+
+impl Duels {
+    pub(super) fn get(&self, at: usize) -> Duel {
+        let Self { hp, loss } = self;
+        Duel { hp: [hp[0][at], hp[1][at]], loss: [loss[0][at], loss[1][at]] }
+    }
+
+    #[inline(always)]
+    pub(super) fn vectors<S: Simd>(&self, simd: S) -> impl Iterator<Item = Lanes<S>> {
+        let (Self { hp, loss }, lanes) = (self, S::f64s::LEN);
+        let hp = zip(hp[0].chunks_exact(lanes), hp[1].chunks_exact(lanes));
+        let loss = zip(loss[0].chunks_exact(lanes), loss[1].chunks_exact(lanes));
+        zip(hp, loss).map(
+            #[inline(always)]
+            move |(hp, loss)| Lanes {
+                hp: [S::f64s::from_slice(simd, hp.0), S::f64s::from_slice(simd, hp.1)],
+                loss: [S::f64s::from_slice(simd, loss.0), S::f64s::from_slice(simd, loss.1)],
+            },
+        )
+    }
 }
 
 impl Gauntlet<'_> {
@@ -65,36 +95,38 @@ impl Gauntlet<'_> {
         self.pool.members.len()
     }
 
-    pub(super) fn opponent(&self, at: usize) -> Fighter {
-        Fighter {
-            hp: self.pool.hp[at] + self.growth.hp,
-            attack: self.pool.attack[at] + self.growth.attack,
-            defense: self.pool.defense[at] + self.growth.defense,
-            power: self.growth.power,
-        }
+    /// The Hp that a member starts with.
+    pub(super) fn hp(&self, at: usize) -> f64 {
+        self.pool.hp[at] + self.growth.hp
     }
 
-    pub(super) fn duel(&self, at: usize) -> Duel {
-        let typing = usize::from(self.pool.typing[at]);
-        let multipliers = [self.dealt[typing], self.taken[typing]];
-        self.hero.meet(self.opponent(at), multipliers, self.damage_base)
-    }
-
-    /// [`Self::duel`] for the members from `at` on, one in each lane.
+    /// Sets up the fights against these members, which may run into the pool's padding.
+    ///
+    /// Short loops run faster than one long one here: the compiler turns those without lookups
+    /// into vector code, and the processor overlaps many divisions.
     #[inline(always)]
-    pub(super) fn duels<S: Simd>(&self, simd: S, at: usize) -> Duels<S> {
-        let Self { hero, pool, growth, damage_base, dealt, .. } = *self;
-        let lanes = at..at + S::f64s::LEN;
-        let hp = S::f64s::from_slice(simd, &pool.hp[lanes.clone()]) + growth.hp;
-        let attack = S::f64s::from_slice(simd, &pool.attack[lanes.clone()]) + growth.attack;
-        let defense = S::f64s::from_slice(simd, &pool.defense[lanes.clone()]) + growth.defense;
-        // Slices of one length share a bounds check.
-        let (typing, taken) = (&pool.typing[lanes], &self.taken[..dealt.len()]);
-        let dealt = S::f64s::from_fn(simd, |lane| dealt[usize::from(typing[lane])]);
-        let taken = S::f64s::from_fn(simd, |lane| taken[usize::from(typing[lane])]);
-        // The operations of `Fighter::damage`, in its order.
-        let hero_loss = attack / hero.defense * growth.power * taken + damage_base;
-        let loss = S::f64s::splat(simd, hero.attack) / defense * hero.power * dealt + damage_base;
-        Duels { hp: [S::f64s::splat(simd, hero.hp), hp], loss: [hero_loss, loss] }
+    pub(super) fn start(&self, members: Range<usize>, duels: &mut Duels) {
+        let Self { hero, pool, growth, damage_base, dealt, taken, .. } = *self;
+        let Duels { hp: [hero_hp, hp], loss: [hero_loss, loss] } = duels;
+        for column in [&mut *hero_hp, hp, hero_loss, loss] {
+            column.resize(members.len(), 0.0);
+        }
+        hero_hp.fill(hero.hp);
+        for (hp, base) in zip(hp, &pool.hp[members.clone()]) {
+            *hp = base + growth.hp;
+        }
+        // The losses hold the multipliers at first. Slices of one length share a bounds check.
+        let (typings, taken) = (&pool.typing[members.clone()], &taken[..dealt.len()]);
+        for ((hero_loss, loss), &typing) in zip(zip(&mut *hero_loss, &mut *loss), typings) {
+            (*hero_loss, *loss) = (taken[usize::from(typing)], dealt[usize::from(typing)]);
+        }
+        for (loss, base) in zip(hero_loss, &pool.attack[members.clone()]) {
+            let member = Fighter { attack: base + growth.attack, ..growth };
+            *loss = member.damage(hero, *loss, damage_base);
+        }
+        for (loss, base) in zip(loss, &pool.defense[members]) {
+            let member = Fighter { defense: base + growth.defense, ..growth };
+            *loss = hero.damage(member, *loss, damage_base);
+        }
     }
 }
