@@ -2,7 +2,7 @@
 
 use super::{Battles, LevelStats, check_level, given_or_all};
 use crate::Result;
-use crate::facts::{SpeciesId, TypeId, Typing};
+use crate::facts::{Evolution, SpeciesId, TypeId, Typing};
 
 impl Battles {
     /// Each species with what it becomes at `level`: itself, where it does not evolve.
@@ -31,7 +31,7 @@ impl Battles {
     /// ```
     /// # let battles = ludolog::battle::Battles::new(ludolog::facts::Facts::classic());
     /// let facts = battles.facts();
-    /// let closure = battles.evolution_closure(facts.find_species("squirtle")?);
+    /// let closure = battles.evolution_closure(facts.find_species("squirtle")?, None);
     /// let named: Vec<_> = closure.map(|(_, to, level)| (&*facts[to].name, level)).collect();
     /// assert_eq!(named, [("wartortle", 16), ("blastoise", 36)]);
     /// # Ok::<(), ludolog::Error>(())
@@ -39,11 +39,31 @@ impl Battles {
     pub fn evolution_closure(
         &self,
         from: impl Into<Option<SpeciesId>>,
+        to: impl Into<Option<SpeciesId>>,
     ) -> impl Iterator<Item = (SpeciesId, SpeciesId, u32)> {
-        self.species(from.into()).flat_map(|from| {
-            let descendants = self.shared.evolutions.closure(from);
-            descendants.into_iter().map(move |(to, level)| (from, to, level))
+        let (evolutions, wanted) = (&self.shared.evolutions, to.into());
+        let sources: Vec<_> = match (from.into(), wanted) {
+            (None, Some(to)) => evolutions.ancestors(to).into_iter().collect(),
+            (from, _) => self.species(from).collect(),
+        };
+        sources.into_iter().flat_map(move |from| {
+            let ways = evolutions.closure(from).into_iter().map(move |(to, level)| (from, to, level));
+            ways.filter(move |way| wanted.is_none_or(|to| to == way.1))
         })
+    }
+
+    /// The stored steps between two species, either of which may be open, in the order listed.
+    pub(crate) fn pokemon_evolution(
+        &self,
+        from: Option<SpeciesId>,
+        to: Option<SpeciesId>,
+    ) -> impl Iterator<Item = &Evolution> {
+        let steps = match (from, to) {
+            (Some(from), _) => self.shared.evolutions.leaving(from),
+            (None, Some(to)) => self.shared.evolutions.reaching(to),
+            (None, None) => self.facts().evolutions(),
+        };
+        steps.iter().filter(move |step| to.is_none_or(|to| to == step.to))
     }
 
     /// Each species with its stats at `level`.

@@ -38,6 +38,8 @@ mod tournaments;
 pub use fights::{Attack, Fight, Outcome};
 pub use mechanics::LevelStats;
 pub(crate) use parallel::map_in_parallel;
+#[cfg(feature = "cli")]
+pub(crate) use parallel::thread_count;
 pub use picks::{Best, Criterion};
 pub use standings::Standing;
 pub use tournaments::{Bout, Entrant, Tournament};

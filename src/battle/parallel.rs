@@ -29,3 +29,12 @@ pub(super) fn total_in_parallel<T: Send>(
     }
     (0..steps).fold(empty(), add)
 }
+
+/// How many threads share the work.
+#[cfg(feature = "cli")]
+pub(crate) fn thread_count() -> usize {
+    #[cfg(feature = "threads")]
+    return rayon::current_num_threads();
+    #[cfg(not(feature = "threads"))]
+    1
+}

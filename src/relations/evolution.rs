@@ -1,7 +1,8 @@
 //! Evolution: what a species can become, what it does become at a level, and trainers' lineups.
 
-use crate::facts::{Facts, SpeciesId};
+use crate::facts::{Evolution, Facts, SpeciesId};
 use rustc_hash::{FxBuildHasher, FxHashSet};
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 mod rules {
@@ -78,19 +79,39 @@ use rules::{
 /// The relations that follow from the steps of evolution in one set of facts.
 #[derive(Debug)]
 pub(crate) struct Evolutions {
-    /// Each species' steps and their levels, in the order listed.
-    steps: Vec<Vec<(SpeciesId, u32)>>,
+    /// By species, the steps that leave it and those that reach it, in the order listed.
+    leaving: Vec<Vec<Evolution>>,
+    reaching: Vec<Vec<Evolution>>,
     lineups: OnceLock<Vec<Vec<SpeciesId>>>,
 }
 
 impl Evolutions {
     /// Indexes the steps; derives nothing yet.
     pub fn new(facts: &Facts) -> Self {
-        let mut steps = vec![Vec::new(); facts.species().len()];
-        for step in facts.evolutions() {
-            steps[step.from.index()].push((step.to, step.level));
+        let mut leaving = vec![Vec::new(); facts.species().len()];
+        let mut reaching = leaving.clone();
+        for &step in facts.evolutions() {
+            leaving[step.from.index()].push(step);
+            reaching[step.to.index()].push(step);
         }
-        Self { steps, lineups: OnceLock::new() }
+        Self { leaving, reaching, lineups: OnceLock::new() }
+    }
+
+    pub fn leaving(&self, species: SpeciesId) -> &[Evolution] {
+        &self.leaving[species.index()]
+    }
+
+    pub fn reaching(&self, species: SpeciesId) -> &[Evolution] {
+        &self.reaching[species.index()]
+    }
+
+    /// The species whose closure holds `species`, in file order.
+    pub fn ancestors(&self, species: SpeciesId) -> BTreeSet<SpeciesId> {
+        let (mut found, mut pending) = (BTreeSet::new(), vec![species]);
+        while let Some(to) = pending.pop() {
+            pending.extend(self.reaching(to).iter().map(|step| step.from).filter(|&id| found.insert(id)));
+        }
+        found
     }
 
     /// `evolution_closure` from one species: its descendants in file order, with their levels.
@@ -145,9 +166,9 @@ impl Evolutions {
         let mut pending: Vec<_> = species.into_iter().collect();
         let mut seen = FxHashSet::default();
         while let Some(from) = pending.pop() {
-            let steps = &self.steps[from.index()];
+            let steps = self.leaving(from);
             if !steps.is_empty() && seen.insert(from) {
-                for (choice, &(to, level)) in (0..).zip(steps) {
+                for (choice, &Evolution { to, level, .. }) in (0..).zip(steps) {
                     program.extend([PokemonEvolution(from, choice, to, level)]);
                     pending.push(to);
                 }

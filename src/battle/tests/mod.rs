@@ -166,7 +166,10 @@ fn evolution_rules_match_a_plain_walk() {
         evolved += expected.clone().filter(|(from, to)| from != to).count();
         assert!(battles.find_pokemon_evolution(level, None).unwrap().eq(expected));
         let closure = pairs(&facts).filter_map(|[a, b]| Some((a, b, plain::way(&facts, a, b)?)));
-        assert!(battles.evolution_closure(None).eq(closure), "seed {seed}");
+        let (closure, last): (Vec<_>, _) = (closure.collect(), SpeciesId::new(8));
+        assert_eq!(battles.evolution_closure(None, None).collect::<Vec<_>>(), closure);
+        let into_last = closure.into_iter().filter(|way| way.1 == last);
+        assert!(battles.evolution_closure(None, last).eq(into_last), "seed {seed}");
         for (trainer, team) in battles.best_pokemon_team(None) {
             assert_eq!(team.len(), facts[trainer].team.len());
             for (best, member) in team.iter().zip(&facts[trainer].team) {

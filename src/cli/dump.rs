@@ -1,0 +1,130 @@
+//! `dump`: which relations to write, in what format, and where.
+
+use super::dump_battle::Dump;
+use super::levels::Levels;
+use super::Context;
+use crate::battle::Battles;
+use crate::bridge::battle::catalog;
+use crate::export::{Column, Format, RowWriter};
+use crate::{Diagnostic, Error, ErrorKind, Result};
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Streams a whole relation, as CSV unless --format or the file's extension says otherwise
+    #[command(after_help = help())]
+    Dump(Options),
+}
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// The relation to write
+    #[arg(required_unless_present = "all")]
+    relation: Option<String>,
+    /// Write every relation, each to its own file in the folder of --output
+    #[arg(long, conflicts_with = "relation", requires = "output")]
+    all: bool,
+    /// The levels, for a relation that takes one: 50, or a range with both ends included
+    #[arg(long, alias = "level", value_name = "A..B")]
+    levels: Option<Levels>,
+    /// The file to write, in place of standard output
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<PathBuf>,
+}
+
+fn help() -> String {
+    let names = |levelled| {
+        let dumps = catalog().filter_map(Dump::of).filter(|dump| dump.takes_level() == levelled);
+        dumps.map(Dump::name).collect::<Vec<_>>().join(", ")
+    };
+    format!(
+        "Relations: {}.\n\nWith --levels: {}.\n\nExamples:\n  ludolog dump evolution_closure\n  \
+         ludolog dump pokemon_fight --facts national --levels 1..10 -o fights.parquet\n  \
+         ludolog dump --all --format prolog -o relations",
+        names(false),
+        names(true)
+    )
+}
+
+/// Where relations go, and in what format.
+pub(super) struct Destination<'a> {
+    context: &'a Context,
+    format: Format,
+    path: Option<&'a Path>,
+    is_folder: bool,
+}
+
+impl<'a> Destination<'a> {
+    fn new(options: &'a Options, context: &'a Context) -> Result<Self> {
+        let path = options.output.as_deref().filter(|path| *path != Path::new("-"));
+        let format = match context.format {
+            Some(_) => context.row_format()?,
+            None => path.filter(|_| !options.all).and_then(Format::of_path).unwrap_or(Format::Csv),
+        };
+        if path.is_none() && options.all {
+            return Err(Error::usage("--all writes a file for each relation, so -o must name a folder"));
+        }
+        if path.is_none() && format == Format::Parquet && std::io::stdout().is_terminal() {
+            return Err(Error::usage("Parquet is not text; write it to a file with -o"));
+        }
+        Ok(Self { context, format, path, is_folder: options.all })
+    }
+
+    /// Whether a progress bar would be drawn among the rows.
+    pub fn is_terminal(&self) -> bool {
+        self.path.is_none() && std::io::stdout().is_terminal()
+    }
+
+    /// Writes one relation, all or nothing. In a folder, its file is named after `stem`.
+    pub fn write(
+        &self,
+        relation: &str,
+        stem: &str,
+        columns: &[Column],
+        write: impl FnOnce(&mut RowWriter<&mut dyn Write>) -> Result<()>,
+    ) -> Result<()> {
+        let mut path = self.path.map(Path::to_owned);
+        if let Some(path) = path.as_mut().filter(|_| self.is_folder) {
+            let failed = |error| Error::io(format!("cannot make `{}`", path.display()), error);
+            std::fs::create_dir_all(&path).map_err(failed)?;
+            path.push(format!("{stem}.{}", self.format.extension()));
+        }
+        self.context.write_to(path.as_deref(), |out| {
+            let mut rows = RowWriter::new(out, self.format, relation, columns)?;
+            write(&mut rows)?;
+            rows.finish().map(drop)
+        })
+    }
+}
+
+pub(super) fn run(Command::Dump(options): Command, context: &Context) -> Result<()> {
+    let destination = Destination::new(&options, context)?;
+    let levels = options.levels.map(Levels::range).transpose()?;
+    let dumps: Vec<_> = match &options.relation {
+        Some(name) => vec![find(name, levels.is_some())?],
+        None => {
+            let all = catalog().filter_map(Dump::of);
+            all.filter(|dump| levels.is_some() || !dump.takes_level()).collect()
+        }
+    };
+    let battles = Battles::new(context.facts()?);
+    dumps.into_iter().try_for_each(|dump| dump.write(&battles, levels.clone(), &destination))
+}
+
+fn find(name: &str, has_levels: bool) -> Result<Dump> {
+    let dumps = || catalog().filter_map(Dump::of);
+    let usage = |message: String| Diagnostic::error(message).kind(ErrorKind::Usage);
+    Err(match dumps().find(|dump| dump.name() == name) {
+        Some(dump) if dump.takes_level() == has_levels => return Ok(dump),
+        Some(_) if has_levels => usage(format!("`{name}` takes no level")).help("leave out --levels"),
+        Some(_) => usage(format!("`{name}` needs levels")).help("add `--levels 1..100`, for example"),
+        None if catalog().any(|relation| relation.name == name) => {
+            usage(format!("`{name}` needs arguments, so it cannot be dumped")).help("use `ludolog query`")
+        }
+        None => Diagnostic::error(format!("there is no relation `{name}`"))
+            .suggest(name, dumps().map(Dump::name))
+            .note("`ludolog dump --help` lists the relations"),
+    }
+    .into())
+}
