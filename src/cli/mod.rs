@@ -4,6 +4,8 @@
 //! into messages and a code.
 
 mod context;
+mod lp;
+mod types;
 mod facts;
 mod grid;
 mod grid_draw;
@@ -31,6 +33,10 @@ const EXIT_CODES: &str = "Exit codes: 0 answered, 1 bad input, 2 bad usage, 3 a 
 enum Command {
     #[command(flatten)]
     Grid(grid::Command),
+    #[command(flatten)]
+    Types(types::Command),
+    #[command(flatten)]
+    Lp(lp::Command),
     /// Prints a completion script for a shell
     #[command(after_help = "Example:\n  ludolog completions bash > ~/.bash_completion")]
     Completions {
@@ -59,6 +65,8 @@ pub fn main() -> ExitCode {
 fn run(command: Command, context: &Context) -> Result<()> {
     match command {
         Command::Grid(command) => grid::run(command, context),
+        Command::Types(command) => types::run(command, context),
+        Command::Lp(command) => lp::run(command, context),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "ludolog", &mut script);
