@@ -48,7 +48,8 @@ impl FromStr for Bound {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let (sign, value) = text.split_at(text.find(|c| !"<=>≤≥ ".contains(c)).unwrap_or(text.len()));
+        let (sign, value) =
+            text.split_at(text.find(|c| !"<=>≤≥ ".contains(c)).unwrap_or(text.len()));
         let bound = match sign.trim() {
             "<" => Self::Below,
             "<=" | "=<" | "≤" => Self::AtMost,
@@ -57,7 +58,9 @@ impl FromStr for Bound {
             ">" => Self::Above,
             _ => {
                 let help = "write `<`, `<=`, `=`, `>=` or `>` and a multiplier, such as `<=1/2`";
-                return Err(Diagnostic::error(format!("`{text}` is not a bound")).help(help).into());
+                return Err(Diagnostic::error(format!("`{text}` is not a bound"))
+                    .help(help)
+                    .into());
             }
         };
         value.parse().map(bound)

@@ -1,6 +1,6 @@
 //! Why a question has no answer: entries that cannot hold together, and a sentence about them.
 
-use super::search::{Goal, Stop, find};
+use super::search::{Goal, Stop, find, plainly_infeasible};
 use super::system::System;
 use super::{Bound, Question, Side};
 use crate::Result;
@@ -41,7 +41,11 @@ impl Question<'_> {
         }
         let (entries, minimal) = narrow(&system, deadline);
         let sentence = self.explain(&system, &entries);
-        Ok(Some(Conflict { entries: entries.into_iter().map(TypeId::new).collect(), minimal, sentence }))
+        Ok(Some(Conflict {
+            entries: entries.into_iter().map(TypeId::new).collect(),
+            minimal,
+            sentence,
+        }))
     }
 
     fn explain(&self, system: &System, entries: &[usize]) -> String {
@@ -49,7 +53,8 @@ impl Question<'_> {
             return "the required types, the bans and the size contradict each other".to_owned();
         }
         if let [entry] = *entries
-            && let Some(reason) = self.bounds(entry).iter().find_map(|bound| self.lack(system, entry, bound))
+            && let Some(reason) =
+                self.bounds(entry).iter().find_map(|bound| self.lack(system, entry, bound))
         {
             return reason;
         }
@@ -122,16 +127,26 @@ fn narrow(system: &System, deadline: Deadline) -> (Vec<usize>, bool) {
     if let Some(&entry) = entries.iter().find(|&&entry| feasible(&[entry]) == Some(false)) {
         return (vec![entry], anything.is_some());
     }
+    // Where tightening alone is a proof, it also finds most of the entries that play no part.
+    if plainly_infeasible(system) {
+        drop_needless(&mut entries, |others| plainly_infeasible(&system.only(others)));
+    }
     let mut minimal = true;
+    drop_needless(&mut entries, |others| {
+        let verdict = feasible(others);
+        minimal &= verdict.is_some();
+        verdict == Some(false)
+    });
+    (entries, minimal)
+}
+
+fn drop_needless(entries: &mut Vec<usize>, mut infeasible: impl FnMut(&[usize]) -> bool) {
     for index in (0..entries.len()).rev() {
         let entry = entries.remove(index);
-        let verdict = feasible(&entries);
-        if verdict != Some(false) {
+        if !infeasible(entries) {
             entries.insert(index, entry);
         }
-        minimal &= verdict.is_some();
     }
-    (entries, minimal)
 }
 
 /// `a, b and c`

@@ -76,5 +76,8 @@ fn in_floats(rule: &Rule) -> (Vec<f64>, f64) {
         None => number as f64,
     };
     let margin = if rounded.is_some_and(|origin| origin.strict) { STRICT_MARGIN } else { 0.0 };
-    (rule.row.coefficients.iter().map(|&number| float(number)).collect(), float(rule.row.limit) - margin)
+    (
+        rule.row.coefficients.iter().map(|&number| float(number)).collect(),
+        float(rule.row.limit) - margin,
+    )
 }

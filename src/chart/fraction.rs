@@ -55,7 +55,9 @@ impl Fraction {
     pub(super) fn compare_product(powers: &[(&Self, u32)], other: &Self) -> Ordering {
         let (mut left, mut right) = (other.denominator().clone(), other.numerator().clone());
         for &(factor, count) in powers {
-            for (side, part) in [(&mut left, factor.numerator()), (&mut right, factor.denominator())] {
+            for (side, part) in
+                [(&mut left, factor.numerator()), (&mut right, factor.denominator())]
+            {
                 if !part.is_one() {
                     *side *= part.pow(count);
                 }
@@ -78,7 +80,8 @@ impl FromStr for Fraction {
         let decimal = |text: &str| {
             let (whole, part) = text.trim().split_once('.').unwrap_or((text.trim(), ""));
             let digits = [whole, part].concat();
-            let number = digits.parse().ok().filter(|_| digits.bytes().all(|b| b.is_ascii_digit()))?;
+            let number =
+                digits.parse().ok().filter(|_| digits.bytes().all(|b| b.is_ascii_digit()))?;
             Some(Ratio::new(number, BigUint::from(10u8).pow(part.len().try_into().ok()?)))
         };
         let value = match text.split_once('/') {

@@ -35,7 +35,8 @@ pub(super) fn coprime_base<'a>(values: impl Iterator<Item = &'a Fraction>) -> Ve
 /// often it divides the denominator.
 pub(super) fn exponent(value: &Fraction, base: &BigUint) -> i64 {
     let times = |number: &BigUint| {
-        let divide = |number: &BigUint| Some(number.div_rem(base)).filter(|(_, left)| left.is_zero());
+        let divide =
+            |number: &BigUint| Some(number.div_rem(base)).filter(|(_, left)| left.is_zero());
         std::iter::successors(divide(number), |(quotient, _)| divide(quotient)).count() as i64
     };
     times(value.numerator()) - times(value.denominator())

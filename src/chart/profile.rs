@@ -90,7 +90,8 @@ impl Table {
             let factors = self.factors(entry, combination.members());
             let bits = factors.iter().map(|&(factor, count)| factor.bits() * u64::from(count));
             if bits.sum::<u64>() > MAX_BITS {
-                let message = format!("a multiplier of this profile is over the limit of {MAX_BITS} bits");
+                let message =
+                    format!("a multiplier of this profile is over the limit of {MAX_BITS} bits");
                 return Err(Error::limit(message));
             }
             Ok(powers::product(&factors))

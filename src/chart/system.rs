@@ -70,7 +70,10 @@ impl System {
                 bounds.push((entry, bound.clone()));
                 let mut add = |row, immune, origin| rules.push(Rule { entry, row, immune, origin });
                 let count_zeros = |sign: i64, limit: i64| {
-                    Row::new(cells.iter().map(|&cell| sign * i64::from(zero[cell])).collect(), limit)
+                    Row::new(
+                        cells.iter().map(|&cell| sign * i64::from(zero[cell])).collect(),
+                        limit,
+                    )
                 };
                 let zero_meets = bound.allows(Fraction::from(0).cmp(bound.value()));
                 if !zero_meets && !zeros.is_empty() {
@@ -83,19 +86,28 @@ impl System {
                     continue;
                 }
                 let shared = known.entry((distinct.clone(), bound)).or_insert_with(|| {
-                    patterns(distinct.iter().map(|&cell| table.values[cell].clone()).collect(), bound)
+                    patterns(
+                        distinct.iter().map(|&cell| table.values[cell].clone()).collect(),
+                        bound,
+                    )
                 });
                 for Pattern { row, origin } in shared {
-                    let of = |cell| distinct.binary_search(cell).map_or(0, |at| row.coefficients[at]);
+                    let of =
+                        |cell| distinct.binary_search(cell).map_or(0, |at| row.coefficients[at]);
                     let immune = if zero_meets { zeros.clone() } else { Vec::new() };
-                    add(Row::new(cells.iter().map(of).collect(), row.limit), immune, origin.clone());
+                    add(
+                        Row::new(cells.iter().map(of).collect(), row.limit),
+                        immune,
+                        origin.clone(),
+                    );
                 }
             }
             if deadline.passed() {
                 return None;
             }
         }
-        let region = Region::new(&question.required, &question.allowed, question.least, question.most);
+        let region =
+            Region::new(&question.required, &question.allowed, question.least, question.most);
         Some(Self { table: Arc::new(table), bounds, rules, region })
     }
 
@@ -104,7 +116,12 @@ impl System {
         Self {
             table: self.table.clone(),
             bounds: self.bounds.iter().filter(|pair| entries.contains(&pair.0)).cloned().collect(),
-            rules: self.rules.iter().filter(|rule| entries.contains(&rule.entry)).cloned().collect(),
+            rules: self
+                .rules
+                .iter()
+                .filter(|rule| entries.contains(&rule.entry))
+                .cloned()
+                .collect(),
             region: self.region.clone(),
         }
     }
@@ -127,7 +144,10 @@ fn patterns(mut factors: Vec<Fraction>, bound: &Bound) -> Vec<Pattern> {
             let (shared, total) = (gcd(&exponents), powers::exponent(&limit, &base));
             [1, -1].map(|sign| {
                 let coefficients = exponents.iter().map(|each| sign * each / shared).collect();
-                Pattern { row: Row::new(coefficients, (sign * total).div_euclid(shared)), origin: None }
+                Pattern {
+                    row: Row::new(coefficients, (sign * total).div_euclid(shared)),
+                    origin: None,
+                }
             })
         };
         let bases = powers::coprime_base(factors.iter().chain([&limit]));

@@ -76,9 +76,13 @@ impl<'a> Top<'a> {
         if size == 0 {
             return Err(Error::input("a combination needs at least one type"));
         } else if self.distinct && size as usize > types {
-            return Err(Error::input(format!("the chart has only {types} distinct types, not {size}")));
+            return Err(Error::input(format!(
+                "the chart has only {types} distinct types, not {size}"
+            )));
         } else if size > MAX_TOP_SIZE {
-            return Err(Error::limit(format!("{size} is over the limit of {MAX_TOP_SIZE} members for a top score")));
+            return Err(Error::limit(format!(
+                "{size} is over the limit of {MAX_TOP_SIZE} members for a top score"
+            )));
         }
         let mut walk = Walk::new(self);
         walk.visit(0, size, &vec![0.0; types])?;
@@ -109,17 +113,25 @@ struct Walk {
 impl Walk {
     fn new(top: &Top<'_>) -> Self {
         let table = Table::new(top.chart, top.side);
-        let log = |value: &Fraction| if value.is_zero() { f64::NEG_INFINITY } else { 2.0 * rough_log2(value) };
+        let log = |value: &Fraction| {
+            if value.is_zero() { f64::NEG_INFINITY } else { 2.0 * rough_log2(value) }
+        };
         let logs: Vec<_> = table.values.iter().map(log).collect();
-        let largest = logs.iter().filter(|log| log.is_finite()).fold(1.0, |most: f64, log| most.max(log.abs()));
-        let column = |member| (0..table.types).map(|entry| logs[table.row(entry)[member]]).collect();
-        let mut members: Vec<(usize, Vec<f64>)> = (0..table.types).map(|at| (at, column(at))).collect();
+        let largest = logs
+            .iter()
+            .filter(|log| log.is_finite())
+            .fold(1.0, |most: f64, log| most.max(log.abs()));
+        let column =
+            |member| (0..table.types).map(|entry| logs[table.row(entry)[member]]).collect();
+        let mut members: Vec<(usize, Vec<f64>)> =
+            (0..table.types).map(|at| (at, column(at))).collect();
         // While an immunity is still to come, its entry bounds nothing; so those are picked first.
         members.sort_by_key(|(_, logs)| logs.iter().filter(|log| log.is_finite()).count());
         let better = if top.side == Side::Defense { f64::min } else { f64::max };
         let mut extremes: Vec<_> = members.iter().map(|member| member.1.clone()).collect();
         for at in (1..extremes.len()).rev() {
-            extremes[at - 1] = extremes[at - 1].iter().zip(&extremes[at]).map(|(&a, &b)| better(a, b)).collect();
+            extremes[at - 1] =
+                extremes[at - 1].iter().zip(&extremes[at]).map(|(&a, &b)| better(a, b)).collect();
         }
         let mut walk = Self {
             counts: vec![0; table.types],
@@ -147,7 +159,8 @@ impl Walk {
         for _ in 0..size {
             let allowed = self.members.iter().filter(|member| counts[member.0] < self.most_of_each);
             let costs = allowed.map(|member| (self.cost(&plus(&logs, 1, &member.1)), member));
-            let (_, best) = costs.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are enough types");
+            let (_, best) =
+                costs.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are enough types");
             counts[best.0] += 1;
             logs = plus(&logs, 1, &best.1);
         }
@@ -169,7 +182,11 @@ impl Walk {
             }
             for count in left.saturating_sub(later).max(1)..=most {
                 self.counts[member] = count;
-                self.visit(position + 1, left - count, &plus(logs, count, &self.members[position].1))?;
+                self.visit(
+                    position + 1,
+                    left - count,
+                    &plus(logs, count, &self.members[position].1),
+                )?;
             }
             self.counts[member] = 0;
         }
@@ -184,7 +201,9 @@ impl Walk {
         beaten(self.cost(&ideal))
             || match self.side {
                 // The score is convex in the counts, so it is greatest with one type alone.
-                Side::Attack => later.iter().all(|member| beaten(self.cost(&plus(logs, left, &member.1)))),
+                Side::Attack => {
+                    later.iter().all(|member| beaten(self.cost(&plus(logs, left, &member.1))))
+                }
                 Side::Defense => beaten(least_mixed_cost(later, left, logs, &ideal)),
             }
     }
@@ -201,7 +220,9 @@ impl Walk {
         let wins = if self.side == Side::Defense { Ordering::Less } else { Ordering::Greater };
         match &mut self.best {
             Some(best) if best.score == score && best.combinations.len() == MAX_TIES => {
-                return Err(Error::limit(format!("more than the limit of {MAX_TIES} combinations tie")));
+                return Err(Error::limit(format!(
+                    "more than the limit of {MAX_TIES} combinations tie"
+                )));
             }
             Some(best) if best.score == score => best.combinations.push(combination),
             Some(best) if score.cmp(&best.score) != wins => {}
@@ -222,8 +243,11 @@ fn least_mixed_cost(members: &[(usize, Vec<f64>)], left: u32, logs: &[f64], idea
     for step in 0..MIXING_STEPS.min(left) {
         let cost = log_of_sum(&mix);
         let slopes: Vec<_> = mix.iter().map(|log| (log - cost).exp2()).collect();
-        let way = |member: &[f64], at: usize| logs[entries[at]] + f64::from(left) * member[entries[at]] - mix[at];
-        let change = |member: &[f64]| (0..mix.len()).map(|at| slopes[at] * way(member, at)).sum::<f64>();
+        let way = |member: &[f64], at: usize| {
+            logs[entries[at]] + f64::from(left) * member[entries[at]] - mix[at]
+        };
+        let change =
+            |member: &[f64]| (0..mix.len()).map(|at| slopes[at] * way(member, at)).sum::<f64>();
         let changes = members.iter().map(|member| (change(&member.1), &member.1));
         let (change, best) = changes.min_by(|a, b| a.0.total_cmp(&b.0)).expect("a member is left");
         bound = bound.max(cost + change);
@@ -240,5 +264,9 @@ fn plus(logs: &[f64], count: u32, member: &[f64]) -> Vec<f64> {
 /// The logarithm of the sum of the numbers that have these logarithms.
 fn log_of_sum(logs: &[f64]) -> f64 {
     let most = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    if most.is_finite() { most + logs.iter().map(|log| (log - most).exp2()).sum::<f64>().log2() } else { most }
+    if most.is_finite() {
+        most + logs.iter().map(|log| (log - most).exp2()).sum::<f64>().log2()
+    } else {
+        most
+    }
 }

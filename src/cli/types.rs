@@ -179,7 +179,8 @@ impl Solve {
         let entry_bound = |text: &str| {
             let help = "write a type, a comparison and a multiplier, in quotes: 'fire<=1/4'";
             let missing = || Diagnostic::error(format!("`{text}` has no comparison")).help(help);
-            let (name, bound) = text.split_at(text.find(['<', '=', '>', '≤', '≥']).ok_or_else(missing)?);
+            let (name, bound) =
+                text.split_at(text.find(['<', '=', '>', '≤', '≥']).ok_or_else(missing)?);
             Ok((chart.find_type(name.trim())?, bound.parse()?))
         };
         for (entry, bound) in read_each(&self.bound, &mut mistakes, entry_bound) {
@@ -224,7 +225,9 @@ impl<W: Write> Printer<'_, W> {
             return Ok(self.out.write_all(text.as_bytes())?);
         }
         match question.solve() {
-            Answer::Optimal(found) if options.all => self.list(found.size(), question.combinations(found.size())),
+            Answer::Optimal(found) if options.all => {
+                self.list(found.size(), question.combinations(found.size()))
+            }
             Answer::Optimal(found) => self.list(found.size(), std::iter::once(Ok(found))),
             Answer::Infeasible => self.conflict(&question),
             Answer::Limit(error) => self.limit(error),
@@ -242,7 +245,8 @@ impl<W: Write> Printer<'_, W> {
             Err(error) => return self.limit(error),
         };
         if self.json {
-            let names: Vec<_> = conflict.entries.iter().map(|&entry| self.chart.name(entry)).collect();
+            let names: Vec<_> =
+                conflict.entries.iter().map(|&entry| self.chart.name(entry)).collect();
             let mut answer = json!({ "status": "infeasible", "conflict": names });
             if !conflict.minimal {
                 answer["minimal"] = false.into();
@@ -251,7 +255,10 @@ impl<W: Write> Printer<'_, W> {
         }
         writeln!(self.out, "infeasible: {conflict}")?;
         if !conflict.minimal {
-            writeln!(self.out, "a limit was reached before all of these entries were shown to matter")?;
+            writeln!(
+                self.out,
+                "a limit was reached before all of these entries were shown to matter"
+            )?;
         } else if conflict.entries.len() > 1 {
             writeln!(self.out, "without any one of these entries, the others can be met")?;
         }
@@ -259,7 +266,11 @@ impl<W: Write> Printer<'_, W> {
     }
 
     /// Prints combinations of one size. If they are streamed, the status can only come last.
-    fn list(&mut self, size: u32, mut found: impl Iterator<Item = Result<Combination>>) -> Result<()> {
+    fn list(
+        &mut self,
+        size: u32,
+        mut found: impl Iterator<Item = Result<Combination>>,
+    ) -> Result<()> {
         let mut outcome = Ok(());
         let mut next = || found.next()?.map_err(|error| outcome = Err(error)).ok();
         let mut first: Vec<_> = std::iter::from_fn(&mut next).take(MOST_SORTED + 1).collect();
@@ -297,7 +308,8 @@ impl<W: Write> Printer<'_, W> {
         for (index, combination) in found.into_iter().enumerate() {
             if self.json {
                 let members = combination.members().iter();
-                let counts = members.map(|&(id, count)| (self.chart.name(id).to_owned(), json!(count)));
+                let counts =
+                    members.map(|&(id, count)| (self.chart.name(id).to_owned(), json!(count)));
                 let counts = serde_json::Value::Object(counts.collect());
                 write!(self.out, "{}{counts}", if index == 0 { "" } else { "," })?;
             } else {
@@ -311,7 +323,8 @@ impl<W: Write> Printer<'_, W> {
         let names = self.chart.types();
         let profile = chart::profile(self.chart, side, &combination(self.chart, types)?)?;
         if self.json {
-            let entries = names.iter().cloned().zip(profile.iter().map(|value| json!(value.to_string())));
+            let entries =
+                names.iter().cloned().zip(profile.iter().map(|value| json!(value.to_string())));
             return Ok(writeln!(self.out, "{}", serde_json::Value::Object(entries.collect()))?);
         }
         let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(40);

@@ -32,11 +32,30 @@ pub(super) enum Goal {
     Any,
 }
 
+/// Whether tightening alone shows that there is no combination. This is quick, but often misses.
+pub(super) fn plainly_infeasible(system: &System) -> bool {
+    system.region.clone().propagate(system, None).is_err()
+}
+
 /// Finds a combination, or proves that there is none.
-pub(super) fn find(system: System, goal: Goal, deadline: Deadline) -> Result<Option<Combination>, Stop> {
+pub(super) fn find(
+    system: System,
+    goal: Goal,
+    deadline: Deadline,
+) -> Result<Option<Combination>, Stop> {
     let mut search = Search::everywhere(system);
     // The sizes that no window has covered yet.
     let mut rest = Node::new(search.system.region.clone());
+    if rest.region.propagate(&search.system, None).is_err() {
+        return Ok(None);
+    }
+    // Many questions are met by the least size of all, which can be tried without a relaxation.
+    if rest.region.least <= rest.region.corner_size() + 1 {
+        search.restart(rest.clone(), rest.region.least, u64::MAX);
+        if let Some(found) = search.next(deadline)? {
+            return Ok(Some(found));
+        }
+    }
     if search.shrink(&mut rest, deadline).is_err()
         || lattice::has_no_whole_solution(&search.system, &rest.region, deadline)
     {

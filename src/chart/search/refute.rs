@@ -21,7 +21,8 @@ const MARGIN: f64 = 1e-9;
 /// The highest power to which a rule is raised when rules are multiplied together.
 const HIGHEST_POWER: f64 = 64.0;
 
-type Weights = [(usize, i128)];
+/// A rule's index, and its weight.
+type Weighted = (usize, i128);
 
 /// Whether some sum of the rules provably leaves nothing of the region.
 pub(super) fn refute(system: &System, region: &Region, deadline: Deadline) -> bool {
@@ -40,7 +41,7 @@ fn widest_margin(
     system: &System,
     region: &Region,
     deadline: Deadline,
-) -> Option<(Vec<(usize, i128)>, Vec<usize>)> {
+) -> Option<(Vec<Weighted>, Vec<usize>)> {
     let mut ties = Vec::new();
     loop {
         let mut problem = Problem::new(OptimizationDirection::Minimize);
@@ -50,8 +51,10 @@ fn widest_margin(
         let added: Vec<_> = region.free().map(|member| (member, column())).collect();
         let mut place = |row: &Row| {
             let terms = added.iter().map(|&(member, column)| (column, row.coefficients[member]));
-            let terms: Vec<_> =
-                terms.chain([(corner, -row.slack(&region.low))]).filter(|term| term.1 != 0).collect();
+            let terms: Vec<_> = terms
+                .chain([(corner, -row.slack(&region.low))])
+                .filter(|term| term.1 != 0)
+                .collect();
             let scale = largest(terms.iter().map(|term| term.1));
             let scaled = terms.iter().map(|&(column, by)| (column, by as f64 / scale));
             let terms: Vec<_> = scaled.chain([(breach, -1.0)]).collect();
@@ -79,7 +82,8 @@ fn widest_margin(
         if solution[breach] > MARGIN {
             return Some((weights(&solution, &placed), ties));
         }
-        let used = added.iter().filter(|&&(member, at)| solution[at] > MARGIN && !ties.contains(&member));
+        let used =
+            added.iter().filter(|&&(member, at)| solution[at] > MARGIN && !ties.contains(&member));
         let used: Vec<_> = used.map(|&(member, _)| member).collect();
         if solution[breach] < -MARGIN || solution[corner] > MARGIN || used.is_empty() {
             return None;
@@ -90,7 +94,7 @@ fn widest_margin(
 
 /// Multiplies the bounds on products themselves, if the weights stand for small whole powers.
 /// Reciprocals then cancel exactly, as their rounded logarithms do not.
-fn multiply_out(system: &System, weights: &Weights) -> Option<Row> {
+fn multiply_out(system: &System, weights: &[Weighted]) -> Option<Row> {
     let mut parts = Vec::new();
     for &(rule, weight) in weights {
         let origin = system.rules[rule].origin.as_deref()?;
@@ -105,12 +109,13 @@ fn multiply_out(system: &System, weights: &Weights) -> Option<Row> {
         powers::product(&factors.iter().zip(powers).collect::<Vec<_>>())
     };
     let factor = |member| {
-        let cells = parts.iter().map(|&(entry, origin, _)| match system.table.cell(entry, member) {
-            // A rule that is enforced has no immune member left in the region.
-            cell if cell.is_zero() => 1.into(),
-            cell if origin.inverted => cell.inverse(),
-            cell => cell.clone(),
-        });
+        let cells =
+            parts.iter().map(|&(entry, origin, _)| match system.table.cell(entry, member) {
+                // A rule that is enforced has no immune member left in the region.
+                cell if cell.is_zero() => 1.into(),
+                cell if origin.inverted => cell.inverse(),
+                cell => cell.clone(),
+            });
         product(cells.collect())
     };
     let factors: Vec<_> = (0..system.table.types).map(factor).collect();
@@ -119,7 +124,12 @@ fn multiply_out(system: &System, weights: &Weights) -> Option<Row> {
 }
 
 /// Moves some weights, in exact fractions, until the sum's coefficient for every tie is 0.
-fn cancel_ties(system: &System, weights: &Weights, ties: &[usize], deadline: Deadline) -> Option<Row> {
+fn cancel_ties(
+    system: &System,
+    weights: &[Weighted],
+    ties: &[usize],
+    deadline: Deadline,
+) -> Option<Row> {
     let rows: Vec<_> = weights.iter().map(|&(rule, _)| &system.rules[rule].row).collect();
     // Each tie is an equation over factors for the weights; Gauss-Jordan elimination solves them.
     let equation = |&tie: &usize| -> Vec<BigRational> {
@@ -130,7 +140,9 @@ fn cancel_ties(system: &System, weights: &Weights, ties: &[usize], deadline: Dea
     let mut pivots = Vec::new();
     for index in 0..equations.len() {
         let lead = equations[index].clone();
-        let pivot = (0..lead.len()).max_by_key(|&at| lead[at].abs().to_integer().bits() + u64::from(!lead[at].is_zero()))?;
+        let pivot = (0..lead.len()).max_by_key(|&at| {
+            lead[at].abs().to_integer().bits() + u64::from(!lead[at].is_zero())
+        })?;
         if deadline.passed() {
             return None;
         } else if lead[pivot].is_zero() {
@@ -158,7 +170,8 @@ fn cancel_ties(system: &System, weights: &Weights, ties: &[usize], deadline: Dea
         sums.iter_mut().zip(numbers).for_each(|(sum, number)| *sum += &weight * number);
     }
     let shift = sums.iter().map(BigInt::bits).max()?.saturating_sub(120);
-    let sums: Vec<_> = sums.into_iter().map(|sum| (sum >> shift).to_i128()).collect::<Option<_>>()?;
+    let sums: Vec<_> =
+        sums.into_iter().map(|sum| (sum >> shift).to_i128()).collect::<Option<_>>()?;
     let (limit, coefficients) = sums.split_last()?;
     Some(Row::narrowed(coefficients, *limit).0)
 }

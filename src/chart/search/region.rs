@@ -35,7 +35,8 @@ impl Row {
     /// A row that follows from one with wide numbers, and by how many bits they were shifted.
     /// Shifting rounds down, which shuts nothing out, and keeps every sign.
     pub(in crate::chart) fn narrowed(coefficients: &[i128], limit: i128) -> (Self, u32) {
-        let excess = |number: i128, bits| (128 - number.unsigned_abs().leading_zeros()).saturating_sub(bits);
+        let excess =
+            |number: i128, bits| (128 - number.unsigned_abs().leading_zeros()).saturating_sub(bits);
         let widest = coefficients.iter().map(|&number| excess(number, COEFFICIENT_BITS));
         let shift = widest.fold(excess(limit, LIMIT_BITS), u32::max);
         let narrow = |number: &i128| (number >> shift) as i64;
@@ -68,7 +69,12 @@ pub(in crate::chart) struct Region {
 
 impl Region {
     /// `low` and `least` must be within the limit on sizes.
-    pub(in crate::chart) fn new(low: &[u32], high: &[Option<u32>], least: u32, most: Option<u32>) -> Self {
+    pub(in crate::chart) fn new(
+        low: &[u32],
+        high: &[Option<u32>],
+        least: u32,
+        most: Option<u32>,
+    ) -> Self {
         let end = |end: &Option<u32>| end.filter(|&end| end <= MAX_SIZE).map_or(OPEN, i64::from);
         Self {
             low: low.iter().map(|&count| count.into()).collect(),
@@ -206,7 +212,8 @@ mod tests {
         for _ in 0..3000 {
             let low = [(); 3].map(|()| rng.u32(0..2));
             let high = low.map(|low| rng.bool().then(|| low + rng.u32(0..3)));
-            let mut region = Region::new(&low, &high, rng.u32(1..5), rng.bool().then(|| rng.u32(1..7)));
+            let mut region =
+                Region::new(&low, &high, rng.u32(1..5), rng.bool().then(|| rng.u32(1..7)));
             let row = Row::new((0..3).map(|_| rng.i64(-3..4)).collect(), rng.i64(-5..4));
             let kept = |region: &Region| -> Vec<_> {
                 let inside = |point: &[i64; 3]| {

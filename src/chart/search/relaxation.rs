@@ -60,7 +60,11 @@ impl Relaxation {
         let mut problem = Problem::new(OptimizationDirection::Minimize);
         let mut columns = vec![None; region.low.len()];
         for member in region.free() {
-            let high = if region.high[member] == OPEN { f64::INFINITY } else { region.high[member] as f64 };
+            let high = if region.high[member] == OPEN {
+                f64::INFINITY
+            } else {
+                region.high[member] as f64
+            };
             columns[member] = Some(problem.add_var(1.0, (region.low[member] as f64, high)));
         }
         let breach = problem.add_var(PENALTY, (0.0, f64::INFINITY));
@@ -80,7 +84,12 @@ impl Relaxation {
 
     /// The relaxation of a region inside this one's. `None` if this one still serves, or no other
     /// can be had.
-    pub(super) fn refined(&self, system: &System, region: &Region, deadline: Deadline) -> Option<Self> {
+    pub(super) fn refined(
+        &self,
+        system: &System,
+        region: &Region,
+        deadline: Deadline,
+    ) -> Option<Self> {
         let corrections = self.corrections(system, region);
         let &(_, worst) = corrections.iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
         let columns = self.program.columns.iter().flatten().count();
@@ -101,7 +110,8 @@ impl Relaxation {
             }
             Correction::Rule(rule) => {
                 let (terms, limit, scale) = program.inequality(&system.rules[rule].row, region);
-                let (outcome, constraint) = solution.add_constraint(terms, ComparisonOp::Le, limit).ok()?;
+                let (outcome, constraint) =
+                    solution.add_constraint(terms, ComparisonOp::Le, limit).ok()?;
                 program.placed.push(Placed { rule, constraint, scale });
                 outcome
             }
@@ -147,19 +157,24 @@ impl Program {
     /// A row's terms and limit over the columns, and the scale that they were divided by.
     fn inequality(&self, row: &Row, region: &Region) -> (Vec<(Variable, f64)>, f64, f64) {
         let (mut terms, mut limit) = (Vec::new(), row.limit);
-        for ((column, &coefficient), low) in self.columns.iter().zip(&row.coefficients).zip(&region.low) {
+        for ((column, &coefficient), low) in
+            self.columns.iter().zip(&row.coefficients).zip(&region.low)
+        {
             match column {
                 Some(column) if coefficient != 0 => terms.push((*column, coefficient)),
                 _ => limit -= coefficient * low,
             }
         }
         let scale = largest(terms.iter().map(|term| term.1));
-        let scaled = terms.into_iter().map(|(column, coefficient)| (column, coefficient as f64 / scale));
+        let scaled =
+            terms.into_iter().map(|(column, coefficient)| (column, coefficient as f64 / scale));
         (scaled.chain([(self.breach, -1.0)]).collect(), limit as f64 / scale, scale)
     }
 
     fn solved(self, solution: Solution, system: &System, region: &Region) -> Relaxation {
-        let count = |(column, &low): (&Option<Variable>, &i64)| column.map_or(low as f64, |at| solution[at]);
+        let count = |(column, &low): (&Option<Variable>, &i64)| {
+            column.map_or(low as f64, |at| solution[at])
+        };
         let point = self.columns.iter().zip(&region.low).map(count).collect();
         let surrogate = add_up(system, &weights(&solution, &self.placed));
         Relaxation { program: self, solution, point, surrogate }
@@ -167,12 +182,19 @@ impl Program {
 }
 
 /// The rules that hold throughout a region and that some of it may break, with their indexes.
-pub(super) fn binding<'a>(system: &'a System, region: &'a Region) -> impl Iterator<Item = (usize, &'a Rule)> {
+pub(super) fn binding<'a>(
+    system: &'a System,
+    region: &'a Region,
+) -> impl Iterator<Item = (usize, &'a Rule)> {
     let breakable = |row: &Row| {
         let mut harmful = row.rising().rev().take_while(|term| term.1 > 0);
         row.slack(&region.low) < 0 || harmful.any(|(member, _)| region.room(member) > 0)
     };
-    system.rules.iter().enumerate().filter(move |(_, rule)| region.enforces(rule) && breakable(&rule.row))
+    system
+        .rules
+        .iter()
+        .enumerate()
+        .filter(move |(_, rule)| region.enforces(rule) && breakable(&rule.row))
 }
 
 /// The greatest magnitude, and at least 1.

@@ -60,7 +60,8 @@ pub(in crate::chart) struct Search {
 impl Search {
     /// A search through all that a system allows.
     pub(in crate::chart) fn everywhere(system: System) -> Self {
-        let (history, stack) = (History::new(system.table.types), vec![Node::new(system.region.clone())]);
+        let (history, stack) =
+            (History::new(system.table.types), vec![Node::new(system.region.clone())]);
         Self { system, history, stack, most: OPEN, effort: 0, effort_limit: u64::MAX }
     }
 
@@ -71,7 +72,10 @@ impl Search {
     }
 
     /// The next combination, or `None` when it is proved that no more exist.
-    pub(in crate::chart) fn next(&mut self, deadline: Deadline) -> Result<Option<Combination>, Stop> {
+    pub(in crate::chart) fn next(
+        &mut self,
+        deadline: Deadline,
+    ) -> Result<Option<Combination>, Stop> {
         while let Some(mut node) = self.stack.pop() {
             self.effort += 1;
             if self.effort > self.effort_limit {
@@ -117,12 +121,14 @@ impl Search {
             let Some(refined) = refined else { break };
             if let (Some((member, upwards)), Some(before)) = (made_by.take(), &relaxed) {
                 let push = (refined.point[member] - before.point[member]).abs().max(0.1);
-                let rise = refined.size().min(region.most as f64 + 1.0).min(2.0 * before.size()) - before.size();
+                let rise = refined.size().min(region.most as f64 + 1.0).min(2.0 * before.size())
+                    - before.size();
                 self.history.record(member, upwards, rise.max(0.0) / push);
             }
             *relaxed = Some(Arc::new(refined));
         }
-        let doubtful = node.region.most == OPEN && node.relaxed.as_ref().is_some_and(|r| r.breached());
+        let doubtful =
+            node.region.most == OPEN && node.relaxed.as_ref().is_some_and(|r| r.breached());
         if doubtful && refute(&self.system, &node.region, deadline) { Err(Empty) } else { Ok(()) }
     }
 
