@@ -20,10 +20,15 @@ fn main() {
     options.publish("grids", &page);
 }
 
-/// The least processor seconds of one call, timed in batches long enough for the clock.
-fn time<T>(batch: usize, mut work: impl FnMut() -> T) -> f64 {
-    let run = || (0..batch).for_each(|_| drop(black_box(work())));
-    best_cpu(9, run).0 / batch as f64
+/// The least processor seconds of one call, in batches of 2 ms or more, over about half a second.
+fn time<T>(small: bool, mut work: impl FnMut() -> T) -> f64 {
+    let once = best_cpu(2, &mut work).0.max(1e-6);
+    if small {
+        return once;
+    }
+    let batch = (2e-3 / once).ceil();
+    let run = || (0..batch as usize).for_each(|_| drop(black_box(work())));
+    best_cpu(((0.5 / (once * batch)) as usize).max(5), run).0 / batch
 }
 
 fn against(ours: f64, theirs: f64, unit: f64) -> String {
@@ -99,25 +104,24 @@ fn fields(small: bool) -> String {
     let row = |&side: &usize| {
         let source = Pos::new(side as i32 / 2, side as i32 / 2);
         let square = Square::scattered(side, &[source]);
-        let (first, batch) =
-            (square.tile(source), if small { 1 } else { (1 << 20) / (side * side) });
+        let first = square.tile(source);
 
         let mut field = square.field();
-        let ours = time(batch, || field.spread(&[source], None).unwrap());
+        let ours = time(small, || field.spread(&[source], None).unwrap());
 
         let mut map = DijkstraMap::new_empty(side + 2, side + 2, f32::MAX);
-        let bracket = time(batch, || {
+        let bracket = time(small, || {
             DijkstraMap::clear(&mut map);
             map.map[first as usize] = 0.0;
             DijkstraMap::build(&mut map, &[first as usize], &square);
         });
 
         let all = || dijkstra_all(&first, |&tile| square.exits(tile).map(|next| (next, 1u32)));
-        let dijkstra = time(batch, all);
+        let dijkstra = time(small, all);
 
         // `bfs_reach` gives no distances, so its callback keeps them.
         let mut steps = vec![u32::MAX; square.cells.len()];
-        let reach = time(batch, || {
+        let reach = time(small, || {
             steps.fill(u32::MAX);
             steps[first as usize] = 0;
             let successors = |&tile: &u32| {
@@ -176,7 +180,7 @@ fn ticks(small: bool) -> String {
         let cells = CASES.iter().zip(&mut answers).map(|(&(visibility, count), answer)| {
             let enemies: Vec<_> = free[..count].iter().copied().map(shift).collect();
             let mut tick = || chase.tick(shift(player), Some(visibility), &enemies).unwrap().len();
-            let seconds = time(if small { 1 } else { 500 }, &mut tick);
+            let seconds = time(small, &mut tick);
             assert_eq!(tick(), *answer.get_or_insert(tick()), "the room's size changes no move");
             figure(seconds * 1e6)
         });

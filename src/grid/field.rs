@@ -7,6 +7,7 @@
 use super::layout::{Layout, Pos};
 use crate::{Error, Result};
 use std::fmt;
+use std::mem::take;
 
 /// Restoring one tile costs about as much as copying this many.
 const TILES_COPIED_FOR_ONE: usize = 32;
@@ -33,6 +34,8 @@ pub struct Field {
     steps: Vec<u32>,
     queue: Vec<u32>,
     reached: usize,
+    /// For each set of directions, the offsets to just those neighbours, then filler.
+    offsets: [[u32; 4]; 16],
 }
 
 impl Field {
@@ -48,7 +51,13 @@ impl Field {
         let mut floor = vec![0; layout.len()];
         layout.rows().for_each(|row| floor[row].fill(1));
         let (steps, queue) = (vec![0; layout.len()], vec![0; layout.len()]);
-        Self { layout, unseen: floor.clone(), floor, steps, queue, reached: 0 }
+        let origin = layout.stride();
+        let around = layout.neighbours(origin).map(|next| next.wrapping_sub(origin) as u32);
+        let offsets = std::array::from_fn(|set| {
+            let mut chosen = (0..4).filter(|way| set >> way & 1 == 1).map(|way| around[way]);
+            std::array::from_fn(|_| chosen.next().unwrap_or(0))
+        });
+        Self { layout, unseen: floor.clone(), floor, steps, queue, reached: 0, offsets }
     }
 
     /// The number of columns.
@@ -93,7 +102,7 @@ impl Field {
         self.forget();
         for tile in sources.iter().filter_map(|&source| self.layout.tile(source)) {
             self.queue[self.reached] = tile as u32;
-            self.reached += usize::from(std::mem::take(&mut self.unseen[tile]));
+            self.reached += usize::from(take(&mut self.unseen[tile]));
         }
         self.flood(visibility.map_or(u32::MAX, |visibility| visibility.saturating_sub(1)));
         Ok(())
@@ -129,7 +138,7 @@ impl Field {
     }
 
     fn forget(&mut self) {
-        let reached = std::mem::take(&mut self.reached);
+        let reached = take(&mut self.reached);
         if reached * TILES_COPIED_FOR_ONE > self.floor.len() {
             self.unseen.copy_from_slice(&self.floor);
         } else {
@@ -151,13 +160,14 @@ impl Field {
             for index in ring {
                 let tile = queue[index] as usize;
                 steps[tile] = distance;
-                // Walls are random to the branch predictor, so every neighbour is written to the
-                // queue, and only an unseen one is kept. The border leaves room for the excess.
-                for next in layout.neighbours(tile) {
-                    let fresh = std::mem::take(&mut unseen[next]);
-                    queue[tail] = next as u32;
-                    tail += usize::from(fresh);
-                }
+                // Walls are random to the branch predictor. So four tiles are always written to
+                // the queue, the unseen ones first, and the border leaves room for the excess.
+                let [a, b, c, d] =
+                    layout.neighbours(tile).map(|next| usize::from(take(&mut unseen[next])));
+                let fresh = self.offsets[(a + 2 * b + 4 * (c + 2 * d)) % 16];
+                queue[tail..tail + 4]
+                    .copy_from_slice(&fresh.map(|by| by.wrapping_add(tile as u32)));
+                tail += a + b + c + d;
             }
             distance += 1;
         }
@@ -170,7 +180,7 @@ impl Field {
 
 impl fmt::Debug for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Layout { width, height } = self.layout;
+        let Layout { width, height, .. } = self.layout;
         f.debug_struct("Field")
             .field("width", &width)
             .field("height", &height)

@@ -52,6 +52,7 @@ impl fmt::Display for Pos {
 pub(super) struct Layout {
     pub width: u32,
     pub height: u32,
+    stride: u32,
 }
 
 impl Layout {
@@ -64,12 +65,16 @@ impl Layout {
                 "a grid of {width} x {height} is over the limit of {MAX_SIDE} x {MAX_SIDE}"
             )));
         }
-        Ok(Self { width: width as u32, height: height as u32 })
+        // One border column serves both sides. Long rows get a few more, because rows that are
+        // nearly a power of two apart crowd into the same few sets of the processor's cache.
+        let (width, height) = (width as u32, height as u32);
+        let stride = if width < 256 { width + 1 } else { (width + 17).next_multiple_of(32) - 16 };
+        Ok(Self { width, height, stride })
     }
 
-    /// How far apart the rows are. One border column serves both sides.
+    /// How far apart the rows are.
     pub fn stride(self) -> usize {
-        self.width as usize + 1
+        self.stride as usize
     }
 
     /// The length of the array, border included.

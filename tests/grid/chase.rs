@@ -90,8 +90,11 @@ fn plain_tick(
 #[test]
 fn a_reused_field_equals_the_plain_one_as_obstacles_change() {
     let mut rng = Rng::with_seed(1);
-    for _ in 0..40 {
-        let mut field = Field::new(rng.u32(1..30), rng.u32(1..30)).unwrap();
+    // Rows of 256 tiles or more have a wider border.
+    let mut sizes = vec![(1, 1), (255, 3), (256, 3), (271, 2), (272, 2)];
+    sizes.resize_with(40, || (rng.u32(1..30), rng.u32(1..30)));
+    for (width, height) in sizes {
+        let mut field = Field::new(width, height).unwrap();
         let all: Vec<_> = tiles(&field).collect();
         for _ in 0..12 {
             for _ in 0..all.len() / 8 {

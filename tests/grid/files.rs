@@ -118,6 +118,7 @@ fn mazes_may_be_written_loosely() {
         "[f, k1]\n[s, dl]",
         "f k1\n\n  S   DL  ",
         "sep=;\n;;;\n;\"f\";k1;\n;s;dl;\n",
+        "The first level,,\n,,\n,f,k1\n,s,dl",
         "f\tk1\r\ns\tdl\r\n",
         "f, k1 // the entrance\ns, dl",
     ] {
@@ -138,7 +139,7 @@ fn each_mistake_in_a_maze_has_its_place() {
         ("f x\nk9 f", "1:3 `x` at (1, 0) is not a cell | 2:1 `k9` at (0, 1) is not a cell"),
         ("f,,f\nf,f,", "1:4 there is an empty cell before this one"),
         (",f,f\nf,f,", "2:1 this row starts further left than the first"),
-        ("My maze\nf f", "1:1 nothing in this row is a cell"),
+        ("x x\nf f", "1:1 nothing in this row is a cell"),
         ("[[f, f]", "1:1 this `[` is never closed"),
         ("[[f, f, [f, f]]", "1:9 a row holds cells, not lists; is a `]` missing?"),
         ("[[f], f, [f]]", "1:7 this is outside every row"),

@@ -273,7 +273,7 @@ impl Maze {
 
 impl fmt::Debug for Maze {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Layout { width, height } = self.layout;
+        let Layout { width, height, .. } = self.layout;
         f.debug_struct("Maze")
             .field("width", &width)
             .field("height", &height)

@@ -31,9 +31,7 @@ fn tokens(text: &str) -> impl Iterator<Item = (Token, Span)> + '_ {
         '"' | '\'' | '“' | '”' | '‘' | '’' => None,
         _ => (!character.is_whitespace()).then_some(Token::Word),
     };
-    // Excel may name its separator on a first line.
-    let skipped = if text.starts_with("sep=") { text.find('\n').unwrap_or(0) } else { 0 };
-    let mut characters = uncommented(text).skip_while(move |&(at, _)| at < skipped).peekable();
+    let mut characters = uncommented(text).peekable();
     std::iter::from_fn(move || {
         let (token, start, first) = characters.find_map(|(at, c)| Some((kind(c)?, at, c)))?;
         let mut end = start + first.len_utf8();
@@ -132,7 +130,10 @@ impl<'a> Reader<'a> {
         let source = self.mistakes.source;
         let end = (Token::Newline, Span::default());
         let (mut separators, mut margin) = (0, None);
-        for (token, span) in tokens(source.text()).chain([end]) {
+        let first = after_titles(source);
+        for (token, span) in
+            tokens(source.text()).skip_while(|(_, span)| span.start < first).chain([end])
+        {
             match token {
                 Token::Separator => separators += 1,
                 Token::Newline => {
@@ -172,7 +173,7 @@ impl<'a> Reader<'a> {
         if self.row.len() > 1 && self.row.iter().all(|word| named(word).is_none()) {
             self.row.clear();
             let error = source.error(span, "nothing in this row is a cell").help(CELLS);
-            return self.mistakes.add(error.help("a title or a header needs `%` before it"));
+            return self.mistakes.add(error.help("to leave a line out, start it with `%`"));
         }
         for (x, word) in self.row.iter().enumerate() {
             if self.cells.len() == self.seeking {
@@ -199,6 +200,31 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Where the maze begins. A title is a line above it with no cell, and a word too long for a slip
+/// of the finger. That takes in the `sep=;` that Excel may write.
+fn after_titles(source: &Source) -> u32 {
+    let (mut start, mut words, mut title) = (0, false, false);
+    for (token, span) in tokens(source.text()) {
+        let word = source.slice(span);
+        match token {
+            Token::Word if Cell::named(word).is_some() => return start,
+            Token::Word => {
+                (words, title) = (true, title || (word.len() > 3 && !run_together(word)))
+            }
+            Token::Newline if words && !title => return start,
+            Token::Newline => (start, words, title) = (span.end, false, false),
+            _ => {}
+        }
+    }
+    // With no cell in sight, the errors say more if nothing is passed over.
+    0
+}
+
+/// Whether a word seems to be several cells with nothing between them.
+fn run_together(word: &str) -> bool {
+    word.len() > 1 && word.chars().all(|c| "fwkdsl".contains(c.to_ascii_lowercase()))
+}
+
 /// The error for a word that names no cell.
 pub(crate) fn unknown(word: &str, x: usize, y: usize) -> Diagnostic {
     let shown: String = word.chars().take(40).collect();
@@ -215,9 +241,7 @@ pub(crate) fn unknown(word: &str, x: usize, y: usize) -> Diagnostic {
     let meant = names.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
     match meant {
         Some((_, cell)) => error.help(format!("did you mean `{cell}`?")),
-        None if word.len() > 1 && word.chars().all(|c| "fwkdsl".contains(c)) => {
-            error.help("separate the cells with spaces or commas")
-        }
+        None if run_together(word) => error.help("separate the cells with spaces or commas"),
         None => error.help(CELLS),
     }
 }
