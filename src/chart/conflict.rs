@@ -72,7 +72,7 @@ impl Question<'_> {
         }
         let demands = groups.iter().map(|(bounds, names)| {
             let bounds: Vec<_> = bounds.iter().map(|bound| bound.to_string()).collect();
-            format!("{} {towards} {}", list(&bounds), list(names))
+            format!("{} {towards} {}", list(&bounds, " and "), list(names, " and "))
         });
         let restricted = self.least > 1
             || self.most.is_some()
@@ -81,7 +81,7 @@ impl Question<'_> {
         format!(
             "no {}combination {verb} {}{}",
             if restricted { "allowed " } else { "" },
-            demands.collect::<Vec<_>>().join(", and "),
+            list(&demands.collect::<Vec<_>>(), ", and "),
             if entries.len() > 1 { " at once" } else { "" },
         )
     }
@@ -150,9 +150,9 @@ fn drop_needless(entries: &mut Vec<usize>, mut infeasible: impl FnMut(&[usize]) 
 }
 
 /// `a, b and c`
-fn list(items: &[String]) -> String {
+fn list(items: &[String], and: &str) -> String {
     match items {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        [most @ .., last] if !most.is_empty() => format!("{}{and}{last}", most.join(", ")),
         _ => items.concat(),
     }
 }

@@ -173,6 +173,7 @@ impl Region {
             let room = self.room(member);
             let taken = room.min(wanted);
             if wanted <= 0 {
+                price = coefficient.min(0);
                 break;
             }
             if gap < 0 && coefficient < 0 {
@@ -224,7 +225,9 @@ mod tests {
                 points.filter(|point| inside(point) && row.slack(point) >= 0).collect()
             };
             let before = kept(&region);
-            let outcome = region.balance().and_then(|()| region.tighten(&row));
+            // Between two rules the ranges of counts and size need not agree.
+            let balanced = if rng.bool() { region.balance() } else { Ok(()) };
+            let outcome = balanced.and_then(|()| region.tighten(&row));
             assert_eq!(before, if outcome.is_ok() { kept(&region) } else { vec![] }, "{row:?}");
             emptied += usize::from(outcome.is_err());
             moved += usize::from(matches!(outcome, Ok(true)));
