@@ -97,7 +97,8 @@ pub fn crate_version(name: &str) -> String {
 
 /// A Markdown table whose first column is text and whose others are figures.
 pub fn table(header: &[&str], rows: &[Vec<String>]) -> String {
-    let mut text = format!("| {} |\n|---|{}\n", header.join(" | "), "--:|".repeat(header.len() - 1));
+    let mut text =
+        format!("| {} |\n|---|{}\n", header.join(" | "), "--:|".repeat(header.len() - 1));
     for row in rows {
         text += &format!("| {} |\n", row.join(" | "));
     }

@@ -37,6 +37,8 @@ enum Command {
     Types(types::Command),
     #[command(flatten)]
     Lp(lp::Command),
+    #[command(flatten)]
+    Facts(facts::Command),
     /// Prints a completion script for a shell
     #[command(after_help = "Example:\n  ludolog completions bash > ~/.bash_completion")]
     Completions {
@@ -67,6 +69,7 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Grid(command) => grid::run(command, context),
         Command::Types(command) => types::run(command, context),
         Command::Lp(command) => lp::run(command, context),
+        Command::Facts(command) => facts::run(command, context),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "ludolog", &mut script);

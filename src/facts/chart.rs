@@ -1,8 +1,9 @@
 //! The type chart.
 
-use super::draft::{At, Cells, ChartDraft, ChartRow, Problems};
+use super::draft::{At, Cells, ChartDraft, ChartRow};
 use super::multiplier::Multiplier;
 use super::names::Names;
+use super::problems::Problems;
 use super::{TypeId, read, validate};
 use crate::{Result, Source};
 use std::path::Path;

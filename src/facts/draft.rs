@@ -6,17 +6,10 @@
 
 use super::Chart;
 use super::multiplier::Multiplier;
-use super::names::Names;
+use super::problems::Problems;
 use crate::term::Span;
-use crate::{Diagnostic, Error, ErrorKind, Result, Source};
-use rustc_hash::FxHashSet;
+use crate::{Diagnostic, ErrorKind, Source};
 use std::borrow::Cow;
-
-/// How many unknown names get a suggestion. Each takes a pass over all the known ones.
-const MOST_SUGGESTIONS: usize = 100;
-
-/// How many mistakes are kept. A file with more is the wrong file.
-const MOST_PROBLEMS: usize = 10_000;
 
 /// A value and where it was written. What the builder is given has no place.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +33,12 @@ impl<'s, T> At<'s, T> {
     /// Another value at the same place.
     pub(super) fn with<U>(&self, value: U) -> At<'s, U> {
         At { value, place: self.place }
+    }
+
+    /// The place as `FILE:LINE`.
+    pub(super) fn line(&self) -> Option<String> {
+        self.place
+            .map(|(source, span)| format!("{}:{}", source.name(), source.line_at(span.start).0))
     }
 
     pub(super) fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
@@ -69,6 +68,23 @@ impl<'s, T> At<'s, T> {
     }
 }
 
+impl<'s> At<'s, &'s str> {
+    /// `text`, which must be a slice of the source's text.
+    pub(super) fn slice(source: &'s Source, text: &'s str) -> Self {
+        let start = text.as_ptr().addr() - source.text().as_ptr().addr();
+        Self::new(text, source, Span::new(start, start + text.len()))
+    }
+}
+
+impl Name<'_> {
+    pub(super) fn trimmed(self) -> Self {
+        match self.value.trim() {
+            text if text.len() < self.value.len() => self.with(text.to_owned().into()),
+            _ => self,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Draft<'s> {
     /// The file as a whole, for what is missing from it.
@@ -91,6 +107,14 @@ pub(super) enum ChartDraft<'s> {
     },
     /// The reader has said why there is no chart, so no type can be called unknown.
     Unreadable,
+}
+
+impl<'s> ChartDraft<'s> {
+    /// A chart whose types are those of its rows, in their order.
+    pub(super) fn of_rows<T>(place: &At<'s, T>, rows: Vec<ChartRow<'s>>) -> Self {
+        let types = place.with(rows.iter().map(|row| row.attacking.clone()).collect());
+        Self::Written { types, rows }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -136,62 +160,4 @@ pub(super) struct MechanicsDraft<'s> {
     pub growth: [Option<Number<'s>>; 3],
     pub damage_scale: Option<Number<'s>>,
     pub damage_base: Option<Number<'s>>,
-}
-
-/// The errors and warnings found so far.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Problems {
-    found: Vec<Diagnostic>,
-    unknown_names: usize,
-    /// Words in text that could not be read. Their absence from the draft is no new mistake.
-    unread: FxHashSet<String>,
-}
-
-impl Problems {
-    pub(super) fn add(&mut self, diagnostic: Diagnostic) {
-        if self.found.len() < MOST_PROBLEMS {
-            self.found.push(diagnostic);
-        }
-    }
-
-    /// The value, or nothing once its mistake is noted.
-    pub(super) fn keep<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
-        result.map_err(|mistake| self.add(mistake)).ok()
-    }
-
-    pub(super) fn has_errors(&self) -> bool {
-        !self.found.iter().all(Diagnostic::is_warning)
-    }
-
-    /// Notes that whatever `text` defines is missing from the draft.
-    pub(super) fn skipped(&mut self, text: &str) {
-        let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-        self.unread.extend(words.map(str::to_owned));
-    }
-
-    pub(super) fn was_skipped(&self, name: &str) -> bool {
-        !name.is_empty() && self.unread.contains(name)
-    }
-
-    /// The number of `name`, or nothing once that is reported.
-    pub(super) fn resolve(&mut self, names: &Names, name: &Name) -> Option<usize> {
-        let found = names.get(&name.value);
-        if found.is_none() && !self.was_skipped(&name.value) {
-            self.unknown_names += 1;
-            let advice = self.unknown_names <= MOST_SUGGESTIONS;
-            self.add(name.locate(names.not_found(&name.value, advice)));
-        }
-        found
-    }
-
-    /// The warnings, or everything in reading order if there is an error.
-    pub(super) fn finish(mut self) -> Result<Vec<Diagnostic>> {
-        let full = self.found.len() == MOST_PROBLEMS;
-        self.found.sort_by(|a, b| a.reading_order().cmp(&b.reading_order()));
-        if full {
-            let message = format!("only the first {MOST_PROBLEMS} mistakes were kept");
-            self.found.push(Diagnostic::error(message));
-        }
-        Error::check(self.found)
-    }
 }

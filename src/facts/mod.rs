@@ -11,8 +11,10 @@ mod draft;
 mod model;
 mod multiplier;
 mod names;
+mod problems;
 mod read;
 mod validate;
+mod write;
 
 pub use builder::Builder;
 pub use chart::Chart;
@@ -82,6 +84,11 @@ impl Facts {
     /// ```
     pub fn parse(source: impl Into<Source>) -> Result<Self> {
         read::facts(&source.into())
+    }
+
+    /// These facts as a RON file, which reads back as equal.
+    pub fn to_ron(&self) -> String {
+        std::fmt::from_fn(|f| write::ron(self, f)).to_string()
     }
 
     /// Starts building facts in Rust.

@@ -19,6 +19,11 @@ impl Multiplier {
         Some(Self::fraction(Self::decimal(above)?, Self::decimal(below)?))
     }
 
+    /// From a plain number of hundredths.
+    pub(super) fn percent(text: &str) -> Option<Self> {
+        Self::decimal(&format!("{text}e-2"))
+    }
+
     fn decimal(text: &str) -> Option<Self> {
         let text = text.trim();
         let value: f64 = text.parse().ok()?;

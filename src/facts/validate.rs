@@ -1,11 +1,12 @@
 //! Turns a draft into facts, or into every mistake in it. Takes time linear in the draft.
 
 use super::draft::{
-    At, Cells, ChartDraft, ChartRow, Draft, EvolutionDraft, MechanicsDraft, Name, Number, Problems,
+    At, Cells, ChartDraft, ChartRow, Draft, EvolutionDraft, MechanicsDraft, Name, Number,
     SpeciesDraft, TrainerDraft,
 };
 use super::multiplier::Multiplier;
 use super::names::Names;
+use super::problems::Problems;
 use super::{
     Chart, Evolution, Facts, MAX_LEVEL, MAX_SPECIES, MAX_STAT, MAX_TYPES, MAX_TYPINGS, Mechanics,
     Member, Roster, Species, SpeciesId, Stats, Trainer, TypeId, Typing, cycles,

@@ -6,6 +6,7 @@ use crate::facts::draft::{
     TrainerDraft,
 };
 use crate::facts::multiplier::Multiplier;
+use crate::facts::problems::LeftOut;
 use crate::term::{self, Span, Term, TermKind};
 
 /// Each relation, with its arguments.
@@ -31,7 +32,7 @@ pub(super) fn recognises(text: &str) -> bool {
 pub(super) fn read(source: &Source) -> Draft<'_> {
     let (clauses, mistakes) = term::read(source);
     let draft = Draft { origin: Some(source), ..Draft::default() };
-    let mut reader = Reader { source, draft, types: None, rows: Vec::new(), others: Vec::new() };
+    let mut reader = Reader { source, draft, types: None, rows: Vec::new() };
     let mut last_line = None;
     for mistake in mistakes {
         let line = mistake.reading_order().map(|(_, span)| source.line_at(span.start).1);
@@ -51,13 +52,11 @@ struct Reader<'s> {
     draft: Draft<'s>,
     types: Option<At<'s, Vec<Name<'s>>>>,
     rows: Vec<ChartRow<'s>>,
-    /// The clauses that are none of our facts.
-    others: Vec<Span>,
 }
 
 impl<'s> Reader<'s> {
     fn clause(&mut self, clause: &Term) {
-        let Some((relation, args)) = clause.as_atom() else { return self.others.push(clause.span) };
+        let Some((relation, args)) = clause.as_atom() else { return self.leave_out(clause) };
         match (relation, args) {
             ("pokemon_stats", [name, types, hp, attack, defense]) => {
                 let types = self.list(types, Self::name);
@@ -101,13 +100,17 @@ impl<'s> Reader<'s> {
     fn stranger(&mut self, clause: &Term, relation: &str, arity: usize) {
         let slip = |name: &str| relation.len() < 40 && strsim::osa_distance(name, relation) <= 2;
         let Some((name, args)) = RELATIONS.iter().find(|(name, _)| slip(name)) else {
-            return self.others.push(clause.span);
+            return self.leave_out(clause);
         };
         let error =
             self.source.error(clause.span, format!("unknown relation `{relation}/{arity}`"));
         self.draft.problems.add(error.help(format!("did you mean `{name}({})`?", args.join(", "))));
         self.draft.problems.skipped(name);
         self.skip(clause.span);
+    }
+
+    fn leave_out(&mut self, clause: &Term) {
+        self.draft.problems.leave_out(LeftOut::Clauses, &self.at("", clause));
     }
 
     /// Notes the name that a fact would have defined, had it been readable.
@@ -142,13 +145,6 @@ impl<'s> Reader<'s> {
 
     fn finish(mut self) -> Draft<'s> {
         let problems = &mut self.draft.problems;
-        if let Some(&first) = self.others.first() {
-            let message = match self.others.len() {
-                1 => "left out this clause, which is not a fact about the game".to_owned(),
-                count => format!("left out {count} clauses that are not facts about the game"),
-            };
-            problems.add(self.source.warning(first, message));
-        }
         self.draft.chart = self.draft.chart.or(match (self.types, self.rows.first()) {
             (Some(types), _) => Some(ChartDraft::Written { types, rows: self.rows }),
             _ if problems.was_skipped("pokemon_types") => Some(ChartDraft::Unreadable),

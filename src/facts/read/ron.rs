@@ -5,10 +5,11 @@
 
 use crate::facts::Chart;
 use crate::facts::draft::{
-    At, Cells, ChartDraft, ChartRow, Draft, EvolutionDraft, MechanicsDraft, Name, Number, Problems,
+    At, Cells, ChartDraft, ChartRow, Draft, EvolutionDraft, MechanicsDraft, Name, Number,
     SpeciesDraft, TrainerDraft,
 };
 use crate::facts::multiplier::Multiplier;
+use crate::facts::problems::Problems;
 use crate::term::{Span, read_ron};
 use crate::{Result, Source};
 use ron::value::RawValue;
@@ -158,16 +159,10 @@ struct Reader<'s> {
 }
 
 impl<'s> Reader<'s> {
-    /// Gives a slice of the source its place.
-    fn place(&self, text: &'s str) -> At<'s, &'s str> {
-        let start = text.as_ptr().addr() - self.source.text().as_ptr().addr();
-        At::new(text, self.source, Span::new(start, start + text.len()))
-    }
-
     fn text(&self, raw: &'s RawValue) -> At<'s, &'s str> {
         // Trimming comments takes another parse, and few values have one beside them.
         let commented = raw.get_ron().contains('/');
-        self.place(if commented { raw.trim() } else { raw }.get_ron().trim())
+        At::slice(self.source, if commented { raw.trim() } else { raw }.get_ron().trim())
     }
 
     fn version(&self, raw: &'s RawValue) -> Result<()> {
@@ -212,24 +207,25 @@ impl<'s> Reader<'s> {
             NameOrMap::Map(rows) => rows,
             NameOrMap::Name(name) => {
                 return Chart::bundled(name).map(ChartDraft::Ready).unwrap_or_else(|| {
-                    let error = self.place(name).error(format!("unknown chart `{name}`"));
+                    let error =
+                        At::slice(self.source, name).error(format!("unknown chart `{name}`"));
                     let known = Chart::BUNDLED.join("`, `");
                     self.problems.add(error.help(format!("the bundled charts are `{known}`")));
                     ChartDraft::Unreadable
                 });
             }
         };
-        let rows: Vec<_> = rows.into_iter().map(|(name, cells)| self.row(name, cells)).collect();
-        let types = rows.iter().map(|row| row.attacking.clone()).collect();
-        ChartDraft::Written { types: At::new(types, self.source, Span::default()), rows }
+        let rows = rows.into_iter().map(|(name, cells)| self.row(name, cells)).collect();
+        ChartDraft::of_rows(&At::new((), self.source, Span::default()), rows)
     }
 
     fn row(&mut self, attacking: &'s RawValue, cells: NameOrMap<'s, &'s RawValue>) -> ChartRow<'s> {
         let cells = match cells {
             NameOrMap::Map(cells) => cells,
             NameOrMap::Name(text) => {
-                self.problems
-                    .add(self.place(text).error(r#"expected a row, such as {"grass": 2}"#));
+                self.problems.add(
+                    At::slice(self.source, text).error(r#"expected a row, such as {"grass": 2}"#),
+                );
                 Vec::new()
             }
         };

@@ -1,0 +1,113 @@
+//! Finds the files that belong together, in a folder or beside a species table.
+
+use super::sheet;
+use super::spreadsheet::Role;
+use crate::{Diagnostic, Error, Result, Source};
+use std::path::{Path, PathBuf};
+
+/// The files of a folder, by name.
+pub(super) struct Folder {
+    pub path: PathBuf,
+    files: Vec<String>,
+}
+
+impl Folder {
+    pub(super) fn list(path: &Path) -> Result<Self> {
+        let listed = if path.as_os_str().is_empty() { Path::new(".") } else { path };
+        let failed = |error| Error::io(format_args!("cannot read `{}`", listed.display()), error);
+        let entries =
+            std::fs::read_dir(listed).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
+        let names = entries
+            .map_err(failed)?
+            .into_iter()
+            .filter_map(|entry| entry.file_name().into_string().ok());
+        // Editors and archivers leave hidden twins of the files that they touch.
+        let mut files: Vec<_> = names.filter(|name| !name.starts_with(['.', '~'])).collect();
+        files.sort();
+        Ok(Self { path: path.to_owned(), files })
+    }
+
+    /// The folder that holds `file`. One that cannot be listed has nothing else to offer.
+    pub(super) fn around(file: &Path) -> Self {
+        let path = file.parent().unwrap_or(Path::new(""));
+        Self::list(path).unwrap_or_else(|_| Self { path: path.to_owned(), files: Vec::new() })
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(String::as_str)
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.names().any(|file| file.eq_ignore_ascii_case(name))
+    }
+
+    /// The file of this name, in any case, if it is there.
+    pub(super) fn read(&self, name: &str) -> Result<Option<Source>> {
+        let exact = self.names().find(|&file| file == name);
+        let found = exact.or_else(|| self.names().find(|file| file.eq_ignore_ascii_case(name)));
+        found.map(|file| Source::read(self.path.join(file))).transpose()
+    }
+
+    /// The name of each table, with and without its extension.
+    fn tables(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.names().filter_map(|name| {
+            let (stem, extension) = name.rsplit_once('.')?;
+            let named_text = extension == "txt" && Role::named(stem).is_some();
+            (named_text || ["csv", "tsv", "tab"].contains(&&*extension.to_lowercase()))
+                .then_some((name, stem))
+        })
+    }
+
+    /// Every table with its role, and the names of those that have none.
+    pub(super) fn all_tables(&self) -> Result<(Vec<(Role, Source)>, Vec<&str>)> {
+        let (mut tables, mut others) = (Vec::new(), Vec::new());
+        for (name, stem) in self.tables() {
+            let source = Source::read(self.path.join(name))?;
+            match Role::shown(&source).or(Role::named(stem).map(|(role, _)| role)) {
+                Some(role) => tables.push((role, source)),
+                None => others.push(name),
+            }
+        }
+        one_of_each(&tables).map(|()| (tables, others))
+    }
+
+    /// The tables that go with a species table: `v2 chart.csv` with `v2 species.csv` or `v2.csv`,
+    /// or failing that a plain `chart.csv`.
+    pub(super) fn companions(&self, species: &Path) -> Result<Vec<(Role, Source)>> {
+        let stem = species.file_stem().unwrap_or_default().to_string_lossy();
+        let prefix = Role::named(&stem).map_or_else(|| sheet::key(&stem), |(_, prefix)| prefix);
+        let mut tables = Vec::new();
+        for role in [Role::Chart, Role::Evolutions, Role::Trainers] {
+            let with_prefix = |prefix: &str| -> Vec<_> {
+                let wanted = Some((role, prefix.to_owned()));
+                self.tables()
+                    .filter(|&(_, other)| other != stem && Role::named(other) == wanted)
+                    .collect()
+            };
+            let found = Some(with_prefix(&prefix)).filter(|found| !found.is_empty());
+            for (name, _) in found.unwrap_or_else(|| with_prefix("")) {
+                tables.push((role, Source::read(self.path.join(name))?));
+            }
+        }
+        one_of_each(&tables).map(|()| tables)
+    }
+}
+
+fn one_of_each(tables: &[(Role, Source)]) -> Result<()> {
+    for (index, (role, second)) in tables.iter().enumerate() {
+        if let Some((_, first)) = tables[..index].iter().find(|(other, _)| other == role) {
+            let (first, second, what) =
+                (first.name(), second.name(), format!("{role:?}").to_lowercase());
+            let error = Diagnostic::error(format!(
+                "both `{first}` and `{second}` could be the {what} table"
+            ));
+            return Err(error
+                .help(match role {
+                    Role::Species => "name the one that is meant, in place of its folder",
+                    _ => "move the one that is not meant",
+                })
+                .into());
+        }
+    }
+    Ok(())
+}

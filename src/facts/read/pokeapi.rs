@@ -1,0 +1,247 @@
+//! Reads PokeAPI's tables: each species once, in its default form, under the species' name.
+
+use super::sheet::{Field, Row, Sheet, whole};
+use crate::facts::draft::{
+    At, Cells, ChartDraft, ChartRow, Draft, EvolutionDraft, Name, SpeciesDraft,
+};
+use crate::facts::multiplier::Multiplier;
+use crate::facts::problems::{LeftOut, Problems};
+use crate::term::table;
+use crate::{Result, Source};
+use rustc_hash::FxHashMap;
+
+/// The tables that must be there, in the order in which [`read`] takes them.
+pub(super) const TABLES: [&str; 6] = [
+    "pokemon_species.csv",
+    "pokemon.csv",
+    "pokemon_stats.csv",
+    "pokemon_types.csv",
+    "types.csv",
+    "type_efficacy.csv",
+];
+
+/// The one table that may be missing.
+pub(super) const EVOLUTIONS: &str = "pokemon_evolution.csv";
+
+/// PokeAPI's ids for the trigger `level-up`, and for the three stats.
+const LEVEL_UP: &str = "1";
+const STATS: [(&str, &str); 3] = [("1", "Hp"), ("2", "Attack"), ("3", "Defense")];
+
+/// The columns of an evolution that set no condition beyond the level.
+const UNCONDITIONAL: [&str; 6] =
+    ["id", "evolvedspeciesid", "evolutiontriggerid", "versiongroupid", "isdefault", "minimumlevel"];
+
+const ID: Field = &["id"];
+const IDENTIFIER: Field = &["identifier"];
+const POKEMON_ID: Field = &["pokemonid"];
+
+/// The position of each row by its id.
+struct Ids {
+    table: &'static str,
+    positions: FxHashMap<String, usize>,
+}
+
+impl Ids {
+    fn new(table: &'static str, rows: &[Row], column: usize, problems: &mut Problems) -> Self {
+        let mut positions = FxHashMap::default();
+        for (position, row) in rows.iter().enumerate() {
+            if let Some(first) = positions.insert(row.text(column).to_owned(), position) {
+                let what = format!("the id `{}`", row.text(column));
+                problems.add(row.get(column).repeats(&rows[first].get(column), what));
+            }
+        }
+        Self { table, positions }
+    }
+
+    fn find(&self, id: &Name, problems: &mut Problems) -> Option<usize> {
+        let found = self.positions.get(&*id.value).copied();
+        problems
+            .keep(found.ok_or_else(|| id.error(format!("{} has no id `{}`", self.table, id.value))))
+    }
+}
+
+struct Reader<'s> {
+    problems: Problems,
+    species_ids: Ids,
+    names: Vec<Name<'s>>,
+    form_ids: Ids,
+    /// For each form that is a default, the position of its species.
+    default_of: Vec<Option<usize>>,
+    type_ids: Ids,
+    type_names: Vec<Name<'s>>,
+}
+
+pub(super) fn read<'s>(
+    tables: &'s [Source; 6],
+    evolutions: Option<&'s Source>,
+) -> Result<Draft<'s>> {
+    let [species_table, forms, stats, typings, types, efficacy] = tables;
+    let mut problems = Problems::default();
+    let fields = [ID, IDENTIFIER, &["evolvesfromspeciesid"]];
+    let (species, [id, name, evolves_from]) = Sheet::read(species_table, fields, &mut problems)?;
+    let species_ids = Ids::new(TABLES[0], &species.rows, id, &mut problems);
+    let names = species.rows.iter().map(|row| row.get(name)).collect();
+
+    let (forms, [id, of, default]) =
+        Sheet::read(forms, [ID, &["speciesid"], &["isdefault"]], &mut problems)?;
+    let form_ids = Ids::new(TABLES[1], &forms.rows, id, &mut problems);
+    let default_of = forms.rows.iter().map(|row| {
+        if is_unset(row.text(default)) {
+            problems.leave_out(LeftOut::Forms, &row.get(id));
+            return None;
+        }
+        species_ids.find(&row.get(of), &mut problems)
+    });
+    let default_of = default_of.collect();
+
+    let (types, [id, name]) = Sheet::read(types, [ID, IDENTIFIER], &mut problems)?;
+    let type_ids = Ids::new(TABLES[4], &types.rows, id, &mut problems);
+    let type_names = types.rows.iter().map(|row| row.get(name)).collect();
+
+    let mut reader =
+        Reader { problems, species_ids, names, form_ids, default_of, type_ids, type_names };
+    let sources: Vec<_> = species.rows.iter().map(|row| row.get(evolves_from)).collect();
+    Ok(Draft {
+        origin: Some(species_table),
+        chart: Some(reader.chart(efficacy)?),
+        species: reader.species(stats, typings)?,
+        evolutions: reader.evolutions(evolutions, &sources)?,
+        problems: reader.problems,
+        ..Draft::default()
+    })
+}
+
+fn is_unset(text: &str) -> bool {
+    ["", "0", "false"].iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+impl<'s> Reader<'s> {
+    /// The species whose default form has this id, if it is one.
+    fn species_of(&mut self, form: &Name) -> Option<usize> {
+        self.default_of[self.form_ids.find(form, &mut self.problems)?]
+    }
+
+    fn type_of(&mut self, id: &Name<'s>) -> Option<(usize, Name<'s>)> {
+        let position = self.type_ids.find(id, &mut self.problems)?;
+        Some((position, id.with(self.type_names[position].value.clone())))
+    }
+
+    /// A type with no cells, such as `shadow`, is not part of the chart.
+    fn chart(&mut self, efficacy: &'s Source) -> Result<ChartDraft<'s>> {
+        let fields: [Field; 3] = [&["damagetypeid"], &["targettypeid"], &["damagefactor"]];
+        let (sheet, [attacking, defending, factor]) =
+            Sheet::read(efficacy, fields, &mut self.problems)?;
+        let mut rows = vec![None; self.type_names.len()];
+        for row in &sheet.rows {
+            let percent = row.get(factor);
+            let plain = table::plain_number(&percent.value);
+            let cell = plain.and_then(|plain| Multiplier::percent(&plain));
+            let cell =
+                self.problems.keep(cell.ok_or_else(|| percent.error("expected a percentage")));
+            let ends = [attacking, defending].map(|column| self.type_of(&row.get(column)));
+            if let ([Some((attacking, _)), Some((defending, name))], Some(cell)) = (ends, cell) {
+                rows[defending].get_or_insert_with(Vec::new);
+                rows[attacking].get_or_insert_with(Vec::new).push((name, percent.with(cell)));
+            }
+        }
+        let rows = self.type_names.iter().zip(rows).filter_map(|(name, cells)| {
+            Some(ChartRow { attacking: name.clone(), cells: Cells::Named(cells?) })
+        });
+        Ok(ChartDraft::of_rows(&sheet.header.0[0], rows.collect()))
+    }
+
+    fn species(&mut self, stats: &'s Source, typings: &'s Source) -> Result<Vec<SpeciesDraft<'s>>> {
+        let fields = [POKEMON_ID, &["statid"], &["basestat"]];
+        let (sheet, [form, stat, value]) = Sheet::read(stats, fields, &mut self.problems)?;
+        let mut stats = vec![[None; 3]; self.names.len()];
+        for row in &sheet.rows {
+            let stat = STATS.iter().position(|(id, _)| *id == row.text(stat));
+            let (Some(species), Some(stat)) = (self.species_of(&row.get(form)), stat) else {
+                continue;
+            };
+            let number = whole(&row.get(value), STATS[stat].1, &mut self.problems);
+            if let Some(first) = stats[species][stat].replace(number) {
+                let what = format!("the {} of `{}`", STATS[stat].1, self.names[species].value);
+                self.problems.add(number.repeats(&first, what));
+            }
+        }
+
+        let fields = [POKEMON_ID, &["typeid"], &["slot"]];
+        let (mut sheet, [form, type_id, slot]) = Sheet::read(typings, fields, &mut self.problems)?;
+        sheet.rows.sort_by(|a, b| a.text(slot).cmp(b.text(slot)));
+        let mut types = vec![Some(Vec::new()); self.names.len()];
+        for row in &sheet.rows {
+            let Some(species) = self.species_of(&row.get(form)) else { continue };
+            match (self.type_of(&row.get(type_id)), &mut types[species]) {
+                (Some((_, name)), Some(types)) => types.push(name),
+                (_, types) => *types = None,
+            }
+        }
+
+        let species = self.names.iter().zip(types).zip(stats).map(|((name, types), stats)| {
+            let stats = std::array::from_fn(|stat| {
+                stats[stat].unwrap_or_else(|| {
+                    let message =
+                        format!("{} has no {} for `{}`", TABLES[2], STATS[stat].1, name.value);
+                    self.problems.add(name.error(message));
+                    At::nowhere(1.0)
+                })
+            });
+            SpeciesDraft { name: name.clone(), types, stats }
+        });
+        Ok(species.collect())
+    }
+
+    /// `sources` holds, for each species, the id of the one that it evolves from.
+    fn evolutions(
+        &mut self,
+        table: Option<&'s Source>,
+        sources: &[Name<'s>],
+    ) -> Result<Vec<EvolutionDraft<'s>>> {
+        let mut levels = vec![None; sources.len()];
+        if let Some(table) = table {
+            let fields: [Field; 3] =
+                [&["evolvedspeciesid"], &["evolutiontriggerid"], &["minimumlevel"]];
+            let (sheet, [evolved, trigger, level]) =
+                Sheet::read(table, fields, &mut self.problems)?;
+            for row in &sheet.rows {
+                let Some(to) = self.species_ids.find(&row.get(evolved), &mut self.problems) else {
+                    continue;
+                };
+                let by_level = row.text(trigger) == LEVEL_UP && !row.text(level).is_empty();
+                if by_level && levels[to].is_none() && self.has_no_other_condition(&sheet.keys, row)
+                {
+                    levels[to] = Some(whole(&row.get(level), "the level", &mut self.problems));
+                }
+            }
+        }
+        let mut steps = Vec::new();
+        for (to, (source, level)) in sources.iter().zip(levels).enumerate() {
+            let from = (!source.value.is_empty())
+                .then(|| self.species_ids.find(source, &mut self.problems));
+            let to = self.names[to].clone();
+            match (from.flatten(), level) {
+                (Some(from), Some(level)) => {
+                    steps.push(EvolutionDraft {
+                        from: source.with(self.names[from].value.clone()),
+                        to,
+                        level,
+                    });
+                }
+                (Some(_), None) => self.problems.leave_out(LeftOut::Evolutions, &to),
+                (None, _) => {}
+            }
+        }
+        Ok(steps)
+    }
+
+    fn has_no_other_condition(&mut self, keys: &[String], row: &Row) -> bool {
+        keys.iter().zip(&row.0).all(|(key, cell)| match &**key {
+            _ if cell.value.is_empty() || UNCONDITIONAL.contains(&&**key) => true,
+            "baseformid" | "evolvedformid" => self.species_of(cell).is_some(),
+            // Here 0 asks for Attack and Defense to be equal.
+            "relativephysicalstats" => false,
+            _ => is_unset(&cell.value),
+        })
+    }
+}

@@ -1,0 +1,167 @@
+//! A table with a header: finds that row below any title, and columns by any of their names.
+
+use crate::facts::draft::{At, Name, Number};
+use crate::facts::problems::Problems;
+use crate::term::{Span, table};
+use crate::{Diagnostic, Result, Source};
+
+/// The headers that a column may have, best first, as [`key`] spells them.
+pub(super) type Field = &'static [&'static str];
+
+/// How far down the header may be.
+pub(super) const MOST_TITLE_ROWS: usize = 100;
+
+/// The cells of a row that is not blank.
+pub(super) struct Row<'s>(pub Vec<Name<'s>>);
+
+impl<'s> Row<'s> {
+    /// A cell, which is empty if the row stops short of it.
+    pub(super) fn get(&self, column: usize) -> Name<'s> {
+        self.0.get(column).cloned().unwrap_or_else(|| self.0[self.0.len() - 1].with("".into()))
+    }
+
+    pub(super) fn text(&self, column: usize) -> &str {
+        self.0.get(column).map_or("", |cell| &cell.value)
+    }
+
+    pub(super) fn filled(&self) -> impl Iterator<Item = &Name<'s>> + Clone {
+        self.0.iter().filter(|cell| !cell.value.is_empty())
+    }
+}
+
+/// Every row of a table. Spaces around a name mean nothing, even inside quotes.
+pub(super) fn rows(source: &Source) -> Result<Vec<Row<'_>>> {
+    let (mut reader, mut cells, mut rows) = (table::Rows::new(source), Vec::new(), Vec::new());
+    while reader.read(&mut cells)? {
+        let row = Row(cells
+            .drain(..)
+            .map(|cell| At::new(cell.text, source, cell.span).trimmed())
+            .collect());
+        if row.filled().next().is_some() {
+            rows.push(row);
+        }
+    }
+    Ok(rows)
+}
+
+/// A header without its case, its punctuation, or a remark in brackets.
+pub(super) fn key(header: &str) -> String {
+    let bare = header.split(['(', '[']).next().filter(|bare| !bare.is_empty()).unwrap_or(header);
+    bare.to_lowercase().replace('é', "e").replace(|c: char| !c.is_alphanumeric(), "")
+}
+
+pub(super) struct Sheet<'s> {
+    pub header: Row<'s>,
+    pub keys: Vec<String>,
+    pub rows: Vec<Row<'s>>,
+}
+
+impl<'s> Sheet<'s> {
+    /// Reads a table whose header has all of `fields`, and says which columns those are.
+    pub(super) fn read<const N: usize>(
+        source: &'s Source,
+        fields: [Field; N],
+        problems: &mut Problems,
+    ) -> Result<(Self, [usize; N])> {
+        let mut rows = rows(source)?;
+        let keys_of = |row: &Row| row.0.iter().map(|cell| key(&cell.value)).collect::<Vec<_>>();
+        let scores = rows.iter().take(MOST_TITLE_ROWS).map(|row| matches(&keys_of(row), &fields));
+        let Some((top, 1..)) = scores.enumerate().rev().max_by_key(|&(_, score)| score) else {
+            let wanted = fields.map(|field| field[0]).join("`, `");
+            let message = format!("expected a table with the columns `{wanted}`");
+            return Err(source.error(Span::default(), message).into());
+        };
+        let header = rows.drain(..=top).next_back().expect("the header is a row");
+        // Joined or printed tables repeat their header.
+        rows.retain(|row| !row.filled().map(|c| &c.value).eq(header.filled().map(|c| &c.value)));
+        let sheet = Self { keys: keys_of(&header), header, rows };
+        let missing = fields.iter().filter(|field| sheet.columns(field).is_empty());
+        crate::Error::check(missing.map(|field| sheet.missing(field)).collect())?;
+        let columns = fields.map(|field| sheet.columns(field)[0]);
+        sheet.check_widths(problems);
+        Ok((sheet, columns))
+    }
+
+    fn missing(&self, field: Field) -> Diagnostic {
+        let error = self.header.0[0].error(format!("the header has no `{}` column", field[0]));
+        let near = crate::term::nearest(field[0], self.header.0.iter().map(|cell| &*cell.value));
+        match near {
+            Some(header) => error.help(format!("is `{header}` meant to be `{}`?", field[0])),
+            None if field.len() > 1 => {
+                error.help(format!("`{}` would do too", field[1..].join("`, `")))
+            }
+            None => error,
+        }
+    }
+
+    /// A row that overflows has most likely slipped, so its other cells cannot be trusted.
+    fn check_widths(&self, problems: &mut Problems) {
+        for row in &self.rows {
+            if let Some(extra) =
+                row.0.iter().skip(self.keys.len()).find(|cell| !cell.value.is_empty())
+            {
+                let error = extra.error("this row has more cells than the header");
+                problems.add(error.help("put quotes around a cell that holds the delimiter"));
+            }
+        }
+    }
+
+    /// The columns under the best of a field's headers that this table uses.
+    pub(super) fn columns(&self, field: Field) -> Vec<usize> {
+        let best = field.iter().find(|name| self.keys.iter().any(|key| key == *name));
+        (0..self.keys.len()).filter(|&column| best == Some(&&*self.keys[column])).collect()
+    }
+
+    /// The one column of a field, if it has any. Two are ambiguous.
+    pub(super) fn column(&self, field: Field, problems: &mut Problems) -> Option<usize> {
+        let columns = self.columns(field);
+        if let Some(&second) = columns.get(1) {
+            let error = self.header.0[second].error(format!("two columns could be `{}`", field[0]));
+            problems.add(error.help("rename the one that is not meant"));
+        }
+        columns.first().copied()
+    }
+}
+
+fn matches(keys: &[String], fields: &[Field]) -> usize {
+    fields.iter().filter(|field| keys.iter().any(|key| field.contains(&&**key))).count()
+}
+
+/// Whether some row near the top has all of `fields`.
+pub(super) fn has_header(source: &Source, fields: &[Field]) -> bool {
+    let (mut reader, mut cells) = (table::Rows::new(source), Vec::new());
+    let mut next_keys = || {
+        let more = reader.read(&mut cells).ok()?;
+        more.then(|| cells.iter().map(|cell| key(&cell.text)).collect::<Vec<_>>())
+    };
+    let mut top = std::iter::from_fn(&mut next_keys).take(MOST_TITLE_ROWS);
+    top.any(|keys| matches(&keys, fields) == fields.len())
+}
+
+/// The stat or level in a cell. `what` names it if there is none.
+pub(super) fn whole<'s>(cell: &Name<'s>, what: &str, problems: &mut Problems) -> Number<'s> {
+    let text = &*cell.value;
+    problems.add(match table::number(text) {
+        _ if text.is_empty() => cell.error(format!("{what} is missing")),
+        _ if table::is_ambiguous(text) => cell
+            .error(format!("`{text}` could be read as thousands or as decimals"))
+            .help(format!("write {what} with digits alone")),
+        Some(number) if !text.contains('%') => return cell.with(number),
+        _ => cell.error(format!("expected a number for {what}, not `{text}`")),
+    });
+    cell.with(1.0)
+}
+
+/// The items of a cell such as `fire/flying` or `[fire, flying]`.
+pub(super) fn items<'s>(cell: &Name<'s>) -> Vec<Name<'s>> {
+    let list = cell.value.trim_start_matches('[').trim_end_matches(']');
+    let items =
+        list.split([',', ';', '/', '|', '\n']).map(|item| item.trim().trim_matches(['\'', '"']));
+    items.filter(|item| !item.is_empty()).map(|item| cell.with(item.to_owned().into())).collect()
+}
+
+/// Whether a cell says, in one of the usual ways, that it has nothing to say.
+pub(super) fn is_nothing(text: &str) -> bool {
+    let words = ["", "-", "--", "–", "—", "none", "n/a", "#n/a", "na", "null", "nan"];
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
