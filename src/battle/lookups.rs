@@ -47,7 +47,8 @@ impl Battles {
             (from, _) => self.species(from).collect(),
         };
         sources.into_iter().flat_map(move |from| {
-            let ways = evolutions.closure(from).into_iter().map(move |(to, level)| (from, to, level));
+            let ways =
+                evolutions.closure(from).into_iter().map(move |(to, level)| (from, to, level));
             ways.filter(move |way| wanted.is_none_or(|to| to == way.1))
         })
     }

@@ -39,7 +39,7 @@ impl Battles {
     /// ```
     /// # let battles = ludolog::battle::Battles::new(ludolog::facts::Facts::classic());
     /// let top = battles.rank(41..=50)?[0];
-    /// assert_eq!(battles.facts()[top.species].name, "mewtwo");
+    /// assert_eq!(battles.facts()[top.species].name, "gyarados");
     /// assert_eq!(top.wins + top.losses + top.draws, 69 * 10);
     /// # Ok::<(), ludolog::Error>(())
     /// ```

@@ -1,1 +1,3 @@
 //! Offers battles, charts and grids to rules as host predicates.
+
+pub(crate) mod battle;

@@ -33,6 +33,7 @@ pub(super) enum Command {
         enemies: Vec<String>,
     },
     /// Picks a team: the best against a trainer, or the strongest of some types
+    #[command(override_usage = "ludolog team <TRAINER>\n       ludolog team --like <TYPES> [OPTIONS]")]
     #[command(after_help = "Examples:\n  ludolog team brock\n  \
         ludolog team --like fire,water --dislike flying --by attack --count 4")]
     Team(Team),
@@ -96,7 +97,9 @@ pub(super) fn run(command: Command, context: &Context) -> Result<()> {
         }
         Command::Best { enemies } => {
             let mut answers = Vec::new();
-            for (enemy, level) in find_all(&enemies, |text| species_at_level(battles.facts(), text))? {
+            for (enemy, level) in
+                find_all(&enemies, |text| species_at_level(battles.facts(), text))?
+            {
                 answers.extend(battles.best_pokemon(enemy, level)?);
             }
             print_best("best_pokemon", &answers, battles, context)
@@ -152,9 +155,20 @@ fn tournament(
     context.print_rows("bout", &columns, |rows| {
         (1..).zip(&bouts).try_for_each(|(slot, &Bout { fight, levels, winner })| {
             let [first, second] = fight.species.map(|id| Cell::Symbol(&facts[id].name));
-            let ([level1, level2], [hp1, hp2]) = (levels.map(Cell::from), fight.hp.map(Cell::Float));
+            let ([level1, level2], [hp1, hp2]) =
+                (levels.map(Cell::from), fight.hp.map(Cell::Float));
             let (rounds, winner) = (Cell::Int(fight.rounds.cast_signed()), &facts[winner].name);
-            rows.row(&[Cell::Int(slot), first, level1, second, level2, hp1, hp2, rounds, winner.into()])
+            rows.row(&[
+                Cell::Int(slot),
+                first,
+                level1,
+                second,
+                level2,
+                hp1,
+                hp2,
+                rounds,
+                winner.into(),
+            ])
         })
     })?;
     if context.row_format()? != export::Format::Text || one == two {
@@ -167,7 +181,12 @@ fn tournament(
     context.print(|out| Ok(writeln!(out, "\n{}", score.join(", "))?))
 }
 
-fn print_best(relation: &str, answers: &[Best], battles: &Battles, context: &Context) -> Result<()> {
+fn print_best(
+    relation: &str,
+    answers: &[Best],
+    battles: &Battles,
+    context: &Context,
+) -> Result<()> {
     use Kind::{Float, Int, Symbol};
     let columns = columns([("enemy", Symbol), ("level", Int), ("hp", Float), ("best", Symbol)]);
     context.print_rows(relation, &columns, |rows| {
@@ -181,7 +200,8 @@ fn print_best(relation: &str, answers: &[Best], battles: &Battles, context: &Con
 fn team_by_types(options: &Team, battles: &Battles, context: &Context) -> Result<()> {
     use Kind::{Int, Symbol, Symbols};
     let (facts, chart) = (battles.facts(), battles.facts().chart());
-    let types = find_all(&[&*options.like, &options.dislike].concat(), |name| chart.find_type(name))?;
+    let types =
+        find_all(&[&*options.like, &options.dislike].concat(), |name| chart.find_type(name))?;
     let (liked, disliked) = types.split_at(options.like.len());
     let criterion = match options.by {
         Stat::Hp => Criterion::Hp,
@@ -189,8 +209,13 @@ fn team_by_types(options: &Team, battles: &Battles, context: &Context) -> Result
         Stat::Defense => Criterion::Defense,
     };
     let team = battles.generate_pokemon_team(liked, disliked, criterion, options.count);
-    let columns =
-        columns([("pokemon", Symbol), ("types", Symbols), ("hp", Int), ("attack", Int), ("defense", Int)]);
+    let columns = columns([
+        ("pokemon", Symbol),
+        ("types", Symbols),
+        ("hp", Int),
+        ("attack", Int),
+        ("defense", Int),
+    ]);
     context.print_rows("team_member", &columns, |rows| {
         team.iter().map(|&id| &facts[id]).try_for_each(|species| {
             let types = Value::list(species.typing.types().iter().map(|&id| chart.name(id).into()));
@@ -203,7 +228,8 @@ fn team_by_types(options: &Team, battles: &Battles, context: &Context) -> Result
 fn rank(options: &Rank, battles: &Battles, context: &Context) -> Result<()> {
     use Kind::{Int, Symbol};
     let (facts, levels) = (battles.facts(), options.levels.range()?);
-    let pool = options.against.as_ref().map(|names| find_all(names, |name| facts.find_species(name)));
+    let pool =
+        options.against.as_ref().map(|names| find_all(names, |name| facts.find_species(name)));
     let mut standings = {
         let progress = Progress::new("ranking");
         battles.standings(levels, pool.transpose()?.as_deref(), &|steps| progress.step(steps))?

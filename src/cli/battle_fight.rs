@@ -61,9 +61,10 @@ impl<'a> Account<'a> {
             Ok(Side { name: &battles.facts()[id].name, level, damage })
         };
         let fight = battles.fight(one.0, one.1, two.0, two.1)?;
-        let mut rounds = (0..).zip(battles.rounds(one.0, one.1, two.0, two.1)?);
-        let mut log: Vec<_> = rounds.by_ref().take(1 + shown / 2).collect();
-        let resumed = (fight.rounds + 1).saturating_sub(shown.div_ceil(2) as u64).max(log.len() as u64);
+        let rounds = (0..).zip(battles.rounds(one.0, one.1, two.0, two.1)?);
+        let mut log: Vec<_> = rounds.take(1 + shown / 2).collect();
+        let resumed =
+            (fight.rounds + 1).saturating_sub(shown.div_ceil(2) as u64).max(log.len() as u64);
         let skipped = usize::try_from(resumed).unwrap_or(usize::MAX);
         log.extend((resumed..).zip(battles.rounds(one.0, one.1, two.0, two.1)?.skip(skipped)));
         Ok(Self { sides: [side(one, two)?, side(two, one)?], fight, log })
@@ -120,7 +121,8 @@ impl<'a> Account<'a> {
             let won = self.winner() == Some(at);
             json!({ "pokemon": name, "level": level, "damage": damage, "hp": hp, "won": won })
         });
-        let log: Vec<_> = self.log.iter().map(|(round, hp)| json!({ "round": round, "hp": hp })).collect();
+        let log: Vec<_> =
+            self.log.iter().map(|(round, hp)| json!({ "round": round, "hp": hp })).collect();
         let winner = self.winner().map(|at| self.sides[at].name);
         json!({ "sides": sides, "rounds": self.fight.rounds, "winner": winner, "log": log })
     }

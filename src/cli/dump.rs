@@ -1,8 +1,8 @@
 //! `dump`: which relations to write, in what format, and where.
 
+use super::Context;
 use super::dump_battle::Dump;
 use super::levels::Levels;
-use super::Context;
 use crate::battle::Battles;
 use crate::bridge::battle::catalog;
 use crate::export::{Column, Format, RowWriter};
@@ -63,7 +63,9 @@ impl<'a> Destination<'a> {
             None => path.filter(|_| !options.all).and_then(Format::of_path).unwrap_or(Format::Csv),
         };
         if path.is_none() && options.all {
-            return Err(Error::usage("--all writes a file for each relation, so -o must name a folder"));
+            return Err(Error::usage(
+                "--all writes a file for each relation, so -o must name a folder",
+            ));
         }
         if path.is_none() && format == Format::Parquet && std::io::stdout().is_terminal() {
             return Err(Error::usage("Parquet is not text; write it to a file with -o"));
@@ -117,10 +119,15 @@ fn find(name: &str, has_levels: bool) -> Result<Dump> {
     let usage = |message: String| Diagnostic::error(message).kind(ErrorKind::Usage);
     Err(match dumps().find(|dump| dump.name() == name) {
         Some(dump) if dump.takes_level() == has_levels => return Ok(dump),
-        Some(_) if has_levels => usage(format!("`{name}` takes no level")).help("leave out --levels"),
-        Some(_) => usage(format!("`{name}` needs levels")).help("add `--levels 1..100`, for example"),
+        Some(_) if has_levels => {
+            usage(format!("`{name}` takes no level")).help("leave out --levels")
+        }
+        Some(_) => {
+            usage(format!("`{name}` needs levels")).help("add `--levels 1..100`, for example")
+        }
         None if catalog().any(|relation| relation.name == name) => {
-            usage(format!("`{name}` needs arguments, so it cannot be dumped")).help("use `ludolog query`")
+            usage(format!("`{name}` needs arguments, so it cannot be dumped"))
+                .help("use `ludolog query`")
         }
         None => Diagnostic::error(format!("there is no relation `{name}`"))
             .suggest(name, dumps().map(Dump::name))

@@ -37,7 +37,9 @@ struct Calls<'a> {
 impl Dump {
     pub fn of(relation: &'static Relation) -> Option<Self> {
         let mut inputs = relation.arguments.iter().filter(|argument| argument.mode == Mode::In);
-        inputs.all(|input| matches!(input.sort, Sort::Level | Sort::Typing)).then_some(Self(relation))
+        inputs
+            .all(|input| matches!(input.sort, Sort::Level | Sort::Typing))
+            .then_some(Self(relation))
     }
 
     pub fn name(self) -> &'static str {
@@ -60,14 +62,17 @@ impl Dump {
         let calls = Calls { relation: self.0, battles, lowest_level: *levels.start(), firsts };
         let per_part = PART.div_ceil(rows_per_call.max(1) as u64);
         let part_count = count.div_ceil(per_part);
-        let mut parts = (0..part_count).map(|part| part * per_part..count.min((part + 1) * per_part));
+        let mut parts =
+            (0..part_count).map(|part| part * per_part..count.min((part + 1) * per_part));
         let progress = (!destination.is_terminal()).then(|| Progress::new(self.name()));
         let step = || progress.iter().for_each(|progress| progress.step(part_count));
 
-        let columns = self.0.arguments.iter().map(|column| Column::new(column.name, kind(column.sort)));
+        let columns =
+            self.0.arguments.iter().map(|column| Column::new(column.name, kind(column.sort)));
         destination.write(self.name(), self.name(), &columns.collect::<Vec<_>>(), |rows| {
             let Some(empty) = rows.block().filter(|_| part_count > 1) else {
-                return parts.try_for_each(|part| calls.make(part, |row| rows.row(row)).map(|()| step()));
+                return parts
+                    .try_for_each(|part| calls.make(part, |row| rows.row(row)).map(|()| step()));
             };
             let spell = |part: &Range<u64>| {
                 let mut block = empty.clone();
@@ -104,9 +109,10 @@ impl Dump {
             "type_multiplier" => {
                 (facts.chart().type_ids().map(Datum::Type).map(Some).collect(), types * types)
             }
-            "pokemon_tournament" => {
-                (facts.trainer_ids().map(Datum::Trainer).map(Some).collect(), facts.trainers().len())
-            }
+            "pokemon_tournament" => (
+                facts.trainer_ids().map(Datum::Trainer).map(Some).collect(),
+                facts.trainers().len(),
+            ),
             // The others have about as many rows at a level as there are facts.
             _ => (vec![None], species),
         }
@@ -115,13 +121,18 @@ impl Dump {
 
 impl Calls<'_> {
     /// Makes these calls, and hands each row to `write`.
-    fn make(&self, numbers: Range<u64>, mut write: impl FnMut(&[Cell]) -> Result<()>) -> Result<()> {
-        let (Self { relation, battles, .. }, per_level) = (*self, self.firsts.len() as u64);
+    fn make(
+        &self,
+        numbers: Range<u64>,
+        mut write: impl FnMut(&[Cell]) -> Result<()>,
+    ) -> Result<()> {
+        let (&Self { relation, battles, .. }, per_level) = (self, self.firsts.len() as u64);
         let mut lists = Vec::new();
         let mut emit = |row: &[Datum]| with_cells(row, battles.facts(), &mut lists, &mut write);
         for number in numbers {
             let level = Datum::Int(u64::from(self.lowest_level) + number / per_level);
-            let levels = relation.arguments.iter().map(|a| (a.sort == Sort::Level).then(|| level.clone()));
+            let levels =
+                relation.arguments.iter().map(|a| (a.sort == Sort::Level).then(|| level.clone()));
             let mut given: Vec<_> = levels.collect();
             if let Some(first) = &self.firsts[(number % per_level) as usize] {
                 given[0] = Some(first.clone());

@@ -3,13 +3,19 @@
 //! Each area keeps its commands in its own file and returns a [`Result`]; this one turns that
 //! into messages and a code.
 
+mod battle;
+mod battle_fight;
 mod context;
-mod lp;
-mod types;
+mod dump;
+mod dump_battle;
 mod facts;
 mod grid;
 mod grid_draw;
+mod levels;
+mod lp;
 mod output;
+mod progress;
+mod types;
 
 use crate::{Error, ErrorKind, Result};
 use clap::{CommandFactory, Parser, Subcommand};
@@ -31,6 +37,10 @@ const EXIT_CODES: &str = "Exit codes: 0 answered, 1 bad input, 2 bad usage, 3 a 
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Battle(battle::Command),
+    #[command(flatten)]
+    Dump(dump::Command),
     #[command(flatten)]
     Grid(grid::Command),
     #[command(flatten)]
@@ -66,6 +76,8 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command, context: &Context) -> Result<()> {
     match command {
+        Command::Battle(command) => battle::run(command, context),
+        Command::Dump(command) => dump::run(command, context),
         Command::Grid(command) => grid::run(command, context),
         Command::Types(command) => types::run(command, context),
         Command::Lp(command) => lp::run(command, context),

@@ -109,7 +109,9 @@ impl Evolutions {
     pub fn ancestors(&self, species: SpeciesId) -> BTreeSet<SpeciesId> {
         let (mut found, mut pending) = (BTreeSet::new(), vec![species]);
         while let Some(to) = pending.pop() {
-            pending.extend(self.reaching(to).iter().map(|step| step.from).filter(|&id| found.insert(id)));
+            pending.extend(
+                self.reaching(to).iter().map(|step| step.from).filter(|&id| found.insert(id)),
+            );
         }
         found
     }

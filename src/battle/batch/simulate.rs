@@ -58,7 +58,7 @@ fn play<S: Simd>(simd: S, out: [&mut [f64]; 2], loss: [&[f64]; 2], rounds: &[i64
     let mut hp: [[S::f64s; INTERLEAVED]; 2] = [load(simd, out[0]), load(simd, out[1])];
     let loss: [[S::f64s; INTERLEAVED]; 2] = [load(simd, loss[0]), load(simd, loss[1])];
     let zero = S::f64s::splat(simd, 0.0);
-    let mut round = S::i64s::splat(simd, 0);
+    let (mut round, one) = (S::i64s::splat(simd, 0), S::i64s::splat(simd, 1));
     for _ in 0..longest {
         for v in 0..INTERLEAVED {
             // A lane that has had its rounds loses 0, which changes no bit.
@@ -66,7 +66,7 @@ fn play<S: Simd>(simd: S, out: [&mut [f64]; 2], loss: [&[f64]; 2], rounds: &[i64
             hp[0][v] -= going.select(loss[0][v], zero);
             hp[1][v] -= going.select(loss[1][v], zero);
         }
-        round += 1;
+        round += one;
     }
     let (lanes, mut standing) = (S::f64s::LEN, zero);
     for v in 0..INTERLEAVED {
