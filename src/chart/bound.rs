@@ -7,7 +7,7 @@ use std::fmt::{self, Display};
 use std::str::FromStr;
 
 /// A limit on a multiplier. It reads `<=1/2`, `<1`, `=0`, `>=2` or `>1`, and prints in words.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Bound {
     /// `<`
@@ -42,6 +42,18 @@ impl Bound {
             Self::Above(_) => order.is_gt(),
         }
     }
+}
+
+/// Bounds that mean the same together. Those that leave one value become one equation, which is
+/// easier to reason about, or `<0` if they rule that value out.
+pub(super) fn simplified(bounds: &[Bound]) -> Vec<Bound> {
+    let pins = |bound: &&Bound| match bound {
+        Bound::AtMost(value) => bounds.contains(&Bound::AtLeast(value.clone())),
+        _ => matches!(bound, Bound::Exactly(_)),
+    };
+    let Some(value) = bounds.iter().find(pins).map(Bound::value) else { return bounds.to_vec() };
+    let possible = bounds.iter().all(|bound| bound.allows(value.cmp(bound.value())));
+    vec![if possible { Bound::Exactly(value.clone()) } else { Bound::Below(0.into()) }]
 }
 
 impl FromStr for Bound {

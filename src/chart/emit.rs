@@ -13,9 +13,6 @@ use crate::lp::{Deadline, Model};
 /// The cap on the size, unless the question has its own.
 const CAP: i64 = 1000;
 
-/// How far inside a strict bound a sum of rounded logarithms is kept.
-const STRICT_MARGIN: f64 = 1e-6;
-
 impl Question<'_> {
     /// This question as an integer program with a variable for each type, to print for lp_solve.
     ///
@@ -75,9 +72,8 @@ fn in_floats(rule: &Rule) -> (Vec<f64>, f64) {
         Some(origin) => (number as f64 * origin.unit * 1e10).round() / 1e10,
         None => number as f64,
     };
-    let margin = if rounded.is_some_and(|origin| origin.strict) { STRICT_MARGIN } else { 0.0 };
     (
         rule.row.coefficients.iter().map(|&number| float(number)).collect(),
-        float(rule.row.limit) - margin,
+        float(rule.guiding_limit()),
     )
 }

@@ -15,7 +15,7 @@ use std::str::FromStr;
 /// assert_eq!((resisted.to_string().as_str(), resisted.to_f64()), ("5/8", 0.625));
 /// # Ok::<(), ludolog::Error>(())
 /// ```
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Fraction(pub(super) Ratio<BigUint>);
 
 impl Fraction {

@@ -4,6 +4,7 @@
 //! except for rules whose logarithms are rounded, so [`System::accepts`] has the last word.
 //! No number stands in for the logarithm of 0: an immunity is a ban, a demand or an escape.
 
+use super::bound::simplified;
 use super::powers::{self, LOG_BITS};
 use super::profile::Table;
 use super::search::{Region, Row};
@@ -16,6 +17,9 @@ use std::sync::Arc;
 
 /// Powers are compared exactly with a bound while they have at most this many bits.
 const AFFORDABLE_BITS: u128 = 1 << 16;
+
+/// How far inside a strict bound a floating-point solver keeps a base-2 logarithm.
+const STRICT_MARGIN: f64 = 1e-5;
 
 #[derive(Clone)]
 pub(super) struct System {
@@ -35,6 +39,15 @@ pub(super) struct Rule {
     pub immune: Vec<usize>,
     /// The bound on a product of which this is the logarithm, if it is one.
     pub origin: Option<Arc<Origin>>,
+}
+
+impl Rule {
+    /// The limit for a floating-point solver, which could not otherwise tell `<` from `<=` where
+    /// logarithms are rounded. It may shut out combinations, so no proof may rest on it.
+    pub(super) fn guiding_limit(&self) -> i64 {
+        let hidden = self.origin.as_deref().filter(|origin| origin.strict && origin.rounded);
+        self.row.limit - hidden.map_or(0, |origin| (STRICT_MARGIN / origin.unit) as i64)
+    }
 }
 
 /// The product of an entry's multipliers, or of their reciprocals, is at most `limit`.
@@ -58,7 +71,7 @@ impl System {
     /// Returns `None` if the time runs out first.
     pub(super) fn new(question: &Question<'_>, table: Table, deadline: Deadline) -> Option<Self> {
         let (mut bounds, mut rules) = (Vec::new(), Vec::new());
-        let mut known: FxHashMap<(Vec<usize>, *const Bound), Vec<Pattern>> = FxHashMap::default();
+        let mut known: FxHashMap<(Vec<usize>, Bound), Vec<Pattern>> = FxHashMap::default();
         let zero: Vec<_> = table.values.iter().map(Fraction::is_zero).collect();
         for entry in 0..table.types {
             let cells = table.row(entry);
@@ -66,7 +79,7 @@ impl System {
             let mut distinct: Vec<_> = cells.iter().copied().filter(|&cell| !zero[cell]).collect();
             distinct.sort_unstable();
             distinct.dedup();
-            for bound in question.bounds(entry) {
+            for bound in &simplified(question.bounds(entry)) {
                 bounds.push((entry, bound.clone()));
                 let mut add = |row, immune, origin| rules.push(Rule { entry, row, immune, origin });
                 let count_zeros = |sign: i64, limit: i64| {
@@ -85,7 +98,7 @@ impl System {
                     }
                     continue;
                 }
-                let shared = known.entry((distinct.clone(), bound)).or_insert_with(|| {
+                let shared = known.entry((distinct.clone(), bound.clone())).or_insert_with(|| {
                     patterns(
                         distinct.iter().map(|&cell| table.values[cell].clone()).collect(),
                         bound,

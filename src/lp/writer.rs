@@ -131,7 +131,9 @@ fn escaped<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
 }
 
 fn escape(name: &str) -> String {
-    let infinite = ["inf", "infinity"].iter().any(|word| name.eq_ignore_ascii_case(word));
+    // After a sign, lp_solve takes even `inf2` and `inf.x` for infinity.
+    let letters = name.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    let infinite = ["inf", "infinity"].iter().any(|word| letters.eq_ignore_ascii_case(word));
     let reserved = infinite || Keyword::of(name).is_some() || maximizes(name).is_some();
     let starts_well = name.starts_with(|c: char| c.is_ascii_alphabetic());
     let mut text = String::from(if starts_well && !reserved { "" } else { "x_" });

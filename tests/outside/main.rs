@@ -6,3 +6,5 @@
 mod common;
 mod export;
 mod facts;
+mod lp_solve;
+mod types;

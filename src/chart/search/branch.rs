@@ -42,7 +42,7 @@ impl History {
         let broken = open.filter_map(|rule| {
             let possible = rule.immune.iter().copied().filter(|&member| region.high[member] > 0);
             let member = possible.max_by(|&a, &b| point[a].total_cmp(&point[b]))?;
-            let excess = relaxed.excess(&rule.row);
+            let excess = relaxed.excess(rule);
             (excess > TOLERANCE && point[member] < 1.0 - TOLERANCE).then_some((excess, member))
         });
         if let Some((_, member)) = broken.max_by(|a, b| a.0.total_cmp(&b.0)) {

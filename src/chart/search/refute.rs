@@ -61,7 +61,8 @@ fn widest_margin(
             (problem.add_constraint(terms, ComparisonOp::Le, 0.0), scale)
         };
         let placed = binding(system, region).map(|(rule, binding)| {
-            let (constraint, scale) = place(&binding.row);
+            let (constraint, scale) =
+                place(&Row::new(binding.row.coefficients.clone(), binding.guiding_limit()));
             Placed { rule, constraint, scale }
         });
         let placed: Vec<_> = placed.collect();

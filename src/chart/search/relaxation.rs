@@ -70,13 +70,14 @@ impl Relaxation {
         let breach = problem.add_var(PENALTY, (0.0, f64::INFINITY));
         let mut program = Program { columns, breach, placed: Vec::new(), corrections: 0 };
         for (index, rule) in binding(system, region) {
-            let (terms, limit, scale) = program.inequality(&rule.row, region);
+            let (terms, limit, scale) =
+                program.inequality(&rule.row.coefficients, rule.guiding_limit(), region);
             let constraint = problem.add_constraint(terms, ComparisonOp::Le, limit);
             program.placed.push(Placed { rule: index, constraint, scale });
         }
         if system.region.least > region.corner_size() {
-            let size = Row::new(vec![-1; region.low.len()], -system.region.least);
-            let (terms, limit, _) = program.inequality(&size, region);
+            let size = vec![-1; region.low.len()];
+            let (terms, limit, _) = program.inequality(&size, -system.region.least, region);
             problem.add_constraint(terms, ComparisonOp::Le, limit);
         }
         Some(program.solved(solve(&problem, deadline)?, system, region))
@@ -109,7 +110,9 @@ impl Relaxation {
                 solution.add_constraint(terms, comparison, end as f64).ok()?.0
             }
             Correction::Rule(rule) => {
-                let (terms, limit, scale) = program.inequality(&system.rules[rule].row, region);
+                let late = &system.rules[rule];
+                let (terms, limit, scale) =
+                    program.inequality(&late.row.coefficients, late.guiding_limit(), region);
                 let (outcome, constraint) =
                     solution.add_constraint(terms, ComparisonOp::Le, limit).ok()?;
                 program.placed.push(Placed { rule, constraint, scale });
@@ -132,14 +135,15 @@ impl Relaxation {
         let late = system.rules.iter().enumerate().filter(|(index, rule)| {
             !rule.immune.is_empty() && region.enforces(rule) && absent(*index)
         });
-        let rules = late.map(|(index, rule)| (self.excess(&rule.row), Correction::Rule(index)));
+        let rules = late.map(|(index, rule)| (self.excess(rule), Correction::Rule(index)));
         counts.chain(rules).filter(|correction| correction.0 > TOLERANCE).collect()
     }
 
-    /// By how many of its largest steps the point breaks a row.
-    pub(super) fn excess(&self, row: &Row) -> f64 {
+    /// By how many of its largest steps the point breaks a rule.
+    pub(super) fn excess(&self, rule: &Rule) -> f64 {
+        let row = &rule.row;
         let sum: f64 = row.coefficients.iter().zip(&self.point).map(|(&a, x)| a as f64 * x).sum();
-        (sum - row.limit as f64) / largest(row.coefficients.iter().copied())
+        (sum - rule.guiding_limit() as f64) / largest(row.coefficients.iter().copied())
     }
 
     /// Whether the rules had to be broken, which hints that the region is empty.
@@ -155,10 +159,14 @@ impl Relaxation {
 
 impl Program {
     /// A row's terms and limit over the columns, and the scale that they were divided by.
-    fn inequality(&self, row: &Row, region: &Region) -> (Vec<(Variable, f64)>, f64, f64) {
-        let (mut terms, mut limit) = (Vec::new(), row.limit);
-        for ((column, &coefficient), low) in
-            self.columns.iter().zip(&row.coefficients).zip(&region.low)
+    fn inequality(
+        &self,
+        coefficients: &[i64],
+        mut limit: i64,
+        region: &Region,
+    ) -> (Vec<(Variable, f64)>, f64, f64) {
+        let mut terms = Vec::new();
+        for ((column, &coefficient), low) in self.columns.iter().zip(coefficients).zip(&region.low)
         {
             match column {
                 Some(column) if coefficient != 0 => terms.push((*column, coefficient)),
