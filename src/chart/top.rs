@@ -21,6 +21,9 @@ const MAX_TIES: usize = 1_000_000;
 /// How many steps are taken towards the best fractional mix, to bound a defense.
 const MIXING_STEPS: u32 = 4;
 
+/// Sums of floats up to this size neither overflow nor, at its reciprocal, lose precision.
+const HUGE: f64 = 1e280;
+
 /// A search for the combinations of one size with the best score: the sum of the squares of the
 /// profile, lowest for defense and highest for attack.
 ///
@@ -99,6 +102,8 @@ struct Walk {
     members: Vec<(usize, Vec<f64>)>,
     /// For each position in `members`, each entry's best logarithm from there on.
     extremes: Vec<Vec<f64>>,
+    /// For each position in `members`, the squared multipliers themselves, up to `HUGE`.
+    squares: Vec<Vec<f64>>,
     side: Side,
     most_of_each: u32,
     counts: Vec<u32>,
@@ -133,7 +138,9 @@ impl Walk {
             extremes[at - 1] =
                 extremes[at - 1].iter().zip(&extremes[at]).map(|(&a, &b)| better(a, b)).collect();
         }
+        let square = |log: &f64| log.exp2().min(HUGE);
         let mut walk = Self {
+            squares: members.iter().map(|member| member.1.iter().map(square).collect()).collect(),
             counts: vec![0; table.types],
             table,
             members,
@@ -174,7 +181,11 @@ impl Walk {
         } else if self.deadline.passed() {
             return Err(self.deadline.error());
         }
+        let outweighs = (left == 1 && self.side == Side::Defense).then(|| self.sieve(logs));
         for position in position..self.members.len() {
+            if outweighs.as_ref().is_some_and(|outweighs| outweighs(&self.squares[position])) {
+                continue;
+            }
             let later = (self.members.len() - position - 1) as u32 * self.most_of_each;
             let (member, most) = (self.members[position].0, left.min(self.most_of_each));
             if most + later < left || left > 1 && self.hopeless(position, left, logs) {
@@ -191,6 +202,15 @@ impl Walk {
             self.counts[member] = 0;
         }
         Ok(())
+    }
+
+    /// A quick test of whether a last member, given its squares, is sure to make a defense worse than
+    /// the bar. Underflow only lowers the sum, so it errs on the side of looking closer.
+    fn sieve(&self, logs: &[f64]) -> impl Fn(&[f64]) -> bool + use<> {
+        let cost = log_of_sum(logs);
+        let shares: Vec<_> = logs.iter().map(|log| (log - cost).exp2()).collect();
+        let most = (self.bar + self.margin - cost).exp2().max(1.0 / HUGE);
+        move |squares| shares.iter().zip(squares).map(|(a, b)| a * b).sum::<f64>() > most
     }
 
     /// Whether every way to add `left` members from `position` on is worse than the bar.

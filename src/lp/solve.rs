@@ -3,15 +3,16 @@
 //! Special ordered sets are branched on here, because microlp wants bounds on their members.
 
 use super::Deadline;
-use super::model::{Interval, Model, OrderedSet, Terms};
+use super::model::{Interval, Model, OrderedSet, Row, Terms};
 use crate::{Diagnostic, Error, Result};
 use microlp::{ComparisonOp, OptimizationDirection, Problem, SolutionStatus};
+use num_integer::Integer;
 use std::fmt::{self, Display};
 
 /// microlp takes a variable's bound of this size for no bound at all.
 const HUGE_BOUND: f64 = (1u64 << 52) as f64;
 
-/// A member of an ordered set counts as 0 up to this size.
+/// A value up to this size is round-off.
 const NEGLIGIBLE: f64 = 1e-9;
 
 /// How a solver ended. It prints in lower case.
@@ -159,9 +160,25 @@ impl Model {
         }
         for row in &self.rows {
             let terms: Vec<_> = row.terms.iter().map(|&(index, by)| (columns[index], by)).collect();
-            add_row(&mut problem, &terms, row.range)?;
+            add_row(&mut problem, &terms, self.reachable(row))?;
         }
         Some(problem)
+    }
+
+    /// A row's range, narrowed to the values that whole coefficients times integers can take.
+    /// Branching would never end on `2x - 2y = 1`; this empties its range.
+    fn reachable(&self, row: &Row) -> Interval {
+        let whole = |&(index, by): &(usize, f64)| {
+            self.variables[index].integer && by.fract() == 0.0 && by.abs() < HUGE_BOUND
+        };
+        if row.terms.is_empty() || !row.terms.iter().all(whole) {
+            return row.range;
+        }
+        let step = row.terms.iter().fold(0, |step: i64, term| step.gcd(&(term.1 as i64))) as f64;
+        Interval {
+            low: ((row.range.low - NEGLIGIBLE) / step).ceil() * step,
+            high: ((row.range.high + NEGLIGIBLE) / step).floor() * step,
+        }
     }
 
     fn objective_at(&self, point: &[f64]) -> f64 {

@@ -117,6 +117,15 @@ fn conflicts_read_as_sentences() {
 }
 
 #[test]
+fn conflicts_on_a_chart_of_unrelated_decimals_are_minimal() {
+    let mut rng = fastrand::Rng::with_seed(5);
+    let rows = [(); 24].map(|()| [(); 24].map(|()| f64::from(rng.u32(45..200)) / 100.0));
+    let chart = chart(&rows);
+    let conflict = Question::named(&chart, "best-defense").unwrap().conflict().unwrap().unwrap();
+    assert!(conflict.minimal && conflict.entries.len() > 3, "{conflict}");
+}
+
+#[test]
 fn a_limit_is_never_an_answer() {
     let gen6 = Chart::gen6();
     let mut question = Question::named(&gen6, "best-defense").unwrap();

@@ -7,6 +7,7 @@
 mod branch;
 mod lattice;
 mod propagate;
+mod ray;
 mod refute;
 mod region;
 mod relaxation;
@@ -60,6 +61,11 @@ pub(super) fn find(
         || lattice::has_no_whole_solution(&search.system, &rest.region, deadline)
     {
         return Ok(None);
+    }
+    if goal == Goal::Any
+        && let Some(found) = ray::follow(&search.system, &rest.region, deadline)
+    {
+        return Ok(Some(found));
     }
     let mut best = None;
     let (mut width, mut last_effort, mut allowance) = (1, 0, FIRST_ALLOWANCE);

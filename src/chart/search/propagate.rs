@@ -17,6 +17,13 @@ impl Region {
         rule.immune.iter().any(|&member| self.low[member] > 0)
     }
 
+    /// Whether the corner is large enough for the region, and meets the rules.
+    pub(super) fn corner_fits(&self, system: &System) -> bool {
+        let mut rules = system.rules.iter();
+        self.corner_size() >= self.least
+            && rules.all(|rule| self.escapes(rule) || rule.row.slack(&self.low) >= 0)
+    }
+
     /// Tightens by every rule, and by a row that follows from them.
     pub(super) fn propagate(&mut self, system: &System, extra: Option<&Row>) -> Result<(), Empty> {
         for _ in 0..MOST_ROUNDS {

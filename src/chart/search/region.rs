@@ -3,7 +3,7 @@
 //! Invariant: [`Region::tighten`] removes only combinations that break its row. It is the only
 //! thing that ever discards part of the search, so every proof of "none" rests on it alone.
 
-use crate::chart::MAX_SIZE;
+use crate::chart::{Combination, MAX_SIZE};
 
 /// The upper end of a count or a size that has none.
 pub(in crate::chart) const OPEN: i64 = 1 << 40;
@@ -84,7 +84,11 @@ impl Region {
         }
     }
 
-    /// The size of the corner: the combination in which every count is at its lowest.
+    /// The combination in which every count is at its lowest. Its size must be a valid one.
+    pub(super) fn corner(&self) -> Combination {
+        Combination::from_counts(&self.low.iter().map(|&count| count as u32).collect::<Vec<_>>())
+    }
+
     pub(super) fn corner_size(&self) -> i64 {
         self.low.iter().sum()
     }

@@ -91,9 +91,8 @@ impl Search {
             if size > MAX_SIZE.into() {
                 return Err(Stop::Size);
             }
-            if self.corner_fits(&node.region) {
-                let counts: Vec<_> = node.region.low.iter().map(|&count| count as u32).collect();
-                let corner = Combination::from_counts(&counts);
+            if node.region.corner_fits(&self.system) {
+                let corner = node.region.corner();
                 node.region.least = size + 1;
                 self.stack.push(node);
                 if self.system.accepts(&corner) {
@@ -111,7 +110,10 @@ impl Search {
         for refinements in 0.. {
             let Node { region, relaxed, made_by } = node;
             region.propagate(&self.system, relaxed.as_ref().and_then(|r| r.surrogate.as_ref()))?;
-            if refinements == MOST_REFINEMENTS || is_small(region) || self.corner_fits(region) {
+            if refinements == MOST_REFINEMENTS
+                || is_small(region)
+                || region.corner_fits(&self.system)
+            {
                 break;
             }
             let refined = match relaxed {
@@ -130,13 +132,6 @@ impl Search {
         let doubtful =
             node.region.most == OPEN && node.relaxed.as_ref().is_some_and(|r| r.breached());
         if doubtful && refute(&self.system, &node.region, deadline) { Err(Empty) } else { Ok(()) }
-    }
-
-    /// Whether the corner is in the region and meets the rules.
-    fn corner_fits(&self, region: &Region) -> bool {
-        let mut rules = self.system.rules.iter();
-        region.corner_size() >= region.least
-            && rules.all(|rule| region.escapes(rule) || rule.row.slack(&region.low) >= 0)
     }
 
     fn choose(&self, Node { region, relaxed, .. }: &Node) -> Option<Split> {
