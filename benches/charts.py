@@ -20,7 +20,9 @@ Solver = Callable[[str], tuple[float, str]]
 
 def lp_solve(limit: int) -> tuple[str, Solver]:
     """lp_solve's own library, so that no process start is timed."""
-    library = ctypes.CDLL(ctypes.util.find_library("lpsolve55") or "/usr/lib/lp_solve/liblpsolve55.so")
+    library = ctypes.CDLL(
+        ctypes.util.find_library("lpsolve55") or "/usr/lib/lp_solve/liblpsolve55.so"
+    )
     library.read_LP.restype = ctypes.c_void_p
     library.get_objective.restype = ctypes.c_double
     version = [ctypes.c_int() for _ in range(4)]
@@ -48,9 +50,16 @@ def highs(limit: int) -> tuple[str, Solver]:
         raise FileNotFoundError("lp_solve")
 
     def solve(path: str) -> tuple[float, str]:
-        subprocess.run(["lp_solve", "-S0", "-parse_only", path, "-wfmps", f"{path}.mps"], check=True)
+        subprocess.run(
+            ["lp_solve", "-S0", "-parse_only", path, "-wfmps", f"{path}.mps"],
+            check=True,
+        )
         solver = highspy.Highs()
-        for option, value in [("output_flag", False), ("threads", 1), ("time_limit", float(limit))]:
+        for option, value in [
+            ("output_flag", False),
+            ("threads", 1),
+            ("time_limit", float(limit)),
+        ]:
             solver.setOptionValue(option, value)
         solver.readModel(f"{path}.mps")
         start = time.process_time()
@@ -59,7 +68,12 @@ def highs(limit: int) -> tuple[str, Solver]:
         status = solver.getModelStatus()
         if status == highspy.HighsModelStatus.kOptimal:
             return seconds, str(round(solver.getObjectiveValue()))
-        return seconds, "infeasible" if status == highspy.HighsModelStatus.kInfeasible else "unfinished"
+        return (
+            seconds,
+            "infeasible"
+            if status == highspy.HighsModelStatus.kInfeasible
+            else "unfinished",
+        )
 
     return f"HiGHS {highspy.Highs().version()}", solve
 

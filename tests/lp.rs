@@ -44,6 +44,7 @@ fn the_format_means_what_it_does_to_lp_solve() {
         ("max: x + y + z; x <= 3; y <= 1; z <= 4;\nsos\ns: x:1, y:3, z:2 <= 2;", "7"),
         ("max: x + y; c: x - y <= 1; d: y - x <= 2;\nsos1\nx, y;", "2"),
         ("min: ;", "0"),
+        ("max: 2 blé; blé <= 4;", "8"),
         ("min: x; c: 2 x - 2 y = 1;\nint x, y;", "infeasible"),
     ];
     for (text, expected) in cases {

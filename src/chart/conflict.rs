@@ -79,11 +79,33 @@ impl Question<'_> {
             || self.required.iter().any(|&count| count > 0)
             || self.allowed.iter().any(Option::is_some);
         format!(
-            "no {}combination {verb} {}{}",
+            "no {}combination {verb} {}{}{}",
             if restricted { "allowed " } else { "" },
             list(&demands.collect::<Vec<_>>(), ", and "),
             if entries.len() > 1 { " at once" } else { "" },
+            self.ruled_out(system, entries),
         )
+    }
+
+    /// A remark on the types that would count in some of these entries, but for a 0 in another.
+    fn ruled_out(&self, system: &System, entries: &[usize]) -> String {
+        let spoils = |member: usize, entry: usize| {
+            let cell = system.table.cell(entry, member);
+            cell.is_zero() && self.bounds(entry).iter().any(|b| !b.allows(cell.cmp(b.value())))
+        };
+        let counts = |member: usize, entry: usize| {
+            let cell = system.table.cell(entry, member);
+            !cell.is_zero() && cell.against_one().is_ne()
+        };
+        let missed = (0..system.table.types).filter(|&member| {
+            entries.iter().any(|&entry| spoils(member, entry))
+                && entries.iter().any(|&entry| counts(member, entry))
+        });
+        let names: Vec<_> = missed.map(|member| self.chart.types()[member].clone()).collect();
+        match names.is_empty() {
+            true => String::new(),
+            false => format!("; an immunity rules out {}", list(&names, " and ")),
+        }
     }
 
     /// The reason, if a bound needs a weakness, a resistance or an immunity that no type has.

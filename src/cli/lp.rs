@@ -75,7 +75,8 @@ fn write_text(out: &mut impl Write, solution: &Solution) -> Result<()> {
     };
     let so_far = if solution.status == Status::Limit { "best so far " } else { "" };
     writeln!(out, "{}: {so_far}{}", solution.status, Value::from(objective))?;
-    let width = solution.values.iter().map(|(name, _)| name.len()).max().unwrap_or(0).min(40);
+    let width =
+        solution.values.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0).min(40);
     for (name, value) in &solution.values {
         writeln!(out, "  {name:width$}  {}", Value::from(*value))?;
     }

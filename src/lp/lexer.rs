@@ -47,9 +47,9 @@ pub(super) struct Token<'a> {
     pub span: Span,
 }
 
-/// Whether a character may follow the first letter of a name.
+/// Whether a character may follow the first letter of a name. lp_solve allows only those in ASCII.
 pub(super) fn continues_name(c: char) -> bool {
-    c.is_ascii_alphanumeric() || "_[]{}/.&#$%~'@^".contains(c)
+    c.is_alphanumeric() || "_[]{}/.&#$%~'@^".contains(c)
 }
 
 /// Hands out the tokens of a text, one statement at a time.
@@ -110,7 +110,7 @@ fn token(text: &str) -> (Kind<'_>, usize) {
     let relation =
         |relation| (Kind::Relation(relation), 1 + usize::from(text[1..].starts_with('=')));
     match first {
-        'a'..='z' | 'A'..='Z' => (Kind::Name(name(text)), name(text).len()),
+        _ if first.is_alphabetic() => (Kind::Name(name(text)), name(text).len()),
         '0'..='9' | '.' => {
             let length = number_length(text);
             text[..length].parse().map_or((Kind::Stray('.'), 1), |n| (Kind::Number(n), length))

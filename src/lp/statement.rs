@@ -165,9 +165,7 @@ impl<'a> Statement<'a> {
         let error = self.source.error(span, format!("expected {what}, but found {found}"));
         match kind {
             Kind::Stray('(' | ')') => error.help("the LP format has no parentheses; multiply out"),
-            Kind::Stray(c) if c.is_alphabetic() || c == '_' => {
-                error.help("a name starts with a letter, and has no letters outside ASCII")
-            }
+            Kind::Stray('_') => error.help("a name starts with a letter"),
             Kind::Relation(_) | Kind::Stray('≤' | '≥') if what != "`;`" => {
                 error.help("the comparisons are `<=`, `=` and `>=`")
             }

@@ -139,7 +139,7 @@ fn escape(name: &str) -> String {
     let mut text = String::from(if starts_well && !reserved { "" } else { "x_" });
     for byte in name.bytes() {
         match char::from(byte) {
-            c if continues_name(c) => text.push(c),
+            c if c.is_ascii() && continues_name(c) => text.push(c),
             _ => text += &format!("%{byte:02X}"),
         }
     }

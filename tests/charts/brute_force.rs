@@ -136,7 +136,7 @@ impl Wish {
 #[test]
 fn questions_agree_with_brute_force() {
     let (mut several_members, mut several_entries) = (0, 0);
-    for seed in 0..600 {
+    for seed in 0..900 {
         let mut rng = Rng::with_seed(seed);
         let game = Game::random(&mut rng);
         let wish = Wish::random(&mut rng, game.cells.len());

@@ -59,7 +59,10 @@ fn the_profile_of_an_immortal_type() {
 #[test]
 fn no_weakness_outweighs_an_immunity() {
     let chart = chart(&[[0.0, 2.0], [2.0, 1.0]]);
-    assert_eq!(smallest(&bounded(&chart, &[">=2", ">=2"])), None);
+    let question = bounded(&chart, &[">=2", ">=2"]);
+    assert_eq!(smallest(&question), None);
+    let reason = question.conflict().unwrap().unwrap().to_string();
+    assert!(reason.ends_with("from a and b at once; an immunity rules out a"), "{reason}");
 }
 
 #[test]
