@@ -8,7 +8,7 @@ pub(super) const SHORT_FIGHT: u64 = 256;
 
 /// Both sides' Hp, and what each loses in a round.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Duel {
+pub(crate) struct Duel {
     pub hp: [f64; 2],
     pub loss: [f64; 2],
 }

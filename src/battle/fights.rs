@@ -137,11 +137,6 @@ impl Battles {
         Ok(Pairings::new(self, [one.into(), two.into()], [level_one, level_two]))
     }
 
-    /// Speeds up a job that is about to ask about every species in turn.
-    pub(crate) fn derive_all_multipliers(&self) {
-        self.shared.multipliers.derive_all();
-    }
-
     /// A fight at levels that are known to be within the limit.
     pub(super) fn play(&self, species: [SpeciesId; 2], levels: [u32; 2]) -> Fight {
         let (hp, rounds) = self.duel(species, levels).finish();

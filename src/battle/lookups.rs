@@ -159,7 +159,7 @@ impl Battles {
         let (attacker, defender) = (attacker.into(), defender.into());
         let multipliers = &self.shared.multipliers;
         if attacker.is_none() && defender.is_none() {
-            multipliers.derive_all();
+            self.derive_all_multipliers();
         }
         self.species(attacker).flat_map(move |one| {
             self.species(defender).map(move |two| {

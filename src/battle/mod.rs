@@ -88,6 +88,12 @@ impl Battles {
         &self.shared.facts
     }
 
+    /// Speeds up a job that is about to ask about every species in turn.
+    pub(crate) fn derive_all_multipliers(&self) {
+        let multipliers = &self.shared.multipliers;
+        map_in_parallel(&multipliers.missing_batches(), |batch| multipliers.derive(batch));
+    }
+
     /// The given species, or all of them.
     fn species(&self, given: Option<SpeciesId>) -> impl Iterator<Item = SpeciesId> + Clone + use<> {
         given_or_all(given.map(SpeciesId::index), self.facts().species().len()).map(SpeciesId::new)

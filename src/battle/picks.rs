@@ -53,8 +53,7 @@ impl Battles {
         if enemy.is_none() {
             self.derive_all_multipliers();
         }
-        let pool = self.by_falling_hp();
-        Ok(self.species(enemy).map(move |enemy| self.best_of(pool, enemy, level, |id| id)))
+        Ok(self.species(enemy).map(move |enemy| self.best_of(enemy, level, |_| true, |id| id)))
     }
 
     /// For each trainer, the best against each slot at that slot's level.
@@ -146,26 +145,40 @@ impl Battles {
         })
     }
 
+    /// Whatever a species becomes has no step left at this level, and whatever has none becomes
+    /// itself. So those are the candidates, and evolving is needed only to break a tie.
     fn best_evolved(&self, enemy: SpeciesId, level: u32) -> Best {
-        let mut earliest_source = vec![None; self.facts().species().len()];
-        for (from, to) in self.shared.evolutions.evolve(self.species(None), level) {
-            earliest_source[to.index()].get_or_insert(from);
-        }
-        let source = |id: SpeciesId| earliest_source[id.index()];
-        let everyone = self.by_falling_hp().members().iter().copied();
-        let candidates = self.pool(everyone.filter(|&id| source(id).is_some()).collect());
-        self.best_of(&candidates, enemy, level, source)
+        let evolutions = &self.shared.evolutions;
+        let is_final = |id| evolutions.leaving(id).iter().all(|step| step.level > level);
+        let earliest_source = |id| {
+            let mut family = evolutions.ancestors(id);
+            family.insert(id);
+            evolutions.evolve(family.iter().copied(), level).into_iter().find(|&(_, to)| to == id)
+        };
+        self.best_of(enemy, level, is_final, earliest_source)
     }
 
+    /// Of the eligible species with most Hp left, the one with the least `precedence`.
     fn best_of<P: Ord>(
         &self,
-        pool: &Pool,
         enemy: SpeciesId,
         level: u32,
+        is_eligible: impl Fn(SpeciesId) -> bool,
         precedence: impl Fn(SpeciesId) -> P,
     ) -> Best {
-        let best = self.gauntlet(enemy, [level; 2], pool).best(|at| precedence(pool.members()[at]));
-        let (at, hp) = best.expect("the enemy's own kind is a candidate");
-        Best { enemy, level, species: pool.members()[at], hp }
+        let pool = self.by_falling_hp();
+        let mut best = Best { enemy, level, species: enemy, hp: f64::NEG_INFINITY };
+        self.gauntlet(enemy, [level; 2], pool).contenders(&mut |at, duel| {
+            let species = pool.members()[at];
+            if is_eligible(species) {
+                let ([_, hp], _) = duel.finish();
+                if hp > best.hp || (hp == best.hp && precedence(species) < precedence(best.species))
+                {
+                    best = Best { species, hp, ..best };
+                }
+            }
+            best.hp
+        });
+        best
     }
 }

@@ -33,7 +33,9 @@ pub(super) enum Command {
         enemies: Vec<String>,
     },
     /// Picks a team: the best against a trainer, or the strongest of some types
-    #[command(override_usage = "ludolog team <TRAINER>\n       ludolog team --like <TYPES> [OPTIONS]")]
+    #[command(
+        override_usage = "ludolog team <TRAINER>\n       ludolog team --like <TYPES> [OPTIONS]"
+    )]
     #[command(after_help = "Examples:\n  ludolog team brock\n  \
         ludolog team --like fire,water --dislike flying --by attack --count 4")]
     Team(Team),

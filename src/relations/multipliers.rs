@@ -4,6 +4,7 @@
 
 use crate::facts::{Chart, Facts, SpeciesId, TypeId, Typing};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::ops::Range;
 use std::sync::OnceLock;
 
 mod rules {
@@ -155,16 +156,22 @@ impl Multipliers {
             .get_or_init(|| self.of_typings(&self.typings, &[self.typings[typing]]).into())
     }
 
-    /// Derives every pair of typings, several times faster than asking row by row would.
-    pub fn derive_all(&self) {
-        let runs = self.typings.chunks(DEFENDERS_PER_RUN).zip(self.taken.chunks(DEFENDERS_PER_RUN));
-        for (defenders, rows) in runs {
-            if rows.iter().any(|row| row.get().is_none()) {
-                let table = self.of_typings(&self.typings, defenders);
-                for (row, derived) in rows.iter().zip(table.chunks(self.typings.len())) {
-                    row.get_or_init(|| derived.into());
-                }
-            }
+    /// The batches still to derive before every pair of typings is known.
+    pub fn missing_batches(&self) -> Vec<Range<usize>> {
+        let count = self.typings.len();
+        let starts = (0..count).step_by(DEFENDERS_PER_RUN);
+        let batches = starts.map(|start| start..count.min(start + DEFENDERS_PER_RUN));
+        batches
+            .filter(|batch| self.taken[batch.clone()].iter().any(|row| row.get().is_none()))
+            .collect()
+    }
+
+    /// Derives some rows of [`Self::taken`] at once, which is several times faster than singly.
+    pub fn derive(&self, batch: &Range<usize>) {
+        let table = self.of_typings(&self.typings, &self.typings[batch.clone()]);
+        for (row, derived) in self.taken[batch.clone()].iter().zip(table.chunks(self.typings.len()))
+        {
+            row.get_or_init(|| derived.into());
         }
     }
 

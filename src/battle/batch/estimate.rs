@@ -70,22 +70,10 @@ impl Gauntlet<'_> {
         dispatch!(self.instructions, _ => count(leads, &mut wins[first..], &mut losses[first..]))
     }
 
-    /// The position of the member with most Hp left, and that Hp. The pool must be sorted by
-    /// falling Hp; of equals, the one with the least `precedence` is taken.
-    pub fn best<P: Ord>(&self, precedence: impl Fn(usize) -> P) -> Option<(usize, f64)> {
-        let mut best: Option<(usize, f64)> = None;
-        let mut play = |at: usize, duel: Duel| {
-            let ([_, hp], _) = duel.finish();
-            let leader = match best {
-                Some((old, most)) if most > hp => (old, most),
-                Some((old, most)) if most == hp && precedence(old) < precedence(at) => (old, most),
-                _ => (at, hp),
-            };
-            best = Some(leader);
-            leader.1
-        };
-        dispatch!(self.instructions, simd => play_contenders(simd, self, &mut play));
-        best
+    /// Shows `play` every member that might end with as much Hp as the record, which `play`
+    /// returns. The pool must be sorted by falling Hp.
+    pub fn contenders(&self, play: &mut dyn FnMut(usize, Duel) -> f64) {
+        dispatch!(self.instructions, simd => contenders(simd, self, play));
     }
 }
 
@@ -136,13 +124,8 @@ fn play_unsettled(duels: &Duels, start: usize, settled: u64, leads: &mut [f64]) 
     }
 }
 
-/// Calls `play`, which returns the most Hp seen so far, for every member that might match that.
 #[inline(always)]
-fn play_contenders<S: Simd>(
-    simd: S,
-    gauntlet: &Gauntlet,
-    play: &mut dyn FnMut(usize, Duel) -> f64,
-) {
+fn contenders<S: Simd>(simd: S, gauntlet: &Gauntlet, play: &mut dyn FnMut(usize, Duel) -> f64) {
     let (mut record, mut duels) = (f64::NEG_INFINITY, Duels::default());
     for first in (0..gauntlet.len()).step_by(PADDING) {
         if gauntlet.hp(first) <= record {

@@ -71,6 +71,7 @@ pub(super) const CRITERIA: [(&str, Criterion); 3] =
 
 impl Datum {
     /// The name, if this is a species, a type or a trainer.
+    #[inline]
     pub fn name<'f>(&self, facts: &'f Facts) -> Option<&'f str> {
         match *self {
             Self::Species(id) => Some(&facts[id].name),
