@@ -44,7 +44,7 @@ impl Fighter {
     }
 
     /// The order of these operations is part of the result; none may be fused.
-    #[inline(always)]
+    #[inline]
     pub(super) fn damage(self, defender: Self, multiplier: f64, base: f64) -> f64 {
         self.power * (self.attack / defender.defense) * multiplier + base
     }

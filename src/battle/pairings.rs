@@ -49,6 +49,7 @@ impl<'a> Pairings<'a> {
     }
 
     /// Plays the next hero's row, if there is one.
+    #[cold]
     fn refill(&mut self) -> Option<()> {
         self.hero = SpeciesId::new(self.heroes.next()?);
         let pool = self.battles.everyone();

@@ -82,7 +82,7 @@ fn leads<S: Simd>(simd: S, gauntlet: &Gauntlet, first: usize, buffer: &mut Leads
     let lanes = S::f64s::LEN;
     let padded = (gauntlet.len() - first).next_multiple_of(lanes);
     let Leads { duels, leads } = buffer;
-    gauntlet.start(first..first + padded, duels);
+    gauntlet.start(simd, first..first + padded, duels);
     leads.resize(padded, 0.0);
     for (number, (vector, out)) in
         zip(duels.vectors(simd), leads.chunks_exact_mut(lanes)).enumerate()
@@ -132,7 +132,7 @@ fn contenders<S: Simd>(simd: S, gauntlet: &Gauntlet, play: &mut dyn FnMut(usize,
             // Everyone loses some Hp, and nobody from here on starts with more.
             return;
         }
-        gauntlet.start(first..first + PADDING, &mut duels);
+        gauntlet.start(simd, first..first + PADDING, &mut duels);
         for (vector, start) in zip(duels.vectors(simd), (0..).step_by(S::f64s::LEN)) {
             let Bounds { fewest_rounds, drift, .. } = bounds(vector);
             let ceiling = vector.hp[1] - vector.loss[1] * fewest_rounds + drift;

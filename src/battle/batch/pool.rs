@@ -100,12 +100,12 @@ impl Gauntlet<'_> {
         self.pool.hp[at] + self.growth.hp
     }
 
-    /// Sets up the fights against these members, which may run into the pool's padding.
+    /// Sets up the fights against these members: whole vectors, which may run into the padding.
     ///
-    /// Short loops run faster than one long one here: the compiler turns those without lookups
-    /// into vector code, and the processor overlaps many divisions.
+    /// The operations are those of `Fighter::damage`, in its order. Each side has its own loop,
+    /// because the processor overlaps the divisions of a short loop and stalls on a long one.
     #[inline(always)]
-    pub(super) fn start(&self, members: Range<usize>, duels: &mut Duels) {
+    pub(super) fn start<S: Simd>(&self, simd: S, members: Range<usize>, duels: &mut Duels) {
         let Self { hero, pool, growth, damage_base, dealt, taken, .. } = *self;
         let Duels { hp: [hero_hp, hp], loss: [hero_loss, loss] } = duels;
         for column in [&mut *hero_hp, hp, hero_loss, loss] {
@@ -115,18 +115,23 @@ impl Gauntlet<'_> {
         for (hp, base) in zip(hp, &pool.hp[members.clone()]) {
             *hp = base + growth.hp;
         }
-        // The losses hold the multipliers at first. Slices of one length share a bounds check.
-        let (typings, taken) = (&pool.typing[members.clone()], &taken[..dealt.len()]);
-        for ((hero_loss, loss), &typing) in zip(zip(&mut *hero_loss, &mut *loss), typings) {
-            (*hero_loss, *loss) = (taken[usize::from(typing)], dealt[usize::from(typing)]);
+        let lanes = S::f64s::LEN;
+        let typings = pool.typing[members.clone()].chunks_exact(lanes);
+        let attacks = zip(pool.attack[members.clone()].chunks_exact(lanes), typings.clone());
+        for (out, (base, typings)) in zip(hero_loss.chunks_exact_mut(lanes), attacks) {
+            let ratio = (S::f64s::from_slice(simd, base) + growth.attack) / hero.defense;
+            (ratio * growth.power * look_up(simd, taken, typings) + damage_base).store_slice(out);
         }
-        for (loss, base) in zip(hero_loss, &pool.attack[members.clone()]) {
-            let member = Fighter { attack: base + growth.attack, ..growth };
-            *loss = member.damage(hero, *loss, damage_base);
-        }
-        for (loss, base) in zip(loss, &pool.defense[members]) {
-            let member = Fighter { defense: base + growth.defense, ..growth };
-            *loss = hero.damage(member, *loss, damage_base);
+        let defenses = zip(pool.defense[members].chunks_exact(lanes), typings);
+        for (out, (base, typings)) in zip(loss.chunks_exact_mut(lanes), defenses) {
+            let defense = S::f64s::from_slice(simd, base) + growth.defense;
+            let ratio = S::f64s::splat(simd, hero.attack) / defense;
+            (ratio * hero.power * look_up(simd, dealt, typings) + damage_base).store_slice(out);
         }
     }
+}
+
+#[inline(always)]
+fn look_up<S: Simd>(simd: S, multipliers: &[f64], typings: &[u16]) -> S::f64s {
+    S::f64s::from_fn(simd, |lane| multipliers[usize::from(typings[lane])])
 }

@@ -32,7 +32,7 @@ impl Gauntlet<'_> {
 fn simulate<S: Simd>(simd: S, gauntlet: &Gauntlet, Endings { duels, rounds }: &mut Endings) {
     let (lanes, block) = (S::f64s::LEN, INTERLEAVED * S::f64s::LEN);
     let padded = gauntlet.len().next_multiple_of(block);
-    gauntlet.start(0..padded, duels);
+    gauntlet.start(simd, 0..padded, duels);
     rounds.resize(padded, 0);
     let zero = S::f64s::splat(simd, 0.0);
     for (vector, rounds) in zip(duels.vectors(simd), rounds.chunks_exact_mut(lanes)) {
