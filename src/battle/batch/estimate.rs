@@ -146,3 +146,36 @@ fn contenders<S: Simd>(simd: S, gauntlet: &Gauntlet, play: &mut dyn FnMut(usize,
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::battle::batch::Instructions;
+
+    fn bounds_of<S: Simd>(simd: S, Duel { hp, loss }: Duel) -> [f64; 3] {
+        let [hp, loss] = [hp, loss].map(|sides| sides.map(|side| S::f64s::splat(simd, side)));
+        let Bounds { fewest_rounds, most_rounds, drift } = bounds::<S>(Lanes { hp, loss });
+        [fewest_rounds[0], most_rounds[0], drift[0]]
+    }
+
+    /// Losses divide Hp almost exactly, so rounding alone decides the last round.
+    #[test]
+    fn the_bounds_enclose_the_real_fight() {
+        let (mut rng, mut misjudged) = (fastrand::Rng::with_seed(3), 0);
+        for _ in 0..20_000 {
+            let magnitude = rng.u32(1..=50);
+            let hp = [(); 2].map(|()| rng.u64(1..1 << magnitude) as f64);
+            let loss = hp.map(|hp| hp / hp.powf(rng.f64()).floor());
+            let duel = Duel { hp, loss };
+            let (left, rounds) = duel.jump(u64::MAX);
+            let rounds = rounds as f64;
+            let [fewest, most, drift] = dispatch!(Instructions::new(), s => bounds_of(s, duel));
+            assert!((fewest..=most).contains(&rounds), "{duel:?}");
+            let line = (hp[0] - hp[1]) - (loss[0] - loss[1]) * rounds;
+            assert!((line - (left[0] - left[1])).abs() <= drift, "{duel:?}");
+            assert!((hp[1] - loss[1] * rounds - left[1]).abs() <= drift, "{duel:?}");
+            misjudged += u32::from((hp[0] / loss[0]).min(hp[1] / loss[1]).ceil() != rounds);
+        }
+        assert!(misjudged > 1000, "the bare quotient should often be wrong here");
+    }
+}

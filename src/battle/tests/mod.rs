@@ -20,7 +20,7 @@ fn variants(facts: &Facts) -> Vec<Battles> {
     };
     #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
     let lesser = [None];
-    let all = lesser.into_iter().flatten().chain([best]);
+    let all = lesser.into_iter().flatten().chain([best, Instructions::fallback()]);
     all.map(|instructions| Battles { instructions, ..Battles::new(facts.clone()) }).collect()
 }
 
