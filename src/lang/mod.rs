@@ -1,1 +1,66 @@
-//! Rules loaded at run time.
+//! Datalog in Prolog's spelling, loaded at run time.
+//!
+//! Compile a [`Program`] once, make a [`World`] from it, put facts in and read answers out:
+//!
+//! ```
+//! use ludolog::lang::{Program, World};
+//!
+//! let program = Program::compile(
+//!     "reach(A, B) :- link(A, B).
+//!      reach(A, C) :- reach(A, B), link(B, C).",
+//! )?;
+//! let mut world = World::new(&program);
+//! world.extend("link", [("hall", "stairs"), ("stairs", "vault")])?;
+//! let rooms: Vec<String> = world.query("reach(hall, Room)")?.collect::<Result<_, _>>()?;
+//! assert_eq!(rooms, ["stairs", "vault"]);
+//! # Ok::<(), ludolog::Error>(())
+//! ```
+//!
+//! Rules with ticks, such as `burning[n](B) :- burning[n-1](B)`, advance with [`World::step`].
+//! A [`Predicate`] lets rules call the host's own functions. This module knows no game.
+//!
+//! # Rust values as facts
+//!
+//! A row is a tuple, a struct or a `Vec` with one item for each column. Anything else is a row of
+//! one column. Within a column:
+//!
+//! | Rust | In the rules |
+//! |---|---|
+//! | integers, floats | `3`, `2.5` |
+//! | `String`, `char`, `bool` | a symbol: `hall`, `true` |
+//! | `None`, `Some(x)` | `null`, `x` |
+//! | `Vec<T>`; a map | `[a, b]`; `[<key, value>]` |
+//! | tuples, arrays | `<1, 2>` |
+//! | `Pos { x: 1, y: 2 }`, `Item::FireBall`, `Item::Key(3)` | `pos(1, 2)`, `fire_ball`, `key(3)` |
+//! | a newtype struct | what it wraps |
+//! | [`Value`](crate::Value) | any value, as it is |
+
+// The stages, in order.
+mod parse;
+
+mod check;
+
+mod plan;
+
+mod eval;
+
+mod catalog;
+mod convert;
+mod demand;
+mod host;
+mod program;
+mod rule;
+mod settings;
+mod store;
+mod strata;
+mod why;
+mod world;
+
+pub use catalog::Signature;
+pub use host::{Call, Predicate};
+pub use program::{Program, ProgramBuilder};
+#[doc(hidden)]
+pub use settings::Optimisation;
+pub use settings::{Cancel, Settings};
+pub use why::{Explanation, Reason, Step};
+pub use world::{Answers, RuleProfile, World};

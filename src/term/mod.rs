@@ -22,4 +22,6 @@ pub(crate) use source::Span;
 pub(crate) use suggest::nearest;
 pub(crate) use syntax::{Piece, Term, TermKind};
 pub use value::Value;
+#[cfg(test)]
+pub(crate) use value::random_value;
 pub(crate) use value::{MAX_DEPTH, compare_int_float, write_float, write_symbol};

@@ -232,6 +232,28 @@ impl Value {
     pub(crate) const COMPOUND: &str = "LudologCompound";
 }
 
+/// An awkward value, for property tests.
+#[cfg(test)]
+pub(crate) fn random_value(rng: &mut fastrand::Rng, depth: u32) -> Value {
+    let words = ["a", "not", "is", "mod", "count", "min", "", "It's", "a\\b\n\u{1}", "{X}", "é"];
+    let word = words[rng.usize(..words.len())];
+    let choice = rng.u32(..if depth == 0 { 4 } else { 7 });
+    match choice {
+        0 => Value::Int([i64::MIN, -1, 0, i64::MAX][rng.usize(..4)]),
+        1 => Value::Float([-0.5, 2.0, 1e300, 5e-324, rng.f64()][rng.usize(..5)]),
+        2 | 3 => word.into(),
+        _ => {
+            let count = rng.usize(usize::from(choice == 6)..4);
+            let parts = (0..count).map(|_| random_value(rng, depth - 1));
+            match choice {
+                4 => Value::list(parts),
+                5 => Value::tuple(parts),
+                _ => Value::compound(word, parts),
+            }
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,0 +1,304 @@
+//! Lowers a body: atoms, comparisons, negations, aggregates, and choices multiplied out.
+
+use super::declare::{note_use, split_tick, within_arity};
+use super::lower::{Choices, Lowering, Setting};
+use crate::lang::eval::Function;
+use crate::lang::rule::{Atom, Comparison, Group, Kind, Literal, Reg, RelationId};
+use crate::lang::store::Word;
+use crate::term::{Span, Term, TermKind};
+use crate::{Diagnostic, ErrorKind};
+
+const MAX_CHOICES: usize = 1_024;
+/// Evaluation recurses once or twice for each literal.
+const MAX_LITERALS: usize = 500;
+const MAX_LAG: u64 = 1_000_000;
+
+/// Prolog that has no meaning here, with what to write instead.
+const PROLOG_ONLY: [(&[&str], &str); 8] = [
+    (
+        &["assert", "asserta", "assertz", "retract", "retractall"],
+        "derive the fact with a rule; for state that changes, use ticks, `p[n] :- p[n-1]`",
+    ),
+    (&["findall", "bagof", "setof"], "write `L = list X : { Body }`"),
+    (&["aggregate_all"], "write `N = count : { Body }` or `S = sum X : { Body }`"),
+    (&["forall"], "deny a counterexample: `\\+ (Condition, \\+ Test)`"),
+    (
+        &["write", "writeln", "print", "nl", "format"],
+        "derive a relation and print that; a template such as \"{X} wins\" makes text",
+    ),
+    (&["call", "once", "maplist", "=.."], "name the relation itself"),
+    (&["!"], "every rule applies, in no order; exclude a case with negation, `!p(X)`"),
+    (&["->"], "write both cases: `(Condition, Then ; \\+ Condition, Else)`"),
+];
+
+/// What a negation denies.
+pub(super) fn negated(term: &Term) -> Option<&Term> {
+    match &term.kind {
+        TermKind::Operator("!", operand) => operand.first(),
+        TermKind::Compound(name, operand) if name == "not" && operand.len() == 1 => operand.first(),
+        _ => None,
+    }
+}
+
+fn comparison(term: &Term) -> Option<(Comparison, &Term, &Term)> {
+    let TermKind::Operator(sign, sides) = &term.kind else { return None };
+    let (_, comparison) = Comparison::SIGNS.iter().find(|(known, _)| known == sign)?;
+    Some((*comparison, &sides[0], &sides[1]))
+}
+
+impl Lowering<'_> {
+    pub fn body(&mut self, term: &Term) -> Choices {
+        match &term.kind {
+            TermKind::Operator(",", parts) => {
+                parts.iter().fold(vec![Vec::new()], |before, part| {
+                    let next = self.body(part);
+                    self.conjoin(before, next, term.span)
+                })
+            }
+            TermKind::Operator(";", parts) => {
+                let choices = parts.iter().flat_map(|part| self.body(part)).collect();
+                self.conjoin(vec![Vec::new()], choices, term.span)
+            }
+            _ => {
+                let made = std::mem::take(&mut self.made);
+                let span = std::mem::replace(&mut self.span, term.span);
+                self.literal(term);
+                self.span = span;
+                vec![std::mem::replace(&mut self.made, made)]
+            }
+        }
+    }
+
+    /// Every choice of `left` followed by every choice of `right`.
+    pub fn conjoin(&mut self, mut left: Choices, right: Choices, span: Span) -> Choices {
+        let size = |body: &Vec<Literal>| body.iter().map(|l| l.flatten().len()).sum::<usize>();
+        let longest = |choices: &Choices| choices.iter().map(size).max().unwrap_or(0);
+        let beyond = if left.len() * right.len() > MAX_CHOICES {
+            format!("{MAX_CHOICES} combinations of choices")
+        } else if longest(&left) + longest(&right) > MAX_LITERALS {
+            format!("{MAX_LITERALS} literals and structures")
+        } else if let [only] = &right[..] {
+            left.iter_mut().for_each(|body| body.extend_from_slice(only));
+            return left;
+        } else {
+            return left.iter().flat_map(|a| right.iter().map(|b| [&a[..], b].concat())).collect();
+        };
+        let error = self.source.error(span, format!("this is beyond the limit of {beyond}"));
+        self.mistakes.push(error.kind(ErrorKind::Limit).help("move a part into a rule of its own"));
+        vec![Vec::new()]
+    }
+
+    fn literal(&mut self, term: &Term) {
+        if let Some(inner) = negated(term) {
+            return self.negation(inner);
+        }
+        if let Some((comparison, left, right)) = comparison(term) {
+            return self.compare(comparison, left, right);
+        }
+        let (atom, tick) = split_tick(term);
+        match (&term.kind, atom.as_atom()) {
+            (TermKind::Operator("=" | "is", sides), _) => self.equate(&sides[0], &sides[1]),
+            (_, Some((name, args))) => self.atom(name, args, tick).unwrap_or_else(|mistake| {
+                self.mistakes.push(mistake.at(self.source, term.span));
+            }),
+            (TermKind::Operator(name, _), _) if prolog_only(name).is_some() => {
+                self.mistakes
+                    .extend(prolog_only(name).map(|error| error.at(self.source, term.span)));
+            }
+            (TermKind::Operator(":-", _), _) => {
+                self.reject(term.span, "a rule cannot stand here", "only a body can");
+            }
+            _ => self.reject(
+                term.span,
+                "this is a value, not a condition",
+                "compare it, as in `X > 0`",
+            ),
+        }
+    }
+
+    fn compare(&mut self, comparison: Comparison, left: &Term, right: &Term) {
+        let kind = Kind::Compare(comparison, self.expr(left), self.expr(right));
+        self.push(kind);
+    }
+
+    fn atom(&mut self, name: &str, args: &[Term], tick: Option<&Term>) -> Result<(), Diagnostic> {
+        let arity = within_arity(args.len())?;
+        let own = self.catalog.find(name, arity);
+        if own.is_none_or(|id| !self.catalog.relations[id].defined) && tick.is_none() {
+            if let Some(callee) = self.catalog.callee(name, arity) {
+                let args = args.iter().map(|arg| self.argument(arg)).collect();
+                self.push(Kind::Call(callee, args));
+                return Ok(());
+            }
+            match (name, args) {
+                ("true", []) => return Ok(()),
+                ("fail" | "false", []) => {
+                    let [a, b] = [Word::ZERO, Word::NIL].map(|word| self.constant(word, self.span));
+                    self.push(Kind::Same(a, b));
+                    return Ok(());
+                }
+                _ => prolog_only(name).map_or(Ok(()), Err)?,
+            }
+        }
+        let (id, lag) = match (self.setting, own) {
+            (Setting::Rule { timed }, _) => {
+                let id = self.catalog.declare(name, arity);
+                note_use(self.catalog, id, tick.is_some(), self.source, self.span)?;
+                if tick.is_some() && !timed {
+                    let error =
+                        Diagnostic::error("a rule without a tick cannot read a timed relation");
+                    return Err(error.help("give its head a tick, `[n]`"));
+                }
+                (id, tick.map_or(Ok(0), |tick| self.lag(tick, None))?)
+            }
+            (Setting::Goal { now, .. }, Some(id)) => (id, self.lag_in_goal(id, tick, now)?),
+            (Setting::Goal { .. }, None) => {
+                let error = Diagnostic::error(format!("there is no relation `{name}/{arity}`"));
+                return Err(self.catalog.suggest(error, name, Some(arity), |_| true));
+            }
+        };
+        let relation = if lag == 0 { id } else { self.catalog.stand_in(id, lag) };
+        let args = self.arguments(args);
+        self.push(Kind::Atom(Atom { relation, args }));
+        Ok(())
+    }
+
+    /// In a goal the tick is optional, and may be a number.
+    fn lag_in_goal(
+        &self,
+        id: RelationId,
+        tick: Option<&Term>,
+        now: Option<u64>,
+    ) -> Result<usize, Diagnostic> {
+        let relation = &self.catalog.relations[id];
+        match tick {
+            None => Ok(0),
+            Some(tick) if relation.is_timed() => self.lag(tick, Some(now.map_or(0, |now| now + 1))),
+            Some(tick) => Err(self.source.error(tick.span, format!("`{relation}` has no ticks"))),
+        }
+    }
+
+    /// How many ticks back an atom looks. `played` is the number of ticks so far, in a goal.
+    fn lag(&self, tick: &Term, played: Option<u64>) -> Result<usize, Diagnostic> {
+        let is_n = |term: &Term| matches!(&term.kind, TermKind::Name(name) if name == "n");
+        let error = |message: &str| self.source.error(tick.span, message);
+        let lag = match (&tick.kind, played) {
+            _ if is_n(tick) => Some(0),
+            (TermKind::Operator("+", sides), _) if sides.iter().any(is_n) => {
+                let fix = "read `[n]` or `[n-1]`; a rule can only look back";
+                return Err(error("this reads the future").help(fix));
+            }
+            (TermKind::Operator("-", sides), _) => match &sides[..] {
+                [n, Term { kind: TermKind::Int(lag @ 1..), .. }] if is_n(n) => Some(*lag as u64),
+                _ => None,
+            },
+            (TermKind::Int(fixed @ 0..), Some(played)) => {
+                match played.checked_sub(*fixed as u64 + 1) {
+                    None => return Err(error(&format!("tick {fixed} has not been played yet"))),
+                    lag => lag,
+                }
+            }
+            _ => None,
+        };
+        match lag {
+            Some(lag @ ..=MAX_LAG) => Ok(lag as usize),
+            Some(_) => Err(error(&format!("this looks back beyond the limit of {MAX_LAG} ticks"))
+                .kind(ErrorKind::Limit)),
+            None => Err(error("a tick in a body is `n`, or `n-k` for a number `k` from 1")
+                .help("to keep something from one tick, carry it on: `p[n] :- p[n-1]`")),
+        }
+    }
+
+    fn negation(&mut self, inner: &Term) {
+        if let Some((comparison, left, right)) = comparison(inner) {
+            return self.compare(comparison.negated(), left, right);
+        }
+        let scope = self.open_scope([inner]);
+        let mut choices = match &inner.kind {
+            // Each side gets a register of its own, so that its arithmetic can move out below.
+            TermKind::Operator("=" | "is", sides) => {
+                let made = std::mem::take(&mut self.made);
+                let same = Kind::Same(self.argument(&sides[0]), self.argument(&sides[1]));
+                self.push(same);
+                vec![std::mem::replace(&mut self.made, made)]
+            }
+            _ => self.body(inner),
+        };
+        // Arithmetic without a result yields no fact; it must not make a negated atom true.
+        let mut outside = Vec::new();
+        if !matches!(inner.kind, TermKind::Operator("," | ";", _)) {
+            let made_inside =
+                |&reg: &Reg| self.registers[reg].name.is_none() && self.initial[reg] == Word::NONE;
+            let movable = |l: &mut Literal| {
+                matches!(l.kind, Kind::Compute { .. }) && !l.needs.iter().any(made_inside)
+            };
+            for mut literal in choices[0].extract_if(.., movable) {
+                literal.span = self.span;
+                outside.push(literal.regs[0]);
+                self.made.push(literal);
+            }
+        }
+        let group = self.group(choices, scope, &outside);
+        self.push(Kind::Not(group));
+    }
+
+    pub fn aggregate(
+        &mut self,
+        name: &str,
+        value: Option<&Term>,
+        body: &Term,
+        result: Reg,
+        span: Span,
+    ) {
+        let function = Function::named(name);
+        match (function, value) {
+            (Function::Count, Some(value)) => {
+                self.reject(
+                    value.span,
+                    "`count` counts matches, and takes no value",
+                    "write `count : { Body }`",
+                );
+            }
+            (Function::Count, None) | (_, Some(_)) => {}
+            (_, None) => {
+                self.reject(
+                    span,
+                    format!("`{name}` needs a value"),
+                    format!("write `{name} X : {{ Body }}`"),
+                );
+            }
+        }
+        let scope = self.open_scope(value.into_iter().chain([body]));
+        let choices = self.body(body);
+        let outer = std::mem::take(&mut self.made);
+        let value = self.arguments(value)[0];
+        // The value is among the literals even when it is a bare variable, so it has to be bound.
+        self.push(Kind::Same(value, value));
+        let made = std::mem::replace(&mut self.made, outer);
+        let choices = self.conjoin(choices, vec![made], span);
+        let group = self.group(choices, scope, &[]);
+        self.push(Kind::Aggregate { result, function, value, group });
+    }
+
+    /// Closes a scope. Registers from before it are inputs, and so are those in `outside`.
+    fn group(&mut self, choices: Choices, scope: std::ops::Range<Reg>, outside: &[Reg]) -> Group {
+        let mut regs: Vec<Reg> = choices.iter().flatten().flat_map(|l| l.regs.clone()).collect();
+        regs.sort_unstable();
+        regs.dedup();
+        regs.retain(|&reg| self.initial[reg] == Word::NONE);
+        let (inputs, mut locals): (Vec<_>, Vec<_>) =
+            regs.into_iter().partition(|reg| *reg < scope.start || outside.contains(reg));
+        locals.retain(|&reg| self.registers[reg].name.is_some());
+        self.close_scope(scope);
+        Group { inputs, locals, choices }
+    }
+}
+
+fn prolog_only(name: &str) -> Option<Diagnostic> {
+    let (_, fix) = PROLOG_ONLY.iter().find(|(names, _)| names.contains(&name))?;
+    let what = if name == "!" { "the cut".to_owned() } else { format!("`{name}`") };
+    Some(
+        Diagnostic::error(format!("{what} is Prolog, and has no meaning in these rules"))
+            .help(*fix),
+    )
+}

@@ -1,0 +1,56 @@
+//! Turns the host's `serde` types into values and back.
+//!
+//! At the top level a tuple, a struct or a sequence is a row, and anything else is a row of one
+//! column. Below it a struct or an enum variant is a compound named in `snake_case`.
+
+mod de;
+mod ser;
+
+pub(super) use de::{from_row, from_value};
+pub(super) use ser::to_row;
+
+/// Why a conversion failed.
+#[derive(Debug)]
+pub(super) struct Mismatch(String);
+
+impl std::fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Mismatch {}
+
+impl serde::ser::Error for Mismatch {
+    fn custom<T: std::fmt::Display>(message: T) -> Self {
+        Self(message.to_string())
+    }
+}
+
+impl serde::de::Error for Mismatch {
+    fn custom<T: std::fmt::Display>(message: T) -> Self {
+        Self(message.to_string())
+    }
+}
+
+/// `FireBall` as `fire_ball`. A name that starts small was chosen with `rename`, and is kept.
+fn snake_case(name: &str) -> String {
+    if !name.starts_with(char::is_uppercase) {
+        return name.to_owned();
+    }
+    let (mut snake, mut after_small) = (String::new(), false);
+    for c in name.chars() {
+        snake.extend((c.is_uppercase() && after_small).then_some('_'));
+        snake.extend(c.to_lowercase());
+        after_small = c.is_lowercase() || c.is_ascii_digit();
+    }
+    snake
+}
+
+/// Whether two names differ at most in case and underscores.
+fn same_name(a: &str, b: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        name.chars().filter(|&c| c != '_').flat_map(char::to_lowercase)
+    }
+    letters(a).eq(letters(b))
+}

@@ -1,0 +1,140 @@
+//! Aggregates: runs the inner body for the outer variables in hand, and folds what it gathered.
+
+use super::arithmetic::{Failure, NOT_A_NUMBER, OVERFLOW, Operand};
+use super::machine::{Flow, Machine};
+use crate::lang::plan::Aggregation;
+use crate::lang::rule::Reg;
+use crate::lang::store::{Keys, Values, Word};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(in crate::lang) enum Function {
+    #[default]
+    Count,
+    Sum,
+    Min,
+    Max,
+    Mean,
+    List,
+}
+
+impl Function {
+    pub fn named(name: &str) -> Self {
+        let all = [Self::Count, Self::Sum, Self::Min, Self::Max, Self::Mean, Self::List];
+        all.into_iter()
+            .find(|function| function.name() == name)
+            .expect("the reader knows the same names")
+    }
+
+    pub fn name(self) -> &'static str {
+        ["count", "sum", "min", "max", "mean", "list"][self as usize]
+    }
+}
+
+/// The matches of the aggregates that are running. The innermost one's values come last.
+#[derive(Default)]
+pub(super) struct Gathered {
+    values: Vec<Word>,
+    innermost: Tally,
+}
+
+#[derive(Default)]
+struct Tally {
+    function: Function,
+    count: usize,
+    seen: Option<Keys>,
+}
+
+impl Gathered {
+    pub fn bytes(&self) -> usize {
+        size_of::<Word>() * self.values.capacity()
+            + self.innermost.seen.as_ref().map_or(0, Keys::bytes)
+    }
+
+    pub fn add(&mut self, regs: &[Word], value: Reg, identity: Option<&[Option<Reg>]>) {
+        if let Some(identity) = identity {
+            let key: Vec<_> =
+                identity.iter().map(|reg| reg.map_or(Word::NONE, |reg| regs[reg])).collect();
+            if !self.innermost.seen.get_or_insert_with(|| Keys::new(key.len())).insert(&key) {
+                return;
+            }
+        }
+        self.innermost.count += 1;
+        if self.innermost.function != Function::Count {
+            self.values.push(regs[value]);
+        }
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub fn aggregate(&mut self, aggregation: &'a Aggregation) -> Flow<bool> {
+        let Aggregation { inputs, result, site, memo, .. } = aggregation;
+        let rows = match self.recall(*memo, inputs.iter().copied()).filter(|_| !site.failing) {
+            Some(rows) => rows,
+            None => match self.fold(aggregation)? {
+                Err(failure) if site.failing => return Ok(self.fail(*site, failure)),
+                _ if site.failing => return Ok(false),
+                outcome => {
+                    let answer =
+                        outcome.map_err(|failure| self.fail(*site, failure)).ok().flatten();
+                    self.memos[*memo].remember(answer.as_slice())
+                }
+            },
+        };
+        let answer = self.memos[*memo].words(rows).first().copied();
+        Ok(answer.is_some_and(|word| self.put(*result, word)))
+    }
+
+    fn fold(&mut self, aggregation: &'a Aggregation) -> Flow<Result<Option<Word>, Failure>> {
+        let (function, start) = (aggregation.function, self.gathered.values.len());
+        let outer = std::mem::replace(
+            &mut self.gathered.innermost,
+            Tally { function, count: 0, seen: None },
+        );
+        aggregation.choices.iter().try_for_each(|steps| self.run(steps))?;
+        let count = std::mem::replace(&mut self.gathered.innermost, outer).count;
+        let mut all = std::mem::take(&mut self.gathered.values);
+        let (items, values) = (&mut all[start..], &*self.values);
+        let order = |a: &Word, b: &Word| values.compare(*a, *b);
+        let answer = match function {
+            Function::Count => Ok(Some(Operand::Int(count as i64))),
+            Function::Min => Ok(items.iter().copied().min_by(order).map(Operand::Other)),
+            Function::Max => Ok(items.iter().copied().max_by(order).map(Operand::Other)),
+            Function::Mean if count == 0 => Ok(None),
+            Function::Sum | Function::Mean => total(function, items, values).map(Some),
+            Function::List => {
+                items.sort_unstable_by(order);
+                Ok(Some(Operand::Other(self.list(items, Word::NIL)?)))
+            }
+        };
+        all.truncate(start);
+        self.gathered.values = all;
+        Ok(match answer {
+            Ok(answer) => Ok(answer.map(|operand| self.operand(operand)).transpose()?),
+            Err(failure) => Err(failure),
+        })
+    }
+}
+
+/// A sum or a mean. Integers add exactly; once there is a float, all add as floats, in order.
+fn total(function: Function, items: &mut [Word], values: &Values) -> Result<Operand, Failure> {
+    let fail = |operands, reason| Failure::new(function.name(), operands, reason);
+    let integer = |&word: &Word| match Operand::of(word, values) {
+        Operand::Int(int) => Some(i128::from(int)),
+        _ => None,
+    };
+    let sum = match items.iter().map(integer).sum::<Option<i128>>() {
+        Some(sum) if function == Function::Sum => {
+            return i64::try_from(sum).map(Operand::Int).map_err(|_| fail(vec![], OVERFLOW));
+        }
+        Some(sum) => sum as f64,
+        None => {
+            items.sort_unstable_by(|a, b| values.compare(*a, *b));
+            items.iter().try_fold(0.0, |sum, &word| match Operand::of(word, values).float() {
+                Some(float) => Ok(sum + float),
+                None => Err(fail(vec![values.export(word)], NOT_A_NUMBER)),
+            })?
+        }
+    };
+    let divisor = if function == Function::Mean { items.len() as f64 } else { 1.0 };
+    Operand::finite(sum / divisor).map_err(|reason| fail(vec![], reason))
+}

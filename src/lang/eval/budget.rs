@@ -1,0 +1,92 @@
+//! Holds one step or one question to the host's limits.
+
+use crate::lang::rule::Clause;
+use crate::lang::settings::Settings;
+use crate::lang::store::Values;
+use crate::{Diagnostic, ErrorKind, Result};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicIsize, Ordering};
+use std::time::Instant;
+
+/// How many rows are visited between two looks at the limits.
+pub(super) const FUEL: isize = 1 << 14;
+
+pub(in crate::lang) struct Budget {
+    pub settings: Settings,
+    /// The facts and bytes of what has been derived and stored.
+    pub facts: usize,
+    pub bytes: usize,
+    values_before: usize,
+    /// What the last plan left, so that many short runs add up to a look at the limits too.
+    pub(super) fuel: AtomicIsize,
+    /// Set at the first look, which short work never reaches.
+    started: OnceLock<Instant>,
+}
+
+impl Budget {
+    pub fn new(settings: &Settings, values: &Values) -> Self {
+        let (settings, values_before) = (settings.clone(), values.bytes());
+        Self {
+            settings,
+            facts: 0,
+            bytes: 0,
+            values_before,
+            fuel: FUEL.into(),
+            started: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn fuel(&self) -> isize {
+        self.fuel.load(Ordering::Relaxed)
+    }
+
+    /// Checks the limits on size, counting `facts` and `bytes` that are not stored yet.
+    pub fn check_size(
+        &self,
+        clause: &Clause,
+        values: &Values,
+        facts: usize,
+        bytes: usize,
+    ) -> Result<()> {
+        let Settings { max_facts, max_memory, cancel, .. } = &self.settings;
+        if cancel.as_ref().is_some_and(|cancel| cancel.is_cancelled()) {
+            return Err(Diagnostic::error("evaluation was cancelled")
+                .kind(ErrorKind::Cancelled)
+                .into());
+        }
+        let bytes = self.bytes + bytes + values.bytes().saturating_sub(self.values_before);
+        if (self.facts + facts) as u64 > *max_facts {
+            Err(beyond(clause, format!("{max_facts} facts"), "max-facts"))
+        } else if bytes as u64 > *max_memory {
+            Err(beyond(clause, format!("{max_memory} bytes of memory"), "max-memory"))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn check_time(&self, clause: &Clause) -> Result<()> {
+        match self.settings.max_time {
+            Some(most) if self.started.get_or_init(Instant::now).elapsed() > most => {
+                Err(beyond(clause, format!("{} seconds", most.as_secs_f64()), "max-time"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn check_rounds(&self, clause: &Clause, rounds: u64) -> Result<()> {
+        let most = self.settings.max_rounds;
+        if rounds > most {
+            Err(beyond(clause, format!("{most} rounds"), "max-rounds"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn beyond(clause: &Clause, limit: String, option: &str) -> crate::Error {
+    let error =
+        clause.source.error(clause.span, format!("{} reached the limit of {limit}", clause.label));
+    let setting = option.replace('-', "_");
+    let fix = format!("bound what grows, or raise `--{option}` (in Rust, `Settings::{setting}`)");
+    error.kind(ErrorKind::Limit).help(fix).into()
+}

@@ -1,0 +1,151 @@
+//! The built-in predicates. An argument of the wrong kind just has no answer.
+
+use super::machine::{Flow, Machine};
+use crate::Value;
+use crate::lang::host::Mode::{self, Either, Given};
+use crate::lang::plan::{CallSite, Step};
+use crate::lang::store::{Set, View, Word};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::lang) enum Builtin {
+    Between,
+    Member,
+    Length,
+    Nth0,
+    X,
+    Y,
+    Z,
+    Random,
+}
+
+impl Builtin {
+    pub const ALL: [Self; 8] = [
+        Self::Between,
+        Self::Member,
+        Self::Length,
+        Self::Nth0,
+        Self::X,
+        Self::Y,
+        Self::Z,
+        Self::Random,
+    ];
+
+    fn describe(self) -> (&'static str, &'static str, &'static [Mode]) {
+        match self {
+            Self::Between => ("between", "between(+Low, +High, ?Number)", &[Given, Given, Either]),
+            Self::Member => ("member", "member(?Item, +List)", &[Either, Given]),
+            Self::Length => ("length", "length(+List, -Length)", &[Given, Mode::Result]),
+            Self::Nth0 => ("nth0", "nth0(?Index, +List, ?Item)", &[Either, Given, Mode::Result]),
+            Self::X => ("x", "x(+Tuple, -First)", &[Given, Mode::Result]),
+            Self::Y => ("y", "y(+Tuple, -Second)", &[Given, Mode::Result]),
+            Self::Z => ("z", "z(+Tuple, -Third)", &[Given, Mode::Result]),
+            Self::Random => ("random", "random(+Key, +N, -R)", &[Given, Given, Mode::Result]),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.describe().0
+    }
+
+    pub fn signature(self) -> &'static str {
+        self.describe().1
+    }
+
+    pub fn modes(self) -> &'static [Mode] {
+        self.describe().2
+    }
+}
+
+impl<'a> Machine<'a> {
+    #[inline(never)]
+    pub fn builtin(&mut self, builtin: Builtin, call: &CallSite, rest: &'a [Step]) -> Flow {
+        let word = |at: usize| self.regs[call.args[at].reg];
+        let int = |at: usize| {
+            if let View::Int(int) = self.values.view(word(at)) { Some(int) } else { None }
+        };
+        let last = *call.args.last().expect("every built-in predicate has arguments");
+        let answer = match builtin {
+            Builtin::Between => {
+                let (Some(low), Some(high)) = (int(0), int(1)) else { return Ok(()) };
+                if call.known[2] {
+                    int(2).filter(|number| (low..=high).contains(number)).map(|_| word(2))
+                } else {
+                    return (low..=high).try_for_each(|number| {
+                        self.spend(1)?;
+                        self.regs[last.reg] = self.intern(View::Int(number))?;
+                        self.run(rest)
+                    });
+                }
+            }
+            Builtin::Member | Builtin::Nth0 => return self.items(builtin, call, word(1), rest),
+            Builtin::Length if self.values.is_list(word(0)) => {
+                let length = self.values.items(word(0)).count();
+                self.spend(length / 4)?;
+                Some(self.intern(View::Int(length as i64))?)
+            }
+            Builtin::Length => None,
+            Builtin::X | Builtin::Y | Builtin::Z => match self.values.view(word(0)) {
+                View::Tuple(parts) => parts.get(builtin as usize - Builtin::X as usize).copied(),
+                _ => None,
+            },
+            Builtin::Random => {
+                let Some(count @ 1..) = int(1) else { return Ok(()) };
+                let hash = stir_value(self.job.budget.settings.seed, &self.values.export(word(0)));
+                Some(self.intern(View::Int(((u128::from(hash) * count as u128) >> 64) as i64))?)
+            }
+        };
+        if answer.is_some_and(|word| self.put(last, word)) { self.run(rest) } else { Ok(()) }
+    }
+
+    /// `member` and `nth0`. An item that is in the list twice is one answer of `member`.
+    fn items(
+        &mut self,
+        builtin: Builtin,
+        call: &CallSite,
+        mut list: Word,
+        rest: &'a [Step],
+    ) -> Flow {
+        let (mut seen, mut position) = (Set::EMPTY, 0);
+        while let View::Cons(item, tail) = self.values.view(list) {
+            self.spend(1)?;
+            let holds = if builtin == Builtin::Member {
+                self.put(call.args[0], item) && seen.insert(item)
+            } else {
+                let index = self.intern(View::Int(position))?;
+                self.put(call.args[0], index) && self.put(call.args[2], item)
+            };
+            if holds {
+                self.run(rest)?;
+                if call.known[0] {
+                    break;
+                }
+            }
+            (list, position) = (tail, position + 1);
+        }
+        Ok(())
+    }
+}
+
+/// One step of SplitMix64. Saved worlds go on identically only while this and
+/// [`stir_value`] stay exactly as they are.
+fn stir(state: u64, input: u64) -> u64 {
+    let z = (state ^ input).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z ^ (z >> 31)
+}
+
+fn stir_value(state: u64, value: &Value) -> u64 {
+    let start = |kind: u64, size: u64| stir(stir(stir(state, 0), kind), size);
+    let text = |state, text: &str| text.bytes().fold(state, |state, byte| stir(state, byte.into()));
+    match value {
+        Value::Int(int) => start(1, *int as u64),
+        Value::Float(float) => start(2, float.to_bits()),
+        Value::Symbol(symbol) => text(start(3, symbol.len() as u64), symbol),
+        Value::List(items) => items.iter().fold(start(4, items.len() as u64), stir_value),
+        Value::Tuple(parts) => parts.iter().fold(start(5, parts.len() as u64), stir_value),
+        Value::Compound(name, args) => {
+            args.iter().fold(text(start(6, args.len() as u64), name), stir_value)
+        }
+    }
+}

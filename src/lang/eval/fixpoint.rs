@@ -1,0 +1,218 @@
+//! Runs one stratum until it yields nothing new.
+//!
+//! Invariant: between rounds a relation's delta holds just the rows that the last round added to
+//! it, and the relation includes them. Join order is the planner's business.
+
+use super::machine::{Access, Job, Machine, Sink, Stop};
+use super::{Evaluator, Plans};
+use crate::Result;
+use crate::lang::plan::{Plan, Task, plan};
+use crate::lang::rule::{Clause, Literal, RelationId};
+use crate::lang::settings::Optimisation;
+use crate::lang::store::{Index, Relation, Word};
+use crate::lang::strata::Stratum;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// A stratum on its way to its fixpoint.
+struct Progress<'a> {
+    stratum: &'a Stratum,
+    plans: &'a mut Plans,
+    /// What this round has derived for each relation, and which of those are not empty.
+    news: Vec<Index>,
+    changed: Vec<usize>,
+    /// For each rule, the literals that met arithmetic without a result.
+    failed: BTreeMap<usize, Vec<usize>>,
+    /// The clause that derived something last, which is the one to name at a limit.
+    culprit: Option<&'a Clause>,
+}
+
+impl Evaluator<'_> {
+    /// Replaces the tables of a stratum by their fixpoint over the `given` facts. `witness` sees
+    /// every delta, beaten values included.
+    pub fn stratum(
+        &mut self,
+        stratum: &Stratum,
+        plans: &mut Plans,
+        given: impl Fn(RelationId) -> Arc<Index>,
+        witness: &mut dyn FnMut(RelationId, &Index),
+    ) -> Result<()> {
+        if let ([id], []) = (&stratum.relations[..], &stratum.rules[..]) {
+            let rows = given(*id);
+            if self.catalog.relations[*id].mark.is_none() {
+                self.tables[*id] = Relation::new(rows);
+                return Ok(());
+            }
+        }
+        plans.resize(stratum.jobs.len(), None);
+        let news: Vec<_> =
+            stratum.relations.iter().map(|&id| self.start(id, &given(id), stratum)).collect();
+        let changed = (0..news.len()).filter(|&at| !news[at].is_empty()).collect();
+        let mut progress =
+            Progress { stratum, plans, news, changed, failed: BTreeMap::new(), culprit: None };
+        for &job in &stratum.starts {
+            self.derive(&mut progress, job, None)?;
+        }
+        if stratum.is_recursive() {
+            self.iterate(&mut progress, witness)?;
+        } else {
+            let relation = Relation::new(progress.news.pop().expect("a stratum has a relation"));
+            self.budget.facts += relation.len();
+            self.budget.bytes += relation.bytes();
+            self.tables[stratum.relations[0]] = relation;
+            self.check_stored(&progress)?;
+        }
+        let mut failed = progress.failed.into_iter();
+        failed.try_for_each(|(rule, literals)| self.review(&stratum.rules[rule], literals))
+    }
+
+    /// The first rows of a relation.
+    fn start(&mut self, id: RelationId, given: &Index, stratum: &Stratum) -> Index {
+        // From one tick or frame to the next a relation seldom changes much in size.
+        let room = if stratum.is_recursive() { 0 } else { self.tables[id].rows().groups() };
+        let mut rows = given.emptied(room);
+        self.merge(id, &mut rows, given);
+        if stratum.is_recursive() {
+            self.tables[id] = Relation::new(given.emptied(0));
+        }
+        rows
+    }
+
+    pub(super) fn merge(&self, id: RelationId, rows: &mut Index, more: &Index) {
+        match self.catalog.relations[id].mark {
+            Some((_, best)) => rows.absorb_best(more, |new, old| best.beats(self.values, new, old)),
+            None => rows.absorb(more),
+        }
+    }
+
+    fn iterate(
+        &mut self,
+        progress: &mut Progress,
+        witness: &mut dyn FnMut(RelationId, &Index),
+    ) -> Result<()> {
+        let stratum = progress.stratum;
+        let mut deltas: Vec<_> = progress.news.iter().map(|news| news.emptied(0)).collect();
+        let (mut woken, mut rounds) = (Vec::new(), 0);
+        while !progress.changed.is_empty() {
+            woken.clear();
+            woken.append(&mut progress.changed);
+            for &at in &woken {
+                std::mem::swap(&mut deltas[at], &mut progress.news[at]);
+                witness(stratum.relations[at], &deltas[at]);
+                self.store(stratum.relations[at], &deltas[at]);
+            }
+            rounds += 1;
+            self.check_stored(progress)?;
+            if let Some(clause) = progress.culprit {
+                self.budget.check_rounds(clause, rounds)?;
+            }
+            if self.budget.settings.uses(Optimisation::SemiNaive) {
+                for &at in &woken {
+                    for &job in &stratum.wakes[at] {
+                        self.derive(progress, job, Some(&deltas[at]))?;
+                    }
+                }
+            } else {
+                (0..stratum.rules.len()).try_for_each(|job| self.derive(progress, job, None))?;
+            }
+            woken.iter().for_each(|&at| deltas[at].clear());
+        }
+        Ok(())
+    }
+
+    fn store(&mut self, id: RelationId, delta: &Index) {
+        let table = &mut self.tables[id];
+        let (facts, bytes) = (table.len(), table.bytes());
+        table.absorb(delta, self.catalog.relations[id].mark.is_some());
+        self.budget.facts += table.len() - facts;
+        self.budget.bytes += table.bytes().saturating_sub(bytes);
+    }
+
+    fn check_stored(&self, progress: &Progress) -> Result<()> {
+        progress.culprit.map_or(Ok(()), |clause| self.budget.check_size(clause, self.values, 0, 0))
+    }
+
+    /// The plan for one of a stratum's jobs, for a delta of the given size.
+    pub fn plan_job(&mut self, stratum: &Stratum, job: usize, delta: usize) -> Plan {
+        let job = &stratum.jobs[job];
+        let (rule, relations) = (&stratum.rules[job.rule], &self.catalog.relations);
+        let head = &relations[rule.head.relation];
+        let task = Task {
+            body: rule.body.iter().collect(),
+            bound: rule.clause.bound(),
+            delta: job.delta.map(|position| (position, delta)),
+            head: Some((&rule.head, head.mark.map(|(_, best)| best))),
+            failing: &[],
+            lasting: &|id| job.delta.is_some() || (head.is_timed() && !relations[id].is_timed()),
+        };
+        plan(&task, self.tables, &self.budget.settings)
+    }
+
+    /// Runs one job, and adds what is new to the round's news.
+    fn derive<'s>(
+        &mut self,
+        progress: &mut Progress<'s>,
+        job: usize,
+        delta: Option<&Index>,
+    ) -> Result<()> {
+        let stratum = progress.stratum;
+        let (number, head) = (stratum.jobs[job].rule, stratum.jobs[job].head);
+        let rule = &stratum.rules[number];
+        let mut atoms = rule.body.iter().filter_map(Literal::atom);
+        if rule.clause.only_at.is_some_and(|tick| self.tick != Some(tick))
+            || atoms.any(|atom| self.tables[atom.relation].len() == 0)
+        {
+            return Ok(());
+        }
+        let started = self.budget.settings.profile.then(Instant::now);
+        let size = delta.map_or(0, Index::len);
+        progress.plans[job].take_if(|plan| !plan.suits(self.tables, size));
+        let plan =
+            progress.plans[job].get_or_insert_with(|| self.plan_job(stratum, job, size).into());
+        let regs = self.prepare(plan, &rule.clause)?;
+
+        let out = &mut progress.news[head];
+        let before = out.len();
+        let failed = self.execute(plan, rule, stratum.is_recursive(), regs, delta, out)?;
+        if out.len() > before {
+            progress.culprit = Some(&rule.clause);
+            progress.changed.extend((before == 0).then_some(head));
+        }
+        for literal in failed {
+            let known = progress.failed.entry(number).or_default();
+            known.extend((!known.contains(&literal)).then_some(literal));
+        }
+        if let (Some(started), Some(number)) = (started, rule.clause.number) {
+            let (time, rows) = self.notes.profile.entry(number).or_default();
+            *time += started.elapsed();
+            *rows += out.len() - before;
+        }
+        Ok(())
+    }
+
+    fn execute(
+        &mut self,
+        plan: &Plan,
+        rule: &crate::lang::rule::Rule,
+        recursive: bool,
+        regs: Vec<Word>,
+        delta: Option<&Index>,
+        out: &mut Index,
+    ) -> Result<Vec<usize>> {
+        let (tables, budget, clause) = (&*self.tables, &*self.budget, &*rule.clause);
+        let head = recursive.then(|| &tables[rule.head.relation]);
+        let (known, weight) =
+            (head.map(|head| &**head.rows()), 1 + head.map_or(0, Relation::copies));
+        let job = Job { plan, clause, tables, delta, known, budget, weight };
+        #[cfg(feature = "threads")]
+        if let Some(failed) = self.share_out(&job, rule.head.relation, &regs, out)? {
+            return Ok(failed);
+        }
+        let mut machine =
+            Machine::new(&job, regs, Access::Own(self.values), Sink { out, visit: None });
+        let flow = machine.spend(0).and_then(|()| machine.run(&plan.steps));
+        let failed = machine.finish();
+        Stop::settle(flow).map(|()| failed)
+    }
+}

@@ -1,0 +1,426 @@
+//! Runs a plan's steps over frozen relations. Nothing is allocated for a row.
+//!
+//! A step that holds in one way falls through to the next. One that holds in several loops, and
+//! runs the remaining steps for each.
+
+use super::Match;
+use super::aggregate::Gathered;
+use super::arithmetic::{self, Failure, Operand};
+use super::budget::{Budget, FUEL};
+use super::host_call::Memo;
+use crate::Error;
+use crate::lang::plan::{Plan, Put, Scan, Site, Step};
+use crate::lang::rule::{Clause, Comparison, Expr, Reg};
+use crate::lang::store::{Index, Relation, Set, Values, View, Word};
+use crate::term::Span;
+use std::collections::BTreeMap;
+use std::ops::{ControlFlow, Range};
+use std::sync::atomic::Ordering;
+
+/// Why the steps did not run to their end.
+pub(super) enum Stop {
+    /// A match was all that was wanted.
+    Found,
+    /// A value has to be interned, and this thread may not.
+    NeedsValues,
+    Failed(Box<Error>),
+}
+
+pub(super) type Flow<T = ()> = Result<T, Stop>;
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(Box::new(error))
+    }
+}
+
+impl Stop {
+    pub fn settle(flow: Flow) -> crate::Result<()> {
+        if let Err(Self::Failed(error)) = flow { Err(*error) } else { Ok(()) }
+    }
+}
+
+pub(super) enum Access<'a> {
+    Own(&'a mut Values),
+    #[cfg_attr(not(feature = "threads"), expect(dead_code, reason = "only threads share values"))]
+    Shared(&'a Values),
+}
+
+impl std::ops::Deref for Access<'_> {
+    type Target = Values;
+
+    #[inline(always)]
+    fn deref(&self) -> &Values {
+        match self {
+            Self::Own(values) => values,
+            Self::Shared(values) => values,
+        }
+    }
+}
+
+/// What all the threads that run one plan share.
+pub(super) struct Job<'a> {
+    pub plan: &'a Plan,
+    pub clause: &'a Clause,
+    pub tables: &'a Vec<Relation>,
+    pub delta: Option<&'a Index>,
+    /// The rows that the head has already, if there can be any.
+    pub known: Option<&'a Index>,
+    pub budget: &'a Budget,
+    /// How many times over the new rows will be stored.
+    pub weight: usize,
+}
+
+type Visitor<'a> = &'a mut dyn FnMut(&Match) -> ControlFlow<()>;
+
+/// Where the last step sends its matches.
+pub(super) struct Sink<'a> {
+    pub out: &'a mut Index,
+    pub visit: Option<Visitor<'a>>,
+}
+
+/// A read of the plan, resolved.
+#[derive(Clone, Copy)]
+struct Cursor<'a> {
+    index: &'a Index,
+    directory: &'a Index,
+    /// The leaves that it found last.
+    set: &'a Set,
+}
+
+pub(super) struct Machine<'a> {
+    pub job: &'a Job<'a>,
+    pub regs: Vec<Word>,
+    pub values: Access<'a>,
+    pub memos: Vec<Memo>,
+    pub gathered: Gathered,
+    /// Room for a key, or for the parts of a structure.
+    pub scratch: Vec<Word>,
+    cursors: Vec<Cursor<'a>>,
+    sink: Sink<'a>,
+    fuel: isize,
+    /// The literals that met arithmetic without a result.
+    failed: Vec<usize>,
+    /// The latest failure of each literal that was planned to fail.
+    failures: BTreeMap<usize, (Span, Failure)>,
+}
+
+/// Evaluates an expression with the values of some registers as a slice. Each common length gets
+/// its own copy of the expression, in which hashing and comparing are unrolled.
+macro_rules! with_key {
+    ($machine:ident, $regs:expr, |$key:ident| $use_key:expr) => {{
+        let regs = &$machine.regs;
+        match $regs[..] {
+            [] => (|$key: &[Word]| $use_key)(&[]),
+            [a] => (|$key: &[Word; 1]| $use_key)(&[regs[a]]),
+            [a, b] => (|$key: &[Word; 2]| $use_key)(&[regs[a], regs[b]]),
+            _ => {
+                $machine.scratch.clear();
+                $machine.scratch.extend($regs.iter().map(|&reg| regs[reg]));
+                (|$key: &[Word]| $use_key)(&$machine.scratch)
+            }
+        }
+    }};
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(job: &'a Job<'a>, regs: Vec<Word>, values: Access<'a>, sink: Sink<'a>) -> Self {
+        let cursors = job.plan.reads.iter().map(|read| {
+            let get = |part| match job.delta {
+                Some(delta) if read.delta => delta,
+                _ => job.tables[read.atom.relation]
+                    .get(read.route.leaf, part)
+                    .expect("it was prepared"),
+            };
+            Cursor { index: get(&[]), directory: get(&read.route.part), set: &Set::EMPTY }
+        });
+        Self {
+            job,
+            regs,
+            values,
+            memos: (0..job.plan.memos).map(|_| Memo::default()).collect(),
+            gathered: Gathered::default(),
+            scratch: Vec::new(),
+            cursors: cursors.collect(),
+            sink,
+            fuel: job.budget.fuel() - 8,
+            failed: Vec::new(),
+            failures: BTreeMap::new(),
+        }
+    }
+
+    /// The literals that met arithmetic without a result.
+    pub fn finish(self) -> Vec<usize> {
+        self.job.budget.fuel.store(self.fuel, Ordering::Relaxed);
+        self.failed
+    }
+
+    /// Counts work, and looks at the limits now and then.
+    #[inline(always)]
+    pub fn spend(&mut self, work: usize) -> Flow {
+        self.fuel -= work as isize;
+        if self.fuel < 0 { self.check_limits() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn check_limits(&mut self) -> Flow {
+        self.fuel = FUEL;
+        let Job { budget, clause, weight, .. } = self.job;
+        let bytes = weight * self.sink.out.bytes() + self.gathered.bytes();
+        budget.check_size(clause, &self.values, self.sink.out.len(), bytes)?;
+        Ok(budget.check_time(clause)?)
+    }
+
+    #[inline(always)]
+    pub fn put(&mut self, put: Put, word: Word) -> bool {
+        let reg = &mut self.regs[put.reg];
+        if !put.test {
+            *reg = word;
+        }
+        *reg == word
+    }
+
+    pub fn intern(&mut self, view: View) -> Flow<Word> {
+        match &mut self.values {
+            Access::Own(values) => {
+                Ok(values.intern(view).map_err(|e| blame(self.job.clause, e))?)
+            }
+            Access::Shared(values) => values.find(view).ok_or(Stop::NeedsValues),
+        }
+    }
+
+    pub fn operand(&mut self, operand: Operand) -> Flow<Word> {
+        match operand {
+            Operand::Int(int) => self.intern(View::Int(int)),
+            Operand::Float(float) => self.intern(View::float(float)),
+            Operand::Other(word) => Ok(word),
+        }
+    }
+
+    /// Notes a failure, and says whether the step holds because of it.
+    pub fn fail(&mut self, site: Site, failure: Failure) -> bool {
+        if site.failing {
+            self.failures.insert(site.literal, (site.span, failure));
+        } else if !self.failed.contains(&site.literal) {
+            self.failed.push(site.literal);
+        }
+        site.failing
+    }
+
+    pub fn run(&mut self, mut steps: &'a [Step]) -> Flow {
+        while let [step, rest @ ..] = steps {
+            let holds = match step {
+                Step::Scan(scan) if scan.part.is_empty() => {
+                    return self.scan(scan, 0..self.cursors[scan.read].index.groups(), rest);
+                }
+                Step::Scan(scan) => {
+                    let directory = self.cursors[scan.read].directory;
+                    let Some(groups) = with_key!(self, scan.part, |key| directory.find(key)) else {
+                        break;
+                    };
+                    match groups.only() {
+                        Some(group) => self.enter(scan, group.0 as usize),
+                        None => return self.scan_listed(scan, groups, rest),
+                    }
+                }
+                Step::Find { read, key } => {
+                    let index = self.cursors[*read].index;
+                    let Some(set) = with_key!(self, key, |key| index.find(key)) else { break };
+                    self.cursors[*read].set = set;
+                    true
+                }
+                Step::Each { reg, reads } => match (self.cursors[reads[0]].set.only(), reads.len())
+                {
+                    (Some(leaf), 1) => self.put(Put { reg: *reg, test: false }, leaf),
+                    (None, 1) => return self.each(*reg, self.cursors[reads[0]].set, rest),
+                    _ => return self.intersect(*reg, reads, rest),
+                },
+                Step::Has { read, leaf } => self.cursors[*read].set.contains(self.regs[*leaf]),
+                Step::Probe { read, key, leaf, wanted } => {
+                    let index = self.cursors[*read].index;
+                    let set = with_key!(self, key, |key| index.find(key));
+                    set.is_some_and(|set| set.contains(self.regs[*leaf])) == *wanted
+                }
+                Step::Copy { from, to } => self.put(*to, self.regs[*from]),
+                Step::Compute { result, expr, site } => {
+                    match arithmetic::integer(expr, &self.regs).and_then(Word::small) {
+                        Some(word) => !site.failing && self.put(*result, word),
+                        None => self.compute(*result, expr, *site)?,
+                    }
+                }
+                Step::Compare { comparison, left, right, site } => {
+                    self.compare(*comparison, left, right, site)
+                }
+                Step::Add { key, leaf } => {
+                    self.add(key, *leaf);
+                    break;
+                }
+                Step::AddAll { key, read } => return self.add_all(key, self.cursors[*read].set),
+                Step::Improve { key, leaf, best } => {
+                    let (leaf, values, known) = (self.regs[*leaf], &*self.values, self.job.known);
+                    let beats = |old| best.beats(values, leaf, old);
+                    with_key!(self, key, |key| {
+                        if known.and_then(|known| known.find(key)?.only()).is_none_or(beats) {
+                            self.sink.out.improve(key, leaf, beats);
+                        }
+                    });
+                    break;
+                }
+                Step::Found => return Err(Stop::Found),
+                Step::Builtin(builtin, call) => return self.builtin(*builtin, call, rest),
+                Step::Host { predicate, call, span, memo } => {
+                    return self.host(predicate, call, *span, *memo, rest);
+                }
+                _ => self.rare(step)?,
+            };
+            if !holds {
+                break;
+            }
+            steps = rest;
+        }
+        Ok(())
+    }
+
+    /// Steps that cost much more than a call, kept apart so that `run` has a small frame.
+    #[inline(never)]
+    fn rare(&mut self, step: &'a Step) -> Flow<bool> {
+        match step {
+            Step::Split { whole, shape, parts } => Ok(self.split(*whole, *shape, parts)),
+            Step::Build { whole, shape, parts, site } => self.build(*whole, *shape, parts, *site),
+            Step::Template { result, pieces } => self.template(*result, pieces),
+            Step::Aggregate(aggregation) => self.aggregate(aggregation),
+            Step::Gather { value, identity } => {
+                self.gathered.add(&self.regs, *value, identity.as_deref());
+                Ok(true)
+            }
+            Step::Exists { wanted, choices } => {
+                match choices.iter().try_for_each(|steps| self.run(steps)) {
+                    Err(Stop::Found) => Ok(*wanted),
+                    flow => flow.map(|()| !*wanted),
+                }
+            }
+            Step::Yield => {
+                let found =
+                    Match { regs: &self.regs, values: &self.values, failures: &self.failures };
+                let visit = self.sink.visit.as_mut().expect("a plan without a head has a visitor");
+                if visit(&found).is_break() { Err(Stop::Found) } else { Ok(true) }
+            }
+            _ => unreachable!("`run` handles the other steps"),
+        }
+    }
+
+    /// Takes a group's key and set, and says whether the key passes its tests.
+    #[inline(always)]
+    fn enter(&mut self, scan: &Scan, group: usize) -> bool {
+        let cursor = &mut self.cursors[scan.read];
+        let (key, set) = cursor.index.group(group);
+        cursor.set = set;
+        scan.key.iter().all(|&(position, put)| self.put(put, key[position]))
+    }
+
+    #[inline(never)]
+    pub fn scan(&mut self, scan: &Scan, groups: Range<usize>, rest: &'a [Step]) -> Flow {
+        for group in groups {
+            self.spend(1)?;
+            if self.enter(scan, group) {
+                self.run(rest)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn scan_listed(&mut self, scan: &Scan, groups: &Set, rest: &'a [Step]) -> Flow {
+        for group in groups.iter() {
+            self.spend(1)?;
+            if self.enter(scan, group.0 as usize) {
+                self.run(rest)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn each(&mut self, reg: Reg, set: &Set, rest: &'a [Step]) -> Flow {
+        for leaf in set.iter() {
+            self.spend(1)?;
+            self.regs[reg] = leaf;
+            self.run(rest)?;
+        }
+        Ok(())
+    }
+
+    /// Walks the smallest set, so that a hub costs no more than what it is joined with.
+    #[inline(never)]
+    fn intersect(&mut self, reg: Reg, reads: &[usize], rest: &'a [Step]) -> Flow {
+        let [mut small, mut next] = [reads[0], reads[1]].map(|read| self.cursors[read].set);
+        for &read in &reads[1..] {
+            let set = self.cursors[read].set;
+            if set.len() < small.len() {
+                (small, next) = (set, small);
+            }
+        }
+        self.spend(small.len())?;
+        for leaf in small.iter().filter(|&leaf| next.contains(leaf)) {
+            if reads.len() == 2 || reads.iter().all(|&read| self.cursors[read].set.contains(leaf)) {
+                self.regs[reg] = leaf;
+                self.run(rest)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add(&mut self, key: &[Reg], leaf: Reg) {
+        let (leaf, known) = (self.regs[leaf], self.job.known);
+        with_key!(self, key, |key| {
+            if !known.and_then(|known| known.find(key)).is_some_and(|set| set.contains(leaf)) {
+                self.sink.out.add(key, leaf);
+            }
+        });
+    }
+
+    #[inline(never)]
+    fn add_all(&mut self, key: &[Reg], leaves: &Set) -> Flow {
+        let known = self.job.known;
+        with_key!(self, key, |key| {
+            let except = known.and_then(|known| known.find(key)).unwrap_or(&Set::EMPTY);
+            match leaves.only() {
+                Some(leaf) if except.contains(leaf) => {}
+                Some(leaf) => self.sink.out.add(key, leaf),
+                None => self.sink.out.add_all(key, leaves, except),
+            }
+        });
+        self.spend(leaves.len() / 16)
+    }
+
+    #[inline(never)]
+    fn compute(&mut self, result: Put, expr: &Expr, site: Site) -> Flow<bool> {
+        match arithmetic::evaluate(expr, &self.regs, &self.values) {
+            Err(failure) => Ok(self.fail(site, failure)),
+            Ok(_) if site.failing => Ok(false),
+            Ok(operand) => self.operand(operand).map(|word| self.put(result, word)),
+        }
+    }
+
+    #[inline(always)]
+    fn compare(&mut self, comparison: Comparison, left: &Expr, right: &Expr, site: &Site) -> bool {
+        let holds =
+            match (arithmetic::integer(left, &self.regs), arithmetic::integer(right, &self.regs)) {
+                (Some(a), Some(b)) => comparison.holds(a.cmp(&b)),
+                _ => match arithmetic::compare(comparison, [left, right], &self.regs, &self.values)
+                {
+                    Ok(holds) => holds,
+                    Err(failure) => return self.fail(*site, failure),
+                },
+            };
+        holds && !site.failing
+    }
+}
+
+/// Puts an error at a clause, and names the clause.
+pub(super) fn blame(clause: &Clause, error: Error) -> Error {
+    let placed = error.at(&clause.source, clause.span).into_diagnostics().into_iter();
+    let noted = placed.map(|diagnostic| diagnostic.note(format!("{} made it", clause.label)));
+    Error::check(noted.collect()).expect_err("an error stays one")
+}

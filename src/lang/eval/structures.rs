@@ -1,0 +1,84 @@
+//! The steps that take structures apart, build them, and fill in templates.
+
+use super::arithmetic::Failure;
+use super::machine::{Flow, Machine};
+use crate::Value;
+use crate::lang::plan::{Put, Site};
+use crate::lang::rule::{Reg, Shape};
+use crate::lang::store::{View, Word};
+use std::fmt::Write;
+
+impl Machine<'_> {
+    pub fn split(&mut self, whole: Reg, shape: Shape, parts: &[Put]) -> bool {
+        let mut word = self.regs[whole];
+        self.scratch.clear();
+        match (shape, self.values.view(word)) {
+            (Shape::Tuple, View::Tuple(found)) => self.scratch.extend(found),
+            (Shape::Compound(name), View::Compound(other, found)) if name == other => {
+                self.scratch.extend(found);
+            }
+            (Shape::List, _) => {
+                while self.scratch.len() + 1 < parts.len() {
+                    let View::Cons(head, tail) = self.values.view(word) else { return false };
+                    self.scratch.push(head);
+                    word = tail;
+                }
+                self.scratch.push(word);
+            }
+            _ => return false,
+        }
+        self.scratch.len() == parts.len()
+            && (0..parts.len()).all(|at| self.put(parts[at], self.scratch[at]))
+    }
+
+    pub fn build(
+        &mut self,
+        whole: Reg,
+        shape: Shape,
+        parts: &[Reg],
+        site: Option<Site>,
+    ) -> Flow<bool> {
+        let mut words = std::mem::take(&mut self.scratch);
+        words.clear();
+        words.extend(parts.iter().map(|&part| self.regs[part]));
+        self.regs[whole] = match (shape, &words[..]) {
+            (Shape::List, [.., tail]) if !self.values.is_list(*tail) => {
+                let failure =
+                    Failure::new("|", vec![self.values.export(*tail)], "a tail is a list");
+                return Ok(site.is_some_and(|site| self.fail(site, failure)));
+            }
+            (Shape::List, [items @ .., tail]) => self.list(items, *tail)?,
+            (Shape::Compound(name), _) => self.intern(View::Compound(name, &words))?,
+            _ => self.intern(View::Tuple(&words))?,
+        };
+        self.scratch = words;
+        Ok(site.is_none_or(|site| !site.failing))
+    }
+
+    pub fn list(&mut self, items: &[Word], tail: Word) -> Flow<Word> {
+        self.spend(items.len())?;
+        items.iter().rev().try_fold(tail, |tail, &head| self.intern(View::Cons(head, tail)))
+    }
+
+    pub fn template(&mut self, result: Put, pieces: &[Reg]) -> Flow<bool> {
+        let mut text = String::new();
+        for &piece in pieces {
+            spell(&mut text, &self.values.export(self.regs[piece]));
+            // Text can double in every round, which would outrun the occasional check.
+            self.job.budget.check_size(self.job.clause, &self.values, 0, 3 * text.len())?;
+        }
+        self.spend(text.len() / 64)?;
+        self.intern(View::Symbol(&text)).map(|word| self.put(result, word))
+    }
+}
+
+fn spell(text: &mut String, value: &Value) {
+    match value {
+        Value::Symbol(symbol) => text.push_str(symbol),
+        Value::Tuple(parts) => parts.iter().enumerate().for_each(|(at, part)| {
+            text.extend((at > 0).then_some('&'));
+            spell(text, part);
+        }),
+        _ => write!(text, "{value}").expect("a string takes any text"),
+    }
+}

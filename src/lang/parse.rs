@@ -1,0 +1,105 @@
+//! The first stage: text to clauses, following includes.
+//!
+//! A file or library is read once, however many times it is included.
+
+use crate::term::{self, MAX_DEPTH, Term};
+use crate::{Diagnostic, ErrorKind, Source};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+/// The rule programs that `:- include(library(NAME)).` can name.
+const LIBRARIES: &[(&str, &str)] = &[];
+
+/// What was written, in reading order.
+#[derive(Default)]
+pub(super) struct Syntax {
+    pub clauses: Vec<(Source, Term)>,
+    pub mistakes: Vec<Diagnostic>,
+}
+
+pub(super) fn parse(sources: &[Source]) -> Syntax {
+    let mut parser = Parser::default();
+    for source in sources {
+        // Two texts from memory may share a name, so only real files count as repeats.
+        let identity = Path::new(source.name()).canonicalize().ok();
+        if identity.as_ref().is_none_or(|identity| parser.seen.insert(identity.clone())) {
+            parser.read(source, identity);
+        }
+    }
+    parser.syntax
+}
+
+#[derive(Default)]
+struct Parser {
+    syntax: Syntax,
+    seen: HashSet<PathBuf>,
+    /// The chain of includes being read.
+    open: Vec<(Source, Option<PathBuf>)>,
+}
+
+impl Parser {
+    fn read(&mut self, source: &Source, identity: Option<PathBuf>) {
+        let (clauses, mistakes) = term::read(source);
+        self.syntax.mistakes.extend(mistakes);
+        self.open.push((source.clone(), identity));
+        for clause in clauses {
+            match clause.as_directive().and_then(Term::as_atom) {
+                Some(("include", [target])) => {
+                    if let Err(error) = self.include(source, target) {
+                        self.syntax
+                            .mistakes
+                            .extend(error.at(source, target.span).into_diagnostics());
+                    }
+                }
+                _ => self.syntax.clauses.push((source.clone(), clause)),
+            }
+        }
+        self.open.pop();
+    }
+
+    fn include(&mut self, from: &Source, target: &Term) -> crate::Result<()> {
+        let (source, identity) = locate(from, target)?;
+        if let Some(start) = self.open.iter().position(|(_, open)| open.as_ref() == Some(&identity))
+        {
+            let chain = self.open[start..].iter().map(|(source, _)| source.name());
+            let chain: Vec<_> = chain.chain([self.open[start].0.name()]).collect();
+            let error =
+                Diagnostic::error("these files include each other").note(chain.join(" -> "));
+            return Err(error.help("move what they share into a file of its own").into());
+        }
+        if self.open.len() > MAX_DEPTH {
+            let message = format!("includes are nested beyond the limit of {MAX_DEPTH} levels");
+            return Err(Diagnostic::error(message).kind(ErrorKind::Limit).into());
+        }
+        if self.seen.insert(identity.clone()) {
+            self.read(&source, Some(identity));
+        }
+        Ok(())
+    }
+}
+
+/// Reads what an include names. A path starts from the folder of the file that it is in.
+fn locate(from: &Source, target: &Term) -> crate::Result<(Source, PathBuf)> {
+    match target.as_atom() {
+        Some(("library", [name])) => {
+            let name = name.as_symbol().unwrap_or_default();
+            let Some((_, text)) = LIBRARIES.iter().find(|(known, _)| *known == name) else {
+                let names: Vec<_> = LIBRARIES.iter().map(|(name, _)| *name).collect();
+                let error = Diagnostic::error("there is no such library");
+                return Err(error
+                    .help(format!("the libraries are `{}`", names.join("`, `")))
+                    .into());
+            };
+            let name = format!("library({name})");
+            Ok((Source::new(&name, *text), name.into()))
+        }
+        Some((path, [])) => {
+            let path = Path::new(from.name()).parent().unwrap_or(Path::new("")).join(path);
+            Ok((Source::read(&path)?, path.canonicalize().unwrap_or(path)))
+        }
+        _ => {
+            let error = Diagnostic::error("expected a file name or a library");
+            Err(error.help("write `include('other.dl')` or `include(library(actors))`").into())
+        }
+    }
+}

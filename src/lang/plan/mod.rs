@@ -1,0 +1,218 @@
+//! The third stage: a rule to the steps that evaluate it. It cannot fail.
+//!
+//! Plans are made while the program runs, from the sizes that the relations have then, and are
+//! made again when those sizes have changed a lot. `order` picks the join order, and `steps`
+//! picks the indexes and decides when to open each set of leaves.
+
+mod order;
+mod print;
+mod steps;
+
+use super::eval::{Builtin, Function};
+use super::host::Predicate;
+use super::rule::{Atom, Best, Comparison, Expr, Literal, Reg, RelationId, Shape};
+use super::settings::Settings;
+use super::store::{Relation, Route};
+use crate::term::Span;
+
+/// What is to be planned.
+pub(super) struct Task<'a> {
+    pub body: Vec<&'a Literal>,
+    /// The registers that have values from the start.
+    pub bound: Vec<bool>,
+    /// The position in `body` of the atom that reads the delta, and the delta's size.
+    pub delta: Option<(usize, usize)>,
+    /// Where matches go; without a head, each is handed to the caller.
+    pub head: Option<(&'a Atom, Option<Best>)>,
+    /// Literals that are to hold when their arithmetic has no result, instead of when it has one.
+    pub failing: &'a [usize],
+    /// Whether an index on a relation would be used often enough for its cost not to matter.
+    pub lasting: &'a dyn Fn(RelationId) -> bool,
+}
+
+pub(super) fn plan(task: &Task, tables: &mut Vec<Relation>, settings: &Settings) -> Plan {
+    steps::Planner::new(task, tables, settings).plan()
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Plan {
+    pub steps: Vec<Step>,
+    pub reads: Vec<Read>,
+    /// How many steps remember their answers.
+    pub memos: usize,
+}
+
+impl Plan {
+    /// Whether the sizes are still near enough to those that this was planned for.
+    pub fn suits(&self, tables: &Vec<Relation>, delta: usize) -> bool {
+        let near = |a: usize, b: usize| a <= 4 * b + 16;
+        self.reads.iter().all(|read| {
+            let now = tables[read.atom.relation].len();
+            if read.delta {
+                near(delta, read.size)
+            } else {
+                near(now, read.size) && near(read.size, now)
+            }
+        })
+    }
+}
+
+/// An atom with its way in. Its number in the plan also names the set of leaves that it finds.
+#[derive(Debug)]
+pub(super) struct Read {
+    pub atom: Atom,
+    pub delta: bool,
+    pub route: Route,
+    pub size: usize,
+}
+
+/// Where a value goes: into a register, or, if that has a value already, into a test against it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Put {
+    pub reg: Reg,
+    pub test: bool,
+}
+
+/// A place where arithmetic can be without a result.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Site {
+    pub literal: usize,
+    pub span: Span,
+    pub failing: bool,
+}
+
+/// Loops over the groups of an index, or over those that a directory lists for `part`.
+#[derive(Debug)]
+pub(super) struct Scan {
+    pub read: usize,
+    pub part: Vec<Reg>,
+    /// The positions of the key that the directory did not match.
+    pub key: Vec<(usize, Put)>,
+}
+
+#[derive(Debug)]
+pub(super) struct CallSite {
+    pub args: Vec<Put>,
+    /// Which arguments have values before the call.
+    pub known: Vec<bool>,
+}
+
+#[derive(Debug)]
+pub(super) struct Aggregation {
+    pub function: Function,
+    pub inputs: Vec<Reg>,
+    /// Each ends in [`Step::Gather`].
+    pub choices: Vec<Vec<Step>>,
+    pub result: Put,
+    pub site: Site,
+    pub memo: usize,
+}
+
+/// One operation. The steps after it run once for each way in which it holds.
+#[derive(Debug)]
+#[repr(u8)]
+pub(super) enum Step {
+    Scan(Scan),
+    /// Finds the set of leaves for a whole key.
+    Find {
+        read: usize,
+        key: Vec<Reg>,
+    },
+    /// Loops over the leaves that all of these reads found.
+    Each {
+        reg: Reg,
+        reads: Vec<usize>,
+    },
+    /// Tests that a leaf is among those that a read found.
+    Has {
+        read: usize,
+        leaf: Reg,
+    },
+    /// Tests whether a whole row is there.
+    Probe {
+        read: usize,
+        key: Vec<Reg>,
+        leaf: Reg,
+        wanted: bool,
+    },
+    Copy {
+        from: Reg,
+        to: Put,
+    },
+    Split {
+        whole: Reg,
+        shape: Shape,
+        parts: Vec<Put>,
+    },
+    Build {
+        whole: Reg,
+        shape: Shape,
+        parts: Vec<Reg>,
+        site: Option<Site>,
+    },
+    Compute {
+        result: Put,
+        expr: Expr,
+        site: Site,
+    },
+    Template {
+        result: Put,
+        pieces: Vec<Reg>,
+    },
+    Compare {
+        comparison: Comparison,
+        left: Expr,
+        right: Expr,
+        site: Site,
+    },
+    Builtin(Builtin, CallSite),
+    Host {
+        predicate: Predicate,
+        call: CallSite,
+        span: Span,
+        memo: usize,
+    },
+    /// Tests whether any of the choices reaches its [`Step::Found`].
+    Exists {
+        wanted: bool,
+        choices: Vec<Vec<Step>>,
+    },
+    Aggregate(Box<Aggregation>),
+
+    // Every sequence of steps ends in one of these.
+    Add {
+        key: Vec<Reg>,
+        leaf: Reg,
+    },
+    /// Adds a row for each leaf that a read found.
+    AddAll {
+        key: Vec<Reg>,
+        read: usize,
+    },
+    Improve {
+        key: Vec<Reg>,
+        leaf: Reg,
+        best: Best,
+    },
+    Found,
+    /// `identity` tells matches apart where two choices could give the same one.
+    Gather {
+        value: Reg,
+        identity: Option<Vec<Option<Reg>>>,
+    },
+    Yield,
+}
+
+/// The way into a relation when the `known` columns have values.
+fn route(relation: &Relation, known: &[bool]) -> Route {
+    let usual = relation.rows().leaf();
+    let open = known.iter().rposition(|&known| !known);
+    let leaf = if known[usual] { open.unwrap_or(usual) } else { usual };
+    let key =
+        known.iter().enumerate().filter(|&(column, _)| column != leaf).map(|(_, &known)| known);
+    let mut part: Vec<_> = key.enumerate().filter(|&(_, known)| known).map(|(at, _)| at).collect();
+    if part.len() == known.len() - 1 {
+        part.clear();
+    }
+    Route { leaf, part }
+}

@@ -1,0 +1,129 @@
+//! Chooses the order of a body's literals.
+//!
+//! From a given first atom it is greedy: tests as soon as they are ready, then whatever multiplies
+//! the matches least. The smallest few atoms are tried first, and the cheapest order wins.
+
+use super::steps::Planner;
+use crate::lang::host::Mode;
+use crate::lang::rule::{Atom, Kind, Literal};
+use crate::lang::settings::Optimisation;
+
+const FIRST_ATOMS_TRIED: usize = 6;
+/// The cost of putting one row in an index, where visiting one match costs 1.
+const INDEXING: f64 = 2.0;
+
+/// Positions in a body, each with the number of matches expected to reach it.
+pub(super) type Order = Vec<(usize, f64)>;
+
+impl Planner<'_> {
+    /// Orders a body, given the registers that are bound now. A delta always comes first, so that
+    /// the cost of a round follows what is new in it.
+    pub fn order(&mut self, body: &[&Literal], delta: Option<(usize, usize)>) -> Order {
+        let size = |at: usize| Some(self.tables[body[at].atom()?.relation].len());
+        let mut atoms: Vec<_> = (0..body.len()).filter_map(|at| Some((size(at)?, at))).collect();
+        if delta.is_some() || atoms.len() < 2 || !self.settings.uses(Optimisation::JoinOrder) {
+            let judge = atoms.len() > 1 + usize::from(delta.is_some());
+            return self
+                .greedy(body, delta.map(|(at, _)| at), delta.map(|(_, size)| size), judge)
+                .0;
+        }
+        atoms.sort_unstable();
+        let firsts = atoms.iter().take(FIRST_ATOMS_TRIED).map(|&(_, at)| Some(at));
+        let orders =
+            std::iter::once(None).chain(firsts).map(|first| self.greedy(body, first, None, true));
+        orders.min_by(|(_, a), (_, b)| a.total_cmp(b)).expect("one order at least").0
+    }
+
+    /// An order and its cost. Without `judge` there is too little choice to pay for statistics.
+    fn greedy(
+        &mut self,
+        body: &[&Literal],
+        mut first: Option<usize>,
+        mut delta: Option<usize>,
+        judge: bool,
+    ) -> (Order, f64) {
+        let mut bound = self.bound.clone();
+        let mut waiting: Vec<_> = (0..body.len()).collect();
+        let (mut order, mut rows, mut cost) = (Vec::new(), 1.0, 0.0);
+        while !waiting.is_empty() {
+            let at = first.take().unwrap_or_else(|| {
+                let ready = waiting.iter().filter(|&&at| body[at].ready(&bound));
+                let ranked = ready.map(|&at| (at, self.rank(body[at], &bound, judge)));
+                ranked.min_by(|(_, a), (_, b)| a.total_cmp(b)).expect("the body is safe").0
+            });
+            waiting.retain(|&other| other != at);
+            order.push((at, rows));
+            let literal = body[at];
+            let fanout = match delta.take() {
+                Some(size) => size as f64,
+                None => self.fanout(literal, &bound, judge),
+            };
+            cost += rows * (1.0 + fanout)
+                + literal.atom().map_or(0.0, |atom| self.indexing(atom, &bound));
+            rows = (rows * fanout).clamp(1e-3, 1e30);
+            if !self.task.failing.contains(&literal.id) {
+                literal.regs.iter().for_each(|&reg| bound[reg] = true);
+            }
+        }
+        (order, cost)
+    }
+
+    /// The lowest rank goes next.
+    fn rank(&mut self, literal: &Literal, bound: &[bool], judge: bool) -> f64 {
+        let tests = literal.regs.iter().all(|&reg| bound[reg]);
+        match &literal.kind {
+            // What only the head wants is built last, and so only for whole matches.
+            Kind::Structure { whole, .. } if literal.in_head && !bound[*whole] => f64::INFINITY,
+            Kind::Compute { .. } | Kind::Template { .. } if literal.in_head && !tests => {
+                f64::INFINITY
+            }
+            _ if !self.settings.uses(Optimisation::JoinOrder) => 0.0,
+            Kind::Atom(_) if tests => 0.1,
+            Kind::Not(_) => 0.3,
+            Kind::Aggregate { .. } | Kind::Call(..) => 1.5 * self.fanout(literal, bound, judge),
+            _ if tests => 0.2,
+            Kind::Atom(_) => self.fanout(literal, bound, judge),
+            _ => 0.9,
+        }
+    }
+
+    /// How many matches each match so far is expected to become.
+    fn fanout(&mut self, literal: &Literal, bound: &[bool], judge: bool) -> f64 {
+        match &literal.kind {
+            _ if literal.regs.iter().all(|&reg| bound[reg]) => 0.5,
+            Kind::Atom(atom) => {
+                let relation = &mut self.tables[atom.relation];
+                let known = || atom.args.iter().enumerate().filter(|&(_, &reg)| bound[reg]);
+                let size = relation.len() as f64;
+                let fanout = if judge && known().next().is_some() {
+                    let spread = relation.spread();
+                    known().fold(size, |rows, (column, _)| rows / spread[column])
+                } else {
+                    size.powf(1.0 - known().count() as f64 / atom.args.len() as f64)
+                };
+                // Columns are seldom independent, so a lookup is assumed to find something.
+                fanout.max(size.min(1.0))
+            }
+            Kind::Call(callee, args) => {
+                let open = args
+                    .iter()
+                    .zip(callee.modes())
+                    .filter(|&(&r, &m)| !bound[r] && m == Mode::Either);
+                30_f64.powi(open.count().min(8) as i32)
+            }
+            _ => 1.0,
+        }
+    }
+
+    /// The cost of the indexes that an atom would need and that are not there.
+    fn indexing(&self, atom: &Atom, bound: &[bool]) -> f64 {
+        let relation = &self.tables[atom.relation];
+        let route =
+            super::route(relation, &atom.args.iter().map(|&reg| bound[reg]).collect::<Vec<_>>());
+        if (self.task.lasting)(atom.relation) || relation.get(route.leaf, &route.part).is_some() {
+            return 0.0;
+        }
+        let both = !route.part.is_empty() && relation.get(route.leaf, &[]).is_none();
+        INDEXING * relation.len() as f64 * if both { 2.0 } else { 1.0 }
+    }
+}

@@ -1,0 +1,293 @@
+//! Turns ordered literals into steps.
+//!
+//! An atom finds a *set* of values for its leaf variable, and that set stays closed until some
+//! step needs one value at a time. Sets found for the same variable meanwhile are intersected, a
+//! set that only the head wants is copied whole, and one that nothing wants is never opened.
+
+use super::{Aggregation, CallSite, Plan, Put, Read, Scan, Site, Step, Task, route};
+use crate::lang::rule::{Atom, Best, Callee, Group, Kind, Literal, Reg, Shape};
+use crate::lang::settings::{Optimisation, Settings};
+use crate::lang::store::{Relation, Route};
+
+pub(super) struct Planner<'a> {
+    pub task: &'a Task<'a>,
+    pub tables: &'a mut Vec<Relation>,
+    pub settings: &'a Settings,
+    /// The registers that have a value or a closed set.
+    pub bound: Vec<bool>,
+    plan: Plan,
+    block: Block,
+}
+
+/// The sequence of steps being written.
+#[derive(Default)]
+struct Block {
+    steps: Vec<Step>,
+    /// The closed sets: each variable with the reads that found sets for it.
+    closed: Vec<(Reg, Vec<usize>)>,
+    /// Each register that got its value or set here, with the number of steps by then.
+    settled: Vec<(Reg, usize)>,
+    /// The number of steps up to the last one that can be without a result.
+    fallible: usize,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(task: &'a Task<'a>, tables: &'a mut Vec<Relation>, settings: &'a Settings) -> Self {
+        let (bound, plan, block) = (task.bound.clone(), Plan::default(), Block::default());
+        Self { task, tables, settings, bound, plan, block }
+    }
+
+    pub fn plan(mut self) -> Plan {
+        self.body(&self.task.body, self.task.delta);
+        match self.task.head {
+            Some((head, best)) => self.head(head, best),
+            None => {
+                self.open_where(|_| true);
+                self.block.steps.push(Step::Yield);
+            }
+        }
+        Plan { steps: self.block.steps, ..self.plan }
+    }
+
+    fn body(&mut self, body: &[&Literal], delta: Option<(usize, usize)>) {
+        for (at, rows) in self.order(body, delta) {
+            match body[at].atom() {
+                Some(atom) => {
+                    self.atom(atom, delta.filter(|&(d, _)| d == at).map(|(_, size)| size), rows)
+                }
+                None => self.literal(body[at]),
+            }
+            if !self.settings.uses(Optimisation::WholeSets) {
+                self.open_where(|_| true);
+            }
+        }
+    }
+
+    fn put(&mut self, reg: Reg) -> Put {
+        let test = std::mem::replace(&mut self.bound[reg], true);
+        if !test {
+            self.block.settled.push((reg, self.block.steps.len() + 1));
+        }
+        Put { reg, test }
+    }
+
+    fn open_where(&mut self, wanted: impl Fn(&(Reg, Vec<usize>)) -> bool) {
+        for (reg, reads) in self.block.closed.extract_if(.., |closed| wanted(closed)) {
+            self.block.steps.push(Step::Each { reg, reads });
+            self.block.settled.push((reg, self.block.steps.len()));
+        }
+    }
+
+    /// Opens the sets of `regs`, and every intersection, since one of those may well be empty.
+    fn open(&mut self, regs: &[Reg]) {
+        self.open_where(|(_, reads)| reads.len() > 1);
+        self.open_where(|(reg, _)| regs.contains(reg));
+    }
+
+    /// Adds a read, and gives its number and its key.
+    fn read(&mut self, atom: &Atom, route: Route, delta: Option<usize>) -> (usize, Vec<Reg>) {
+        let mut key = atom.args.clone();
+        key.remove(route.leaf);
+        let size = delta.unwrap_or(self.tables[atom.relation].len());
+        self.plan.reads.push(Read { atom: atom.clone(), delta: delta.is_some(), route, size });
+        (self.plan.reads.len() - 1, key)
+    }
+
+    fn atom(&mut self, atom: &Atom, delta: Option<usize>, rows: f64) {
+        let mut known: Vec<_> = atom.args.iter().map(|&reg| self.bound[reg]).collect();
+        let all_known = known.iter().all(|&known| known);
+        if all_known && delta.is_none() {
+            return self.test(atom, rows);
+        }
+        self.open(&atom.args);
+        if delta.is_some() {
+            // A delta is read once, so it is never worth an index.
+            known.fill(false);
+        }
+        let route = route(&self.tables[atom.relation], &known);
+        let (leaf, part) = (atom.args[route.leaf], route.part.clone());
+        let whole_key = known.iter().filter(|&&known| known).count() == known.len() - 1;
+        let (read, key) = self.read(atom, route, delta);
+        let step = if whole_key {
+            Step::Find { read, key }
+        } else {
+            let rest = key.iter().enumerate().filter(|(at, _)| !part.contains(at));
+            let rest = rest.map(|(at, &reg)| (at, self.put(reg))).collect();
+            Step::Scan(Scan { read, part: part.iter().map(|&at| key[at]).collect(), key: rest })
+        };
+        let repeated = self.put(leaf).test;
+        self.block.steps.push(step);
+        if repeated {
+            self.block.steps.push(Step::Has { read, leaf });
+        } else {
+            self.block.closed.push((leaf, vec![read]));
+        }
+    }
+
+    /// An atom that binds nothing: an intersection if one of its variables is still a set.
+    fn test(&mut self, atom: &Atom, rows: f64) {
+        let relation = &self.tables[atom.relation];
+        let closed_at = |column: usize| {
+            let reg = atom.args[column];
+            let once = atom.args.iter().filter(|&&other| other == reg).count() == 1;
+            let indexed = relation.get(column, &[]).is_some() || rows > 4.0 * relation.len() as f64;
+            once && indexed && self.block.closed.iter().any(|(closed, _)| *closed == reg)
+        };
+        let mut columns = std::iter::once(relation.rows().leaf()).chain(0..atom.args.len());
+        let Some(leaf) = columns.find(|&column| closed_at(column)) else {
+            return self.probe(atom, true);
+        };
+        let (read, key) = self.read(atom, Route { leaf, part: Vec::new() }, None);
+        self.open_where(|(reg, _)| key.contains(reg));
+        self.block.steps.push(Step::Find { read, key });
+        let closed = self.block.closed.iter_mut().find(|(reg, _)| *reg == atom.args[leaf]);
+        closed.expect("it was found closed").1.push(read);
+    }
+
+    fn probe(&mut self, atom: &Atom, wanted: bool) {
+        self.open(&atom.args);
+        let leaf = self.tables[atom.relation].rows().leaf();
+        let (read, key) = self.read(atom, Route { leaf, part: Vec::new() }, None);
+        self.block.steps.push(Step::Probe { read, key, leaf: atom.args[leaf], wanted });
+    }
+
+    fn literal(&mut self, literal: &Literal) {
+        self.open(&literal.regs);
+        let failing = self.task.failing.contains(&literal.id);
+        let site = Site { literal: literal.id, span: literal.span, failing };
+        let result =
+            |me: &mut Self, reg| if failing { Put { reg, test: true } } else { me.put(reg) };
+        let step = match &literal.kind {
+            Kind::Atom(_) => unreachable!("atoms are planned apart"),
+            Kind::Same(a, b) if a == b => return,
+            Kind::Same(a, b) => {
+                let (from, to) = if self.bound[*a] { (*a, *b) } else { (*b, *a) };
+                Step::Copy { from, to: self.put(to) }
+            }
+            Kind::Structure { whole, shape, parts } if self.bound[*whole] => {
+                let parts = parts.iter().map(|&part| self.put(part)).collect();
+                Step::Split { whole: *whole, shape: *shape, parts }
+            }
+            Kind::Structure { whole, shape, parts } => {
+                let site = (literal.in_head && *shape == Shape::List).then_some(site);
+                Step::Build {
+                    whole: result(self, *whole).reg,
+                    shape: *shape,
+                    parts: parts.clone(),
+                    site,
+                }
+            }
+            Kind::Compute { result: reg, expr } => {
+                Step::Compute { result: result(self, *reg), expr: expr.clone(), site }
+            }
+            Kind::Template { result, pieces } => {
+                Step::Template { result: self.put(*result), pieces: pieces.clone() }
+            }
+            Kind::Compare(comparison, left, right) => Step::Compare {
+                comparison: *comparison,
+                left: left.clone(),
+                right: right.clone(),
+                site,
+            },
+            Kind::Call(callee, args) => {
+                let known = args.iter().map(|&reg| self.bound[reg]).collect();
+                let call =
+                    CallSite { known, args: args.iter().map(|&reg| self.put(reg)).collect() };
+                match callee.clone() {
+                    Callee::Builtin(builtin) => Step::Builtin(builtin, call),
+                    Callee::Host(predicate) => {
+                        Step::Host { predicate, call, span: literal.span, memo: self.memo() }
+                    }
+                }
+            }
+            Kind::Not(group) => match self.lone_row(group) {
+                Some(atom) => return self.probe(atom, false),
+                None => {
+                    let choices = self.choices(group, |me| {
+                        me.open(&[]);
+                        Step::Found
+                    });
+                    Step::Exists { wanted: false, choices }
+                }
+            },
+            Kind::Aggregate { result: reg, function, value, group } => {
+                let choices = self.choices(group, |me| {
+                    me.open_where(|_| true);
+                    let locals = group.locals.iter().map(|&reg| me.bound[reg].then_some(reg));
+                    Step::Gather {
+                        value: *value,
+                        identity: (group.choices.len() > 1).then(|| locals.collect()),
+                    }
+                });
+                let (function, inputs, memo) = (*function, group.inputs.clone(), self.memo());
+                let result = result(self, *reg);
+                Step::Aggregate(Box::new(Aggregation {
+                    function,
+                    inputs,
+                    choices,
+                    result,
+                    site,
+                    memo,
+                }))
+            }
+        };
+        self.block.steps.push(step);
+        if literal.fallible() {
+            self.block.fallible = self.block.steps.len();
+        }
+    }
+
+    fn memo(&mut self) -> usize {
+        self.plan.memos += 1;
+        self.plan.memos - 1
+    }
+
+    /// The atom of a group that is nothing but one whole row.
+    fn lone_row<'g>(&self, group: &'g Group) -> Option<&'g Atom> {
+        let [choice] = &group.choices[..] else { return None };
+        let [literal] = &choice[..] else { return None };
+        literal.atom().filter(|atom| atom.args.iter().all(|&reg| self.bound[reg]))
+    }
+
+    fn choices(&mut self, group: &Group, ending: impl Fn(&mut Self) -> Step) -> Vec<Vec<Step>> {
+        let plan_choice = |choice: &Vec<Literal>| {
+            let (outer, bound) = (std::mem::take(&mut self.block), self.bound.clone());
+            self.body(&choice.iter().collect::<Vec<_>>(), None);
+            let last = ending(self);
+            self.block.steps.push(last);
+            self.bound = bound;
+            std::mem::replace(&mut self.block, outer).steps
+        };
+        group.choices.iter().map(plan_choice).collect()
+    }
+
+    fn head(&mut self, head: &Atom, best: Option<Best>) {
+        let mut key = head.args.clone();
+        let leaf = key.remove(self.tables[head.relation].rows().leaf());
+        self.open(if best.is_some() { &head.args } else { &key });
+        let closed =
+            self.block.closed.iter().find(|(reg, _)| *reg == leaf).map(|(_, reads)| reads[0]);
+
+        // Once the head is known, further matches would only derive the same row again.
+        let settled = self.block.settled.iter().filter(|(reg, _)| head.args.contains(reg));
+        let known = settled.map(|&(_, steps)| steps).max().unwrap_or(0).max(self.block.fallible);
+        let loops = |step: &Step| {
+            matches!(
+                step,
+                Step::Scan(_) | Step::Each { .. } | Step::Builtin(..) | Step::Host { .. }
+            )
+        };
+        if self.settings.uses(Optimisation::FirstMatch)
+            && self.block.steps[known..].iter().any(loops)
+        {
+            let mut rest = self.block.steps.split_off(known);
+            rest.push(Step::Found);
+            self.block.steps.push(Step::Exists { wanted: true, choices: vec![rest] });
+        }
+        self.block.steps.push(match (best, closed) {
+            (Some(best), _) => Step::Improve { key, leaf, best },
+            (None, Some(read)) => Step::AddAll { key, read },
+            (None, None) => Step::Add { key, leaf },
+        });
+    }
+}

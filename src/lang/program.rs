@@ -1,0 +1,118 @@
+//! A checked program, and how a host asks for one.
+
+use super::catalog::{Catalog, Signature};
+use super::check::{self, check};
+use super::host::Predicate;
+use super::parse::parse;
+use super::rule::RelationId;
+use super::store::{Index, Values, Word};
+use super::strata::Stratum;
+use crate::term::Span;
+use crate::{Diagnostic, Result, Source};
+use std::sync::Arc;
+
+/// Rules that are known to be safe and stratified. Cloning is cheap, and worlds share it.
+#[derive(Clone)]
+pub struct Program(pub(super) Arc<Checked>);
+
+pub(super) struct Checked {
+    pub catalog: Catalog,
+    /// The constants. A world starts from a copy, so their words mean the same there.
+    pub values: Values,
+    /// The timeless facts of each relation.
+    pub given: Vec<Arc<Index>>,
+    /// Every fact as it was written, sorted by tick.
+    pub facts: Vec<Fact>,
+    /// Each comes after all that it reads, and every relation is in exactly one.
+    pub strata: Vec<Stratum>,
+    pub stratum_of: Vec<usize>,
+    /// For each relation, the other strata that read it.
+    pub readers: Vec<Vec<usize>>,
+}
+
+pub(super) struct Fact {
+    pub relation: RelationId,
+    pub tick: Option<u64>,
+    pub row: Box<[Word]>,
+    pub source: Source,
+    pub span: Span,
+}
+
+impl Program {
+    /// Compiles one text or [`Source`]. The error holds every mistake in it.
+    pub fn compile(source: impl Into<Source>) -> Result<Self> {
+        Self::builder().source(source).compile()
+    }
+
+    /// Starts a program that has several sources, or host predicates.
+    pub fn builder() -> ProgramBuilder {
+        ProgramBuilder::default()
+    }
+
+    /// Every relation that the program mentions.
+    pub fn relations(&self) -> impl Iterator<Item = &Signature> {
+        self.0.catalog.named().map(|(_, relation)| relation)
+    }
+
+    /// The relation called `name` or `name/arity`, or an error that suggests the nearest.
+    pub fn relation(&self, name: &str) -> Result<&Signature> {
+        Ok(&self.0.catalog.relations[self.0.catalog.resolve(name, None)?])
+    }
+
+    /// What is legal but probably a slip: relations that nothing defines, and variables used once.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let Checked { catalog, strata, .. } = &*self.0;
+        let mut warnings: Vec<_> =
+            catalog.ids().filter_map(|id| check::undefined(catalog, id)).collect();
+        warnings.extend(check::singletons(strata.iter().flat_map(|stratum| &stratum.rules)));
+        warnings.sort_by(|a, b| a.reading_order().cmp(&b.reading_order()));
+        warnings
+    }
+}
+
+impl std::fmt::Debug for Program {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_set().entries(self.relations().map(Signature::to_string)).finish()
+    }
+}
+
+/// The parts of a [`Program`], before they are compiled.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct ProgramBuilder {
+    sources: Vec<Source>,
+    predicates: Vec<Predicate>,
+    declared: Vec<(String, usize)>,
+}
+
+impl ProgramBuilder {
+    /// Adds rules and facts.
+    pub fn source(mut self, source: impl Into<Source>) -> Self {
+        self.sources.push(source.into());
+        self
+    }
+
+    /// Adds host predicates. Each hides any earlier one of the same name and arity.
+    pub fn predicates(mut self, predicates: impl IntoIterator<Item = Predicate>) -> Self {
+        self.predicates.extend(predicates);
+        self
+    }
+
+    /// Says that the host supplies a relation, as `:- dynamic name/arity.` does in the text.
+    pub fn declare(mut self, name: &str, arity: usize) -> Self {
+        self.declared.push((name.to_owned(), arity));
+        self
+    }
+
+    /// Reads and checks everything. The error holds every mistake.
+    pub fn compile(self) -> Result<Program> {
+        self.predicates.iter().try_for_each(Predicate::validate)?;
+        let mut catalog = Catalog::new(self.predicates);
+        for (name, arity) in &self.declared {
+            let id = catalog.declare(name, check::within_arity(*arity)?);
+            catalog.relations[id].defined = true;
+        }
+        let syntax = parse(&self.sources);
+        Ok(Program(Arc::new(check(syntax, catalog)?)))
+    }
+}

@@ -1,0 +1,381 @@
+//! A rule once it is understood: flat literals over numbered registers.
+//!
+//! Every argument is a register. A constant is a register that starts with its value, and a
+//! structure or a sum inside an argument is a literal of its own, so that the planner can treat
+//! all of them alike. Choices are gone: a clause with `;` becomes several rules.
+
+use super::eval::{Builtin, Function, Operator};
+use super::host::{Mode, Predicate};
+use super::store::{Values, Word};
+use crate::Source;
+use crate::term::Span;
+use std::cmp::Ordering;
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+pub(super) type Reg = usize;
+
+/// Holds the tick's number in a timed rule, and 0 in any other.
+pub(super) const TICK: Reg = 0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct RelationId(pub usize);
+
+impl<T> Index<RelationId> for Vec<T> {
+    type Output = T;
+    fn index(&self, id: RelationId) -> &T {
+        &self[id.0]
+    }
+}
+
+impl<T> IndexMut<RelationId> for Vec<T> {
+    fn index_mut(&mut self, id: RelationId) -> &mut T {
+        &mut self[id.0]
+    }
+}
+
+/// A relation with its arguments. Arity 0 is stored as one column that holds 0.
+#[derive(Clone, Debug)]
+pub(super) struct Atom {
+    pub relation: RelationId,
+    pub args: Vec<Reg>,
+}
+
+/// Which value a marked column keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Best {
+    Min,
+    Max,
+}
+
+impl Best {
+    #[inline(always)]
+    pub fn beats(self, values: &Values, new: Word, old: Word) -> bool {
+        values.compare(new, old)
+            == if self == Self::Min { Ordering::Less } else { Ordering::Greater }
+    }
+
+    pub fn name(self) -> &'static str {
+        if self == Self::Min { "#min" } else { "#max" }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Expr {
+    Reg(Reg),
+    Unary(Operator, Box<Expr>),
+    Binary(Operator, Box<[Expr; 2]>),
+}
+
+impl Expr {
+    pub fn regs(&self) -> Vec<Reg> {
+        match self {
+            Self::Reg(reg) => vec![*reg],
+            Self::Unary(_, operand) => operand.regs(),
+            Self::Binary(_, operands) => operands.iter().flat_map(Self::regs).collect(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Comparison {
+    Identical,
+    Different,
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+impl Comparison {
+    /// Every spelling, the usual one first.
+    pub const SIGNS: [(&str, Self); 11] = [
+        ("==", Self::Identical),
+        ("!=", Self::Different),
+        ("\\=", Self::Different),
+        ("\\==", Self::Different),
+        ("=:=", Self::Equal),
+        ("=\\=", Self::Unequal),
+        ("<", Self::Less),
+        ("=<", Self::AtMost),
+        ("<=", Self::AtMost),
+        (">", Self::Greater),
+        (">=", Self::AtLeast),
+    ];
+
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Identical => Self::Different,
+            Self::Different => Self::Identical,
+            Self::Equal => Self::Unequal,
+            Self::Unequal => Self::Equal,
+            Self::Less => Self::AtLeast,
+            Self::AtMost => Self::Greater,
+            Self::Greater => Self::AtMost,
+            Self::AtLeast => Self::Less,
+        }
+    }
+
+    #[inline(always)]
+    pub fn holds(self, order: Ordering) -> bool {
+        match self {
+            Self::Identical | Self::Equal => order.is_eq(),
+            Self::Different | Self::Unequal => order.is_ne(),
+            Self::Less => order.is_lt(),
+            Self::AtMost => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::AtLeast => order.is_ge(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shape {
+    /// The last part is the tail.
+    List,
+    Tuple,
+    Compound(Word),
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Callee {
+    Builtin(Builtin),
+    Host(Predicate),
+}
+
+impl Callee {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Builtin(builtin) => builtin.name(),
+            Self::Host(predicate) => predicate.name(),
+        }
+    }
+
+    pub fn signature(&self) -> &str {
+        match self {
+            Self::Builtin(builtin) => builtin.signature(),
+            Self::Host(predicate) => predicate.signature(),
+        }
+    }
+
+    pub fn modes(&self) -> &[Mode] {
+        match self {
+            Self::Builtin(builtin) => builtin.modes(),
+            Self::Host(predicate) => predicate.modes(),
+        }
+    }
+}
+
+/// The inside of a negation or an aggregate.
+#[derive(Clone, Debug)]
+pub(super) struct Group {
+    /// What it takes from the body around it.
+    pub inputs: Vec<Reg>,
+    /// Its own written variables, `_` included: what tells one match from another.
+    pub locals: Vec<Reg>,
+    pub choices: Vec<Vec<Literal>>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Kind {
+    Atom(Atom),
+    Call(Callee, Vec<Reg>),
+    /// Either side gives the other its value.
+    Same(Reg, Reg),
+    /// Takes `whole` apart, or builds it.
+    Structure {
+        whole: Reg,
+        shape: Shape,
+        parts: Vec<Reg>,
+    },
+    Compute {
+        result: Reg,
+        expr: Expr,
+    },
+    /// Joins the text of the pieces into a symbol.
+    Template {
+        result: Reg,
+        pieces: Vec<Reg>,
+    },
+    Compare(Comparison, Expr, Expr),
+    Not(Group),
+    Aggregate {
+        result: Reg,
+        function: Function,
+        value: Reg,
+        group: Group,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Literal {
+    pub kind: Kind,
+    /// Distinct within a clause.
+    pub id: usize,
+    /// The written literal, or the head, that this is part of.
+    pub span: Span,
+    pub in_head: bool,
+    /// The registers that have values once this holds.
+    pub regs: Vec<Reg>,
+    /// Those of them that it cannot run without.
+    pub needs: Vec<Reg>,
+}
+
+impl Literal {
+    pub fn new(kind: Kind, id: usize, span: Span, in_head: bool) -> Self {
+        let (needs, gives) = match &kind {
+            Kind::Atom(atom) => (vec![], atom.args.clone()),
+            Kind::Call(callee, args) => {
+                let given = args.iter().zip(callee.modes()).filter(|(_, m)| **m == Mode::Given);
+                (given.map(|(&reg, _)| reg).collect(), args.clone())
+            }
+            Kind::Same(a, b) => (vec![], vec![*a, *b]),
+            Kind::Structure { whole, parts, .. } => (vec![], [&[*whole], &parts[..]].concat()),
+            Kind::Compute { result, expr } => (expr.regs(), vec![*result]),
+            Kind::Template { result, pieces } => (pieces.clone(), vec![*result]),
+            Kind::Compare(_, left, right) => ([left.regs(), right.regs()].concat(), vec![]),
+            Kind::Not(group) => (group.inputs.clone(), vec![]),
+            Kind::Aggregate { result, group, .. } => (group.inputs.clone(), vec![*result]),
+        };
+        Self { kind, id, span, in_head, regs: [&gives[..], &needs].concat(), needs }
+    }
+
+    /// Whether this can run when the `bound` registers have values.
+    pub fn ready(&self, bound: &[bool]) -> bool {
+        match &self.kind {
+            Kind::Same(a, b) => bound[*a] || bound[*b],
+            Kind::Structure { whole, parts, .. } => {
+                bound[*whole] || parts.iter().all(|&p| bound[p])
+            }
+            _ => self.needs.iter().all(|&reg| bound[reg]),
+        }
+    }
+
+    pub fn atom(&self) -> Option<&Atom> {
+        if let Kind::Atom(atom) = &self.kind { Some(atom) } else { None }
+    }
+
+    pub fn group(&self) -> Option<&Group> {
+        match &self.kind {
+            Kind::Not(group) | Kind::Aggregate { group, .. } => Some(group),
+            _ => None,
+        }
+    }
+
+    /// This literal and all those inside it.
+    pub fn flatten(&self) -> Vec<&Self> {
+        let inner = self.group().into_iter().flat_map(|group| group.choices.iter().flatten());
+        std::iter::once(self).chain(inner.flat_map(Self::flatten)).collect()
+    }
+
+    /// Whether this, or anything inside it, can meet arithmetic without a result.
+    pub fn fallible(&self) -> bool {
+        self.flatten().iter().any(|literal| match &literal.kind {
+            Kind::Compute { .. } => true,
+            Kind::Compare(_, left, right) => !matches!((left, right), (Expr::Reg(_), Expr::Reg(_))),
+            Kind::Structure { shape, .. } => literal.in_head && *shape == Shape::List,
+            Kind::Aggregate { function, .. } => matches!(function, Function::Sum | Function::Mean),
+            _ => false,
+        })
+    }
+}
+
+/// Orders `literals` so that each is ready in its turn, the earliest first, and marks what they
+/// bind. Those that never become ready are left out, and one that `binds` rejects binds nothing.
+pub(super) fn schedule<'a>(
+    literals: impl IntoIterator<Item = &'a Literal>,
+    bound: &mut [bool],
+    binds: impl Fn(&Literal) -> bool,
+) -> Vec<&'a Literal> {
+    let mut waiting: Vec<_> = literals.into_iter().collect();
+    let mut order = Vec::new();
+    while let Some(at) = waiting.iter().position(|literal| literal.ready(bound)) {
+        let literal = waiting.remove(at);
+        if binds(literal) {
+            literal.regs.iter().for_each(|&reg| bound[reg] = true);
+        }
+        order.push(literal);
+    }
+    order
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Register {
+    /// The variable's name, or `None` for a constant or an intermediate value.
+    pub name: Option<String>,
+    pub span: Span,
+}
+
+/// What the rules made from one written clause share.
+#[derive(Debug)]
+pub(super) struct Clause {
+    pub source: Source,
+    pub span: Span,
+    pub head_span: Span,
+    /// How messages call it: "the rule for `reach/2`".
+    pub label: String,
+    /// Its position in the program; a goal has none.
+    pub number: Option<usize>,
+    /// The one tick at which it applies, if its head names one.
+    pub only_at: Option<u64>,
+    pub registers: Vec<Register>,
+    /// The registers before any literal runs: constants, and [`Word::NONE`] elsewhere.
+    pub initial: Vec<Word>,
+    /// Each place where a named variable is written, in reading order.
+    pub mentions: Vec<(Span, Reg)>,
+}
+
+impl Clause {
+    /// Which registers have values from the start.
+    pub fn bound(&self) -> Vec<bool> {
+        self.initial.iter().map(|&word| word != Word::NONE).collect()
+    }
+
+    pub fn is_constant(&self, reg: Reg) -> bool {
+        reg != TICK && self.initial[reg] != Word::NONE
+    }
+
+    /// `FILE:LINE`
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.source.name(), self.source.line_at(self.span.start).0)
+    }
+
+    /// The text under `span` on one line, with the values in `regs` in place of their variables.
+    pub fn quote(&self, span: Span, regs: &[Word], values: &Values) -> String {
+        let (mut text, mut start) = (String::new(), span.start);
+        let one_line = |piece: &str| {
+            let lines = piece.split('\n').enumerate();
+            let trimmed = lines.map(|(at, line)| if at == 0 { line } else { line.trim_start() });
+            trimmed.collect::<Vec<_>>().join(" ")
+        };
+        for &(at, reg) in self.mentions.iter().filter(|(at, _)| span.to(*at) == span) {
+            // A template is one token, so its variables have no places of their own.
+            let plain = !self.source.slice(at).starts_with('"');
+            if let Some(&word) = regs.get(reg).filter(|&&word| plain && word != Word::NONE) {
+                text += &one_line(self.source.slice(Span { start, end: at.start }));
+                text += &values.export(word).to_string();
+                start = at.end;
+            }
+        }
+        text + &one_line(self.source.slice(Span { start, end: span.end }))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Rule {
+    pub clause: Arc<Clause>,
+    pub head: Atom,
+    pub body: Vec<Literal>,
+}
+
+impl Rule {
+    /// Every atom in the body, each with the negation or aggregate around it, if any.
+    pub fn reads(&self) -> impl Iterator<Item = (&Atom, Option<&Literal>)> {
+        self.body.iter().flat_map(|outer| {
+            let atoms = outer.flatten().into_iter().filter_map(Literal::atom);
+            atoms.map(move |atom| (atom, outer.group().map(|_| outer)))
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! What a host can adjust about evaluation.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+/// How a [`World`](super::World) evaluates. Each limit applies afresh to every step or question.
+///
+/// ```
+/// use ludolog::{ErrorKind, lang::{Program, World}};
+///
+/// let mut world = World::new(&Program::compile("up(0). up(X + 1) :- up(X).")?);
+/// world.settings_mut().max_rounds = 1_000;
+/// assert_eq!(world.evaluate().unwrap_err().kind(), ErrorKind::Limit);
+/// # Ok::<(), ludolog::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The most facts that may be derived. 200,000,000 by default.
+    pub max_facts: u64,
+    /// The most rounds that one group of recursive rules may take. 10,000,000 by default.
+    pub max_rounds: u64,
+    /// The most bytes that new facts and values may take. 2 GiB by default.
+    pub max_memory: u64,
+    /// The longest that evaluation may take. 25 seconds by default.
+    pub max_time: Option<Duration>,
+    /// Stops evaluation from another thread.
+    pub cancel: Option<Cancel>,
+    /// What `random/3` depends on besides its key.
+    pub seed: u64,
+    /// Makes arithmetic without a result an error instead of a warning.
+    pub strict: bool,
+    /// How many threads a large rule may use, with the feature `threads`. 1 by default.
+    pub threads: usize,
+    /// How many ticks before the latest one [`why`](super::World::why) can explain. 0 by default.
+    pub history: usize,
+    /// Times each rule, for [`profile`](super::World::profile).
+    pub profile: bool,
+    #[doc(hidden)]
+    pub disabled: Vec<Optimisation>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            max_facts: 200_000_000,
+            max_rounds: 10_000_000,
+            max_memory: 2 << 30,
+            max_time: Some(Duration::from_secs(25)),
+            cancel: None,
+            seed: 0,
+            strict: false,
+            threads: 1,
+            history: 0,
+            profile: false,
+            disabled: Vec::new(),
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn uses(&self, optimisation: Optimisation) -> bool {
+        !self.disabled.contains(&optimisation)
+    }
+}
+
+/// A shortcut that tests switch off to show that it changes no answer. Not part of the API.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Optimisation {
+    /// Joining only the facts that are new in each round.
+    SemiNaive,
+    /// Choosing the join order from the sizes of the relations.
+    JoinOrder,
+    /// Intersecting and copying whole sets.
+    WholeSets,
+    /// Stopping at the first match once the head is known.
+    FirstMatch,
+    /// Remembering what aggregates and host predicates answered.
+    Memo,
+    /// Deriving only what a goal can use.
+    Demand,
+    /// Keeping small jobs on one thread.
+    SmallJobsInline,
+}
+
+impl Optimisation {
+    /// Every one of them.
+    pub const ALL: [Self; 7] = [
+        Self::SemiNaive,
+        Self::JoinOrder,
+        Self::WholeSets,
+        Self::FirstMatch,
+        Self::Memo,
+        Self::Demand,
+        Self::SmallJobsInline,
+    ];
+}
+
+/// A switch that stops evaluation. Its clones are the same switch.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// Makes evaluation fail soon with [`Cancelled`](crate::ErrorKind::Cancelled), until reset.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Lets evaluation run again.
+    pub fn reset(&self) {
+        self.0.store(false, Ordering::Relaxed);
+    }
+
+    /// Whether the switch is on.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}

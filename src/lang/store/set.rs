@@ -1,0 +1,328 @@
+//! A set of words that picks its own layout: inline, hashed, or a bitmap when dense.
+//!
+//! Iteration order depends on the layout, so nothing may show it to the user.
+
+use super::{Word, mix};
+
+const INLINE: usize = 5;
+
+/// A bitmap is used while it needs at most this many blocks for each member.
+const BLOCKS_A_MEMBER: usize = 3;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Set {
+    /// Unused places hold [`Word::NONE`].
+    Few { len: u8, items: [Word; INLINE] },
+    /// Open addressing with linear probing: a power of two slots, at most half of them full.
+    Table { len: u32, slots: Box<[Word]> },
+    /// `blocks[0]` is the number of the first 64-word block; the bits follow it.
+    Bits { len: u32, blocks: Box<[u64]> },
+}
+
+/// The slot that holds `word`, or the empty one where it belongs.
+#[inline(always)]
+fn probe(slots: &[Word], word: Word) -> usize {
+    let mask = slots.len() - 1;
+    let mut at = mix(word.0.into()) as usize & mask;
+    while slots[at] != word && slots[at] != Word::NONE {
+        at = (at + 1) & mask;
+    }
+    at
+}
+
+/// Where block `number` is in `blocks`, if it is.
+#[inline(always)]
+fn locate(blocks: &[u64], number: u32) -> Option<usize> {
+    let offset = u64::from(number).wrapping_sub(blocks[0]);
+    (offset < blocks.len() as u64 - 1).then(|| offset as usize + 1)
+}
+
+/// The positions of the ones in `mask`.
+#[inline(always)]
+fn ones(mut mask: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let position = (mask != 0).then(|| mask.trailing_zeros());
+        mask &= mask.wrapping_sub(1);
+        position
+    })
+}
+
+/// A bitmap's blocks, each with its number.
+#[inline(always)]
+fn numbered(blocks: &[u64]) -> impl Iterator<Item = (u32, u64)> {
+    (blocks[0] as u32..).zip(blocks[1..].iter().copied())
+}
+
+impl Set {
+    pub const EMPTY: Self = Self::Few { len: 0, items: [Word::NONE; INLINE] };
+
+    #[inline(always)]
+    pub fn one(word: Word) -> Self {
+        Self::Few { len: 1, items: [word, Word::NONE, Word::NONE, Word::NONE, Word::NONE] }
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        match *self {
+            Self::Few { len, .. } => len.into(),
+            Self::Table { len, .. } | Self::Bits { len, .. } => len as usize,
+        }
+    }
+
+    /// The member of a set that was made with one and never grew.
+    #[inline(always)]
+    pub fn only(&self) -> Option<Word> {
+        if let Self::Few { len: 1, items } = self { Some(items[0]) } else { None }
+    }
+
+    #[inline(always)]
+    pub fn heap_bytes(&self) -> usize {
+        match self {
+            Self::Few { .. } => 0,
+            Self::Table { slots, .. } => size_of_val(&**slots),
+            Self::Bits { blocks, .. } => size_of_val(&**blocks),
+        }
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, word: Word) -> bool {
+        match self {
+            Self::Few { items, .. } => items.iter().fold(false, |any, &item| any | (item == word)),
+            Self::Table { slots, .. } => slots[probe(slots, word)] == word,
+            Self::Bits { blocks, .. } => {
+                locate(blocks, word.0 / 64).is_some_and(|at| blocks[at] >> (word.0 % 64) & 1 == 1)
+            }
+        }
+    }
+
+    /// Adds a word, and says whether it is new.
+    #[inline(always)]
+    pub fn insert(&mut self, word: Word) -> bool {
+        match self {
+            Self::Few { len, items } => {
+                if items.contains(&word) {
+                    return false;
+                } else if let Some(place) = items.get_mut(usize::from(*len)) {
+                    *place = word;
+                    *len += 1;
+                    return true;
+                }
+            }
+            Self::Table { len, slots } => {
+                let at = probe(slots, word);
+                if slots[at] == word {
+                    return false;
+                } else if (*len as usize) < slots.len() / 2 {
+                    slots[at] = word;
+                    *len += 1;
+                    return true;
+                }
+            }
+            Self::Bits { len, blocks } => {
+                if let Some(at) = locate(blocks, word.0 / 64) {
+                    let new = blocks[at] >> (word.0 % 64) & 1 == 0;
+                    blocks[at] |= 1 << (word.0 % 64);
+                    *len += u32::from(new);
+                    return new;
+                }
+            }
+        }
+        self.outgrow(word);
+        true
+    }
+
+    /// Moves to a layout with room for `word`, which is not a member.
+    #[inline(never)]
+    fn outgrow(&mut self, word: Word) {
+        let len = self.len() + 1;
+        let number = word.0 / 64;
+        let (low, high) = match self {
+            Self::Bits { blocks, .. } => {
+                let mut used = numbered(blocks).filter(|&(_, block)| block != 0).map(|(at, _)| at);
+                let low = used.next().unwrap_or(number);
+                (low.min(number), used.last().unwrap_or(low).max(number))
+            }
+            _ => self.iter().fold((number, number), |(l, h), w| (l.min(w.0 / 64), h.max(w.0 / 64))),
+        };
+        let span = high - low + 1;
+        let mut grown = if span as usize <= BLOCKS_A_MEMBER * len {
+            // Slack on both sides makes growth in either direction cheap on average.
+            let slack = span.div_ceil(4);
+            let mut blocks = vec![0; 1 + (span + 2 * slack) as usize];
+            blocks[0] = low.saturating_sub(slack).into();
+            Self::Bits { len: 0, blocks: blocks.into() }
+        } else {
+            let slots = vec![Word::NONE; (2 * len + 1).next_power_of_two().max(16)];
+            Self::Table { len: 0, slots: slots.into() }
+        };
+        grown.add_all(self, &Self::EMPTY);
+        grown.insert(word);
+        *self = grown;
+    }
+
+    /// Takes a word out, and says whether it was there.
+    pub fn remove(&mut self, word: Word) -> bool {
+        if !self.contains(word) {
+            return false;
+        }
+        match self {
+            Self::Few { len, items } => {
+                *len -= 1;
+                let at = items.iter().position(|&item| item == word).expect("it is a member");
+                items.swap(at, usize::from(*len));
+                items[usize::from(*len)] = Word::NONE;
+            }
+            Self::Table { len, slots } => {
+                *len -= 1;
+                let mut at = probe(slots, word);
+                slots[at] = Word::NONE;
+                // Later members of the run may have been placed past the new gap.
+                loop {
+                    at = (at + 1) % slots.len();
+                    match std::mem::replace(&mut slots[at], Word::NONE) {
+                        Word::NONE => break,
+                        moved => slots[probe(slots, moved)] = moved,
+                    }
+                }
+            }
+            Self::Bits { len, blocks } => {
+                *len -= 1;
+                blocks[locate(blocks, word.0 / 64).expect("it is a member")] ^= 1 << (word.0 % 64);
+            }
+        }
+        true
+    }
+
+    /// The members of block `number` among `mask` that this set lacks.
+    #[inline(always)]
+    fn lacking(&self, number: u32, mask: u64) -> u64 {
+        match self {
+            Self::Bits { blocks, .. } => mask & !locate(blocks, number).map_or(0, |at| blocks[at]),
+            Self::Few { len: 0, .. } => mask,
+            _ => ones(mask)
+                .filter(|bit| !self.contains(Word(number * 64 + bit)))
+                .fold(0, |lacking, bit| lacking | 1 << bit),
+        }
+    }
+
+    #[inline]
+    pub fn is_subset(&self, other: &Self) -> bool {
+        match self {
+            _ if self.len() > other.len() => false,
+            Self::Few { len, items } => {
+                items[..usize::from(*len)].iter().all(|&w| other.contains(w))
+            }
+            Self::Table { .. } => self.iter().all(|word| other.contains(word)),
+            Self::Bits { blocks, .. } => {
+                numbered(blocks).all(|(number, block)| other.lacking(number, block) == 0)
+            }
+        }
+    }
+
+    /// Adds the members of `other` that are not in `except`.
+    pub fn add_all(&mut self, other: &Self, except: &Self) {
+        let Self::Bits { blocks, .. } = other else {
+            return other.iter().for_each(|word| _ = !except.contains(word) && self.insert(word));
+        };
+        for (number, block) in numbered(blocks) {
+            let fresh = except.lacking(number, block);
+            if fresh == 0 {
+                continue;
+            }
+            if let Self::Bits { len, blocks } = self
+                && let Some(at) = locate(blocks, number)
+            {
+                *len += (fresh & !blocks[at]).count_ones();
+                blocks[at] |= fresh;
+            } else {
+                ones(fresh).for_each(|bit| _ = self.insert(Word(number * 64 + bit)));
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn iter(&self) -> Members<'_> {
+        let mask = if let Self::Few { len, .. } = self { (1 << len) - 1 } else { 0 };
+        Members { set: self, next_chunk: 0, base: 0, mask }
+    }
+}
+
+/// Walks any layout the same way: a mask of the occupied places, one chunk at a time.
+pub(crate) struct Members<'a> {
+    set: &'a Set,
+    next_chunk: usize,
+    /// The word, or the slot, that bit 0 of `mask` stands for.
+    base: u32,
+    mask: u64,
+}
+
+impl Iterator for Members<'_> {
+    type Item = Word;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Word> {
+        while self.mask == 0 {
+            match self.set {
+                Set::Few { .. } => return None,
+                Set::Table { slots, .. } => {
+                    let chunk = slots.as_chunks::<16>().0.get(self.next_chunk)?;
+                    let full = chunk.iter().map(|&slot| u64::from(slot != Word::NONE));
+                    self.mask = full.enumerate().fold(0, |mask, (at, full)| mask | full << at);
+                    self.base = 16 * self.next_chunk as u32;
+                }
+                Set::Bits { blocks, .. } => {
+                    self.mask = *blocks.get(1 + self.next_chunk)?;
+                    self.base = (blocks[0] as u32 + self.next_chunk as u32).wrapping_mul(64);
+                }
+            }
+            self.next_chunk += 1;
+        }
+        let at = self.base + self.mask.trailing_zeros();
+        self.mask &= self.mask - 1;
+        Some(match self.set {
+            Set::Few { items, .. } => items[at as usize],
+            Set::Table { slots, .. } => slots[at as usize],
+            Set::Bits { .. } => Word(at),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::BTreeSet;
+
+    fn random_set(rng: &mut fastrand::Rng) -> (Set, BTreeSet<u32>) {
+        let (mut set, mut plain) = (Set::EMPTY, BTreeSet::new());
+        let base = [0, 1000, 3 << 30][rng.usize(..3)];
+        let range = [8, 300, 20_000, 1 << 29][rng.usize(..4)];
+        for _ in 0..[3, 12, 400][rng.usize(..3)] {
+            let word =
+                if rng.u32(..500) == 0 { rng.u32(..1 << 31) } else { base + rng.u32(..range) };
+            assert_eq!(set.insert(Word(word)), plain.insert(word));
+            if rng.u32(..4) == 0 {
+                let word = plain.range(base + rng.u32(..range)..).next().copied().unwrap_or(7);
+                assert_eq!(set.remove(Word(word)), plain.remove(&word));
+            }
+        }
+        (set, plain)
+    }
+
+    #[test]
+    fn every_layout_agrees_with_a_plain_set() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        let mut mixtures = BTreeSet::new();
+        for _ in 0..1500 {
+            let [(mut a, mut x), (b, y), (c, z)] = [(); 3].map(|()| random_set(&mut rng));
+            mixtures.insert([&a, &b, &c].map(|set| format!("{:?}", std::mem::discriminant(set))));
+            assert_eq!(b.is_subset(&c), y.is_subset(&z));
+            a.add_all(&b, &c);
+            x.extend(y.difference(&z));
+            assert_eq!((a.len(), a.iter().count()), (x.len(), x.len()));
+            assert_eq!(a.iter().map(|word| word.0).collect::<BTreeSet<_>>(), x);
+            assert!(y.iter().all(|word| a.contains(Word(*word)) == x.contains(word)));
+            assert_eq!(b.is_subset(&a), y.is_subset(&x));
+        }
+        assert_eq!(mixtures.len(), 27);
+    }
+}

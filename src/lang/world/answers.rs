@@ -1,0 +1,132 @@
+//! Rows on their way out, converted one at a time.
+
+use crate::lang::convert::from_row;
+use crate::lang::store::{Index, Keys, Values, Word};
+use crate::{Error, Result, Value};
+use serde::de::DeserializeOwned;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+/// The rows of a relation or the answers to a goal, each read as a `T` when it is asked for.
+///
+/// `Vec<Value>` takes any row. A struct takes a goal's variables by name if it can, and otherwise
+/// the columns in order. A row that does not fit `T` is an error that names the column.
+pub struct Answers<'a, T> {
+    values: &'a Values,
+    rows: Rows,
+    remaining: usize,
+    arity: usize,
+    label: String,
+    variables: Vec<String>,
+    row: Vec<Value>,
+    output: PhantomData<fn() -> T>,
+}
+
+enum Rows {
+    Listed(Keys),
+    /// Groups and leaves are in reverse order, and are taken from the end.
+    Sorted {
+        index: Arc<Index>,
+        groups: Vec<u32>,
+        sorted: bool,
+        group: usize,
+        leaves: Vec<Word>,
+    },
+}
+
+impl<'a, T> Answers<'a, T> {
+    pub(super) fn sorted(
+        values: &'a Values,
+        index: Arc<Index>,
+        arity: usize,
+        label: String,
+        variables: Vec<String>,
+    ) -> Self {
+        let remaining = index.len();
+        let rows =
+            Rows::Sorted { index, groups: Vec::new(), sorted: false, group: 0, leaves: Vec::new() };
+        Self {
+            values,
+            rows,
+            remaining,
+            arity,
+            label,
+            variables,
+            row: Vec::new(),
+            output: PhantomData,
+        }
+    }
+
+    pub(super) fn listed(values: &'a Values, rows: Keys, variables: Vec<String>) -> Self {
+        let (remaining, arity, label) = (rows.len(), variables.len(), "the goal".to_owned());
+        Self {
+            values,
+            rows: Rows::Listed(rows),
+            remaining,
+            arity,
+            label,
+            variables,
+            row: Vec::new(),
+            output: PhantomData,
+        }
+    }
+
+    /// A goal's variables, in the order of the columns. A relation has none.
+    pub fn variables(&self) -> &[String] {
+        &self.variables
+    }
+
+    /// The next row as it is, without converting or allocating.
+    pub(crate) fn next_row(&mut self) -> Option<&[Value]> {
+        self.remaining = self.remaining.checked_sub(1)?;
+        let values = self.values;
+        let (key, leaf) = match &mut self.rows {
+            Rows::Listed(rows) => (rows.get(rows.len() - 1 - self.remaining), None),
+            Rows::Sorted { index, groups, sorted, group, leaves } => {
+                // Not before the first row is wanted: a caller may only want the count.
+                if !std::mem::replace(sorted, true) {
+                    if index.leaf() != index.width() - 1 {
+                        *index = index.regrouped(index.width() - 1).into();
+                    }
+                    let key = |group: &u32| index.group(*group as usize).0;
+                    groups.extend(0..index.groups() as u32);
+                    groups.sort_unstable_by(|a, b| values.compare_rows(key(b), key(a)));
+                }
+                if leaves.is_empty() {
+                    *group = groups.pop()? as usize;
+                    leaves.extend(index.group(*group).1.iter());
+                    leaves.sort_unstable_by(|a, b| values.compare(*b, *a));
+                }
+                (index.group(*group).0, leaves.pop())
+            }
+        };
+        self.row.clear();
+        self.row.extend(
+            key.iter().copied().chain(leaf).take(self.arity).map(|word| values.export(word)),
+        );
+        Some(&self.row)
+    }
+}
+
+impl<T: DeserializeOwned> Iterator for Answers<'_, T> {
+    type Item = Result<T>;
+
+    fn next(&mut self) -> Option<Result<T>> {
+        self.next_row()?;
+        let misfit =
+            |mismatch| Error::input(format!("cannot read a row of {}: {mismatch}", self.label));
+        Some(from_row(&self.row, &self.variables).map_err(misfit))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.remaining, Some(self.remaining))
+    }
+}
+
+impl<T: DeserializeOwned> ExactSizeIterator for Answers<'_, T> {}
+
+impl<T> std::fmt::Debug for Answers<'_, T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} more rows of {}", self.remaining, self.label)
+    }
+}

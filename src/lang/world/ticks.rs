@@ -1,0 +1,130 @@
+//! Time: one tick is one evaluation of the timed strata, with the stand-ins set to earlier ticks.
+
+use super::{Answers, Moment, World};
+use crate::lang::eval::Budget;
+use crate::lang::rule::RelationId;
+use crate::lang::store::{Index, Relation, Set};
+use crate::{Error, Result};
+use serde::de::DeserializeOwned;
+use std::sync::Arc;
+
+impl World {
+    /// The latest tick, or `None` before the first step.
+    pub fn tick(&self) -> Option<u64> {
+        self.played.checked_sub(1)
+    }
+
+    /// Plays one tick with the events inserted since the last, and returns its number.
+    /// If it fails the world is as it was, and the events are still waiting.
+    ///
+    /// ```
+    /// use ludolog::lang::{Program, World};
+    ///
+    /// let program = Program::compile("lit[n](X) :- (spark[n](X) ; lit[n-1](X)), !doused[n](X).")?;
+    /// let mut world = World::new(&program);
+    /// world.insert("spark", "torch")?;
+    /// world.step()?;
+    /// world.insert("doused", "torch")?;
+    /// assert_eq!(world.step()?, 1);
+    /// assert_eq!(world.vanished::<String>("lit")?.next().transpose()?.as_deref(), Some("torch"));
+    /// # Ok::<(), ludolog::Error>(())
+    /// ```
+    pub fn step(&mut self) -> Result<u64> {
+        let (mut budget, program, tick) = (self.begin(), self.program.clone(), self.played);
+        let (checked, relations) = (&*program.0, &program.0.catalog.relations);
+        let timed = || {
+            (0..checked.strata.len())
+                .filter(|&at| relations[checked.strata[at].relations[0]].is_timed())
+        };
+        self.refresh(timed().flat_map(|at| checked.strata[at].reads.iter().copied()), &mut budget)?;
+
+        let before = (
+            self.given.clone(),
+            self.accounted.clone(),
+            self.notes.warned.clone(),
+            self.notes.warnings.len(),
+        );
+        let stated = &checked.facts[checked.facts.partition_point(|fact| fact.tick < Some(tick))..];
+        for fact in stated.iter().take_while(|fact| fact.tick == Some(tick)) {
+            Arc::make_mut(&mut self.given[fact.relation]).insert(&fact.row);
+        }
+        if let Err(error) = timed().try_for_each(|at| self.play(at, &mut budget)) {
+            (self.given, self.accounted, self.notes.warned) = (before.0, before.1, before.2);
+            self.notes.warnings.truncate(before.3);
+            self.show_latest();
+            return Err(error);
+        }
+        for (id, relation) in checked.catalog.named().filter(|(_, relation)| relation.is_timed()) {
+            let given = std::mem::replace(&mut self.given[id], checked.given[id].clone());
+            // One tick more than the rules read is needed to tell what changed.
+            self.past[id].truncate(relation.lag.max(1).saturating_add(self.settings.history));
+            self.past[id].push_front(Moment { table: self.tables[id].clone(), given });
+        }
+        self.played += 1;
+        Ok(tick)
+    }
+
+    fn play(&mut self, at: usize, budget: &mut Budget) -> Result<()> {
+        let id = self.program.0.strata[at].relations[0];
+        match self.catalog().relations[id].earlier {
+            Some((original, lag)) => {
+                self.tables[id] = self.table_at(original, lag - 1);
+                Ok(())
+            }
+            None => self.run_stratum(at, budget, Some(self.played)),
+        }
+    }
+
+    /// A timed relation as it was `age` ticks before the latest. Before tick 0 it is empty.
+    pub(in crate::lang) fn table_at(&self, id: RelationId, age: usize) -> Relation {
+        // The program has no timeless facts for a timed relation, so these rows are empty.
+        let empty = || Relation::new(self.program.0.given[id].clone());
+        self.past[id].get(age).map_or_else(empty, |moment| moment.table.clone())
+    }
+
+    /// Sets the timed tables to the latest tick.
+    pub(in crate::lang) fn show_latest(&mut self) {
+        for id in self.catalog().ids() {
+            let relation = &self.catalog().relations[id];
+            if relation.is_timed() {
+                let (original, age) = relation.earlier.unwrap_or((id, 0));
+                self.tables[id] = self.table_at(original, age);
+            }
+        }
+    }
+
+    /// The facts of a timed relation that hold in the latest tick but not in the one before, sorted.
+    pub fn appeared<T: DeserializeOwned>(&self, relation: &str) -> Result<Answers<'_, T>> {
+        self.difference(relation, 0, 1)
+    }
+
+    /// The facts of a timed relation that held in the tick before the latest but no longer do, sorted.
+    pub fn vanished<T: DeserializeOwned>(&self, relation: &str) -> Result<Answers<'_, T>> {
+        self.difference(relation, 1, 0)
+    }
+
+    fn difference<T>(
+        &self,
+        relation: &str,
+        age: usize,
+        other_age: usize,
+    ) -> Result<Answers<'_, T>> {
+        let id = self.catalog().resolve(relation, None)?;
+        if !self.catalog().relations[id].is_timed() {
+            return Err(Error::input(format!("`{relation}` has no ticks, so it has no changes")));
+        }
+        Ok(self.sorted(
+            id,
+            without(self.table_at(id, age).rows(), self.table_at(id, other_age).rows()).into(),
+        ))
+    }
+}
+
+/// The rows that are not in `other`, which has the same leaf.
+pub(super) fn without(rows: &Index, other: &Index) -> Index {
+    let mut rest = rows.emptied(0);
+    for (key, leaves) in (0..rows.groups()).map(|number| rows.group(number)) {
+        rest.add_all(key, leaves, other.find(key).unwrap_or(&Set::EMPTY));
+    }
+    rest
+}
