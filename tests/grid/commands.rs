@@ -52,11 +52,11 @@ fn exit_codes_tell_bad_input_from_bad_usage_and_limits() {
     assert!(ludolog("chase", "..r").fails(1).contains("no player"));
     assert!(ludolog("maze --start 3", EXAMPLE).fails(2).contains("such as 2,0"));
     assert!(ludolog("chase --format svg", "@").fails(2).contains("cannot write svg"));
-    assert!(ludolog("maze --max-states 300", EXAMPLE).fails(3).contains("300 states"));
+    assert!(ludolog("maze --max-states 2000", EXAMPLE).fails(3).contains("2000 states"));
     assert!(
-        ludolog("maze --softlocks --max-states 300", "sk sd sk sd s dl")
+        ludolog("maze --softlocks --max-states 2000", "sk sd sk sd s dl")
             .fails(3)
-            .contains("300 states")
+            .contains("2000 states")
     );
     assert!(ludolog("chase", "grid_size(5000, 1). player(pos(0, 0)).").fails(3).contains("4096"));
 }

@@ -21,7 +21,7 @@ use std::cell::LazyCell;
 use std::fmt;
 
 /// Keeping track of an inventory costs about as much as this many states.
-const LEAST_STATES_AN_INVENTORY: usize = 256;
+const LEAST_STATES_AN_INVENTORY: usize = 1024;
 
 /// A dungeon. Entering a cell collects what is in it, and so does starting there.
 ///
@@ -162,7 +162,7 @@ impl Maze {
     /// Bounds the time and memory of a search. A state takes about a byte.
     ///
     /// Each inventory that a search meets counts as one state for each cell (in
-    /// [`Maze::find_softlock`], for each lock and each area between locks), and as 256 at least.
+    /// [`Maze::find_softlock`], for each lock and each area between locks), and as 1,024 at least.
     pub fn set_max_states(&mut self, states: u64) {
         self.max_states = states;
     }
