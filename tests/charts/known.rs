@@ -160,3 +160,12 @@ fn the_printed_model_has_the_same_optimum() {
         assert_eq!(model.solve().unwrap().objective, smallest(&question).map(f64::from), "{name}");
     }
 }
+
+#[test]
+fn a_near_miss_is_refuted_at_every_size() {
+    // Each a needs a b, and each b an a and a little more; c's immunity only adds to the burden.
+    let chart = chart(&[[2.0, 0.5, 1.0], [0.5, 2.001, 2.0], [2.0, 2.0, 0.0]]);
+    let mut question = bounded(&chart, &["<=1", "<=1", "<=1"]);
+    assert_eq!(smallest(&question), None);
+    assert_eq!(smallest(question.size(..=90_000)), None);
+}

@@ -1,8 +1,8 @@
-//! Proofs that a region with no limit on its size is empty.
+//! Proofs that a region is empty at every size.
 //!
-//! There the least rounding error in a coefficient could be multiplied without end. So the weights
-//! are chosen to leave a margin on every member that can have one, and on the others, the "ties",
-//! they are made to cancel exactly. Whatever row results, [`Region::reach`] judges it.
+//! With no limit on size, the least rounding error in a coefficient could be multiplied without
+//! end. So the weights are chosen to leave a margin on every member that can have one, and on the
+//! others, the "ties", they are made to cancel exactly. [`Region::reach`] judges whatever results.
 
 use super::region::{OPEN, Region, Row};
 use super::relaxation::{Placed, add_up, binding, largest, solve, weights};

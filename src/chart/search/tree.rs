@@ -129,8 +129,9 @@ impl Search {
             }
             *relaxed = Some(Arc::new(refined));
         }
+        // A relaxation that breaks the rules shows only that sizes are large, not that there are none.
         let doubtful =
-            node.region.most == OPEN && node.relaxed.as_ref().is_some_and(|r| r.breached());
+            !is_small(&node.region) && node.relaxed.as_ref().is_some_and(|r| r.breached());
         if doubtful && refute(&self.system, &node.region, deadline) { Err(Empty) } else { Ok(()) }
     }
 
