@@ -3,6 +3,8 @@
 //! Each area keeps its commands in its own file and returns a [`Result`]; this one turns that
 //! into messages and a code.
 
+mod balance;
+mod balance_diff;
 mod battle;
 mod battle_fight;
 mod context;
@@ -48,6 +50,8 @@ enum Command {
     #[command(flatten)]
     Lp(lp::Command),
     #[command(flatten)]
+    Balance(balance::Command),
+    #[command(flatten)]
     Facts(facts::Command),
     /// Prints a completion script for a shell
     #[command(after_help = "Example:\n  ludolog completions bash > ~/.bash_completion")]
@@ -81,6 +85,7 @@ fn run(command: Command, context: &Context) -> Result<()> {
         Command::Grid(command) => grid::run(command, context),
         Command::Types(command) => types::run(command, context),
         Command::Lp(command) => lp::run(command, context),
+        Command::Balance(command) => balance::run(command, context),
         Command::Facts(command) => facts::run(command, context),
         Command::Completions { shell } => {
             let mut script = Vec::new();

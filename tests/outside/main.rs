@@ -2,9 +2,11 @@
 //!
 //! Run them with `cargo test --test outside`; `.ci/run` installs what they need.
 
+mod browser;
 #[path = "../common/mod.rs"]
 mod common;
 mod export;
 mod facts;
 mod lp_solve;
+mod report;
 mod types;

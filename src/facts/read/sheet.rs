@@ -88,7 +88,7 @@ impl<'s> Sheet<'s> {
         match near {
             Some(header) => error.help(format!("is `{header}` meant to be `{}`?", field[0])),
             None if field.len() > 1 => {
-                error.help(format!("`{}` would do too", field[1..].join("`, `")))
+                error.help(format!("`{}` would do too", field[1..field.len().min(3)].join("`, `")))
             }
             None => error,
         }

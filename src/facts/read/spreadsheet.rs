@@ -147,13 +147,14 @@ fn species<'s>(source: &'s Source, draft: &mut Draft<'s>) -> Result<()> {
     Ok(())
 }
 
-/// A heading between groups of species, a note, or a line of totals.
+/// A heading between groups of species, a note, a line of units or one of totals.
 fn is_remark(row: &Row, types: &[usize]) -> bool {
     let first = row.filled().next().map_or(String::new(), |cell| sheet::key(&cell.value));
     let sums =
         ["total", "totals", "grandtotal", "sum", "average", "avg", "mean", "median", "min", "max"];
     let untyped = types.iter().take(3).all(|&column| row.text(column).is_empty());
-    row.filled().nth(1).is_none() || (untyped && sums.contains(&&*first))
+    let wordy = || row.filled().all(|cell| !cell.value.contains(|c: char| c.is_ascii_digit()));
+    row.filled().nth(1).is_none() || (untyped && (sums.contains(&&*first) || wordy()))
 }
 
 /// Reads the evolution columns of the species table.

@@ -1,4 +1,4 @@
-// Writes the bundled rosters and type charts from @pkmn/dex. Run `npm install && npm run write`.
+// Writes the bundled rosters and type charts from @pkmn/dex. Run `npm install && npm run rosters`.
 
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -58,7 +58,7 @@ function list(field: string, entries: string[], [open, close] = ["[", "]"]): str
 function write(name: string, title: string, fields: string): void {
   const folder = process.argv[2];
   if (folder === undefined) throw new Error("usage: rosters.js FOLDER");
-  const header = `// ${title}\n// Written by scripts/rosters from @pkmn/dex (MIT); see facts/CREDITS.md.\n`;
+  const header = `// ${title}\n// Written by scripts/rosters.ts from @pkmn/dex (MIT); see facts/CREDITS.md.\n`;
   writeFileSync(join(folder, `${name}.ron`), `${header}(\n    version: 1,\n${fields})\n`);
 }
 
