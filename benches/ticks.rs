@@ -1,3 +1,0 @@
-//! Compares ticks with peers.
-
-fn main() {}
