@@ -44,7 +44,12 @@ impl Field {
     /// # Errors
     /// If a side is 0 or over [`MAX_SIDE`](super::MAX_SIDE).
     pub fn new(width: u32, height: u32) -> Result<Self> {
-        Layout::new(width.into(), height.into()).map(Self::with_layout)
+        Self::checked(width.into(), height.into())
+    }
+
+    /// Like [`Self::new`], from numbers that were written.
+    pub(crate) fn checked(width: i64, height: i64) -> Result<Self> {
+        Layout::new(width, height).map(Self::with_layout)
     }
 
     pub(super) fn with_layout(layout: Layout) -> Self {
@@ -130,7 +135,7 @@ impl Field {
     }
 
     /// The tile at `pos`, or an error about `who` if nobody can stand there.
-    pub(super) fn stand(&self, who: impl fmt::Display, pos: Pos) -> Result<usize> {
+    pub(crate) fn stand(&self, who: impl fmt::Display, pos: Pos) -> Result<usize> {
         match self.layout.locate(&who, pos)? {
             tile if self.floor[tile] == 1 => Ok(tile),
             _ => Err(Error::input(format!("{who} at {pos} is on an obstacle"))),

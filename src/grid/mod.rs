@@ -25,6 +25,10 @@ pub use layout::{MAX_SIDE, Pos};
 pub use maze::{Cell, Maze, Route, Softlock, Verdict};
 pub use room::Room;
 
+pub(crate) use maze::unknown_cell;
+pub(crate) use room::visibility;
+pub(crate) use text::ragged;
+
 /// The rule program `facts/chase.dl`: the distance field and the candidate moves of a room.
 pub const CHASE_RULES: &str = include_str!("../../facts/chase.dl");
 

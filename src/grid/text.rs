@@ -2,6 +2,7 @@
 
 use crate::term::Span;
 use crate::{Diagnostic, Error, Result, Source};
+use std::cmp::Reverse;
 
 /// A file of millions of wrong cells is not worth listing to its end.
 const MOST_MISTAKES: usize = 100;
@@ -33,6 +34,13 @@ pub(super) fn uncommented(text: &str) -> impl Iterator<Item = (usize, char)> + '
     })
 }
 
+/// The error for a row that is not as long as another. Each is given as its number and length.
+pub(crate) fn ragged((y, length): (usize, usize), (model, width): (usize, usize)) -> Diagnostic {
+    let cells = if length == 1 { "cell" } else { "cells" };
+    Diagnostic::error(format!("row {y} has {length} {cells}, but row {model} has {width}"))
+        .help("make all rows the same length")
+}
+
 /// The mistakes found in one file.
 pub(super) struct Mistakes<'a> {
     pub source: &'a Source,
@@ -57,15 +65,13 @@ impl<'a> Mistakes<'a> {
 
     /// Notes each row whose number of cells is not the commonest, and returns that number.
     pub fn even(&mut self, rows: &[(usize, Span)]) -> Result<usize> {
-        let mut lengths: Vec<_> = rows.iter().map(|row| row.0).zip(0..).collect();
+        let mut lengths: Vec<_> = rows.iter().map(|row| row.0).zip(0_usize..).collect();
         lengths.sort_unstable();
         let groups = lengths.chunk_by(|a, b| a.0 == b.0);
-        let commonest = groups.max_by_key(|group| (group.len(), -group[0].1));
+        let commonest = groups.max_by_key(|group| (group.len(), Reverse(group[0].1)));
         let (width, model) = commonest.map_or((0, 0), |group| group[0]);
         for (y, &(length, span)) in rows.iter().enumerate().filter(|(_, row)| row.0 != width) {
-            let cells = if length == 1 { "cell" } else { "cells" };
-            let message = format!("row {y} has {length} {cells}, but row {model} has {width}");
-            self.add(self.source.error(span, message).help("make all rows the same length"))?;
+            self.add(ragged((y, length), (model, width)).at(self.source, span))?;
         }
         Ok(width)
     }

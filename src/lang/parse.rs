@@ -8,7 +8,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 /// The rule programs that `:- include(library(NAME)).` can name.
-const LIBRARIES: &[(&str, &str)] = &[];
+const LIBRARIES: &[(&str, &str)] = &[
+    ("chase", include_str!("../../facts/chase.dl")),
+    ("maze", include_str!("../../facts/maze.dl")),
+];
 
 /// What was written, in reading order.
 #[derive(Default)]

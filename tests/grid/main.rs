@@ -7,3 +7,4 @@ mod commands;
 mod common;
 mod files;
 mod maze;
+mod rules;

@@ -11,6 +11,7 @@ mod search;
 mod softlock;
 
 pub use cell::Cell;
+pub(crate) use read::unknown_cell;
 
 use super::layout::{Layout, Pos};
 use crate::{Diagnostic, Error, ErrorKind, Result, Source};

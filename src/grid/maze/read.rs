@@ -182,7 +182,7 @@ impl<'a> Reader<'a> {
             let cell = named(word);
             if cell.is_none() {
                 self.mistakes
-                    .add(unknown(source.slice(*word), x, self.rows.len()).at(source, *word))?;
+                    .add(unknown_cell(source.slice(*word), x, self.rows.len()).at(source, *word))?;
             }
             self.cells.push(cell.unwrap_or(Cell::Wall));
         }
@@ -226,7 +226,7 @@ fn run_together(word: &str) -> bool {
 }
 
 /// The error for a word that names no cell.
-pub(crate) fn unknown(word: &str, x: usize, y: usize) -> Diagnostic {
+pub(crate) fn unknown_cell(word: &str, x: usize, y: usize) -> Diagnostic {
     let shown: String = word.chars().take(40).collect();
     let error = Diagnostic::error(format!("`{shown}` at ({x}, {y}) is not a cell"));
     let names = [
