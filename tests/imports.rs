@@ -60,7 +60,7 @@ fn what_a_table_cannot_carry_over_is_counted_in_one_warning() {
     assert_eq!(
         warning.message(),
         "left out 1 evolution that is not by level alone (<text>:3) \
-         and 2 rows that are not species (first: <text>:4)"
+         and 2 rows of notes or totals (first: <text>:4)"
     );
 }
 
@@ -100,9 +100,14 @@ fn every_layout_of_a_chart_means_the_same() {
         "Types, v2;;\n\nAtk/Def;fire;water;\nWATER;2x;0;\nFire;1;0,5;\nsee the wiki\n",
         "\t\tDefending\t\n\t\tfire\twater\n\tfire\t\t0.50\n\twater\t×2\t0\n",
         "fire,water\nfire,1,.5\nwater,2,0\n",
+        "fire,attacker,water,Sum,Notes\n1,fire,0.5,1.5,new\n2,water,0,2,\n3,Total,0.5,3.5,\n",
     ] {
         assert_eq!(chart(text).unwrap(), two_types(), "{text}");
     }
+    assert_eq!(
+        chart("x,1,2\n1,1,3\n2,0,2").unwrap(),
+        Chart::new(&["1", "2"], &[[1.0, 3.0], [0.0, 2.0]]).unwrap()
+    );
     assert_eq!(chart(",a\na,2").unwrap(), Chart::new(&["a"], &[[2.0]]).unwrap());
 }
 
@@ -118,6 +123,18 @@ fn a_doubtful_chart_is_refused_with_the_cause() {
         let error = chart(&CHART.replace(from, to)).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn any_small_table_is_a_chart_or_an_error() {
+    let (scratch, mut random, mut charts) = (Scratch::new(), fastrand::Rng::with_seed(1), 0);
+    for _ in 0..3_000 {
+        let pieces = (0..random.usize(..12))
+            .map(|_| *random.choice(&["a,", "b,", ",", "2,", "\n", "\na,"]).unwrap());
+        charts +=
+            usize::from(Chart::load(scratch.file("chart.csv", String::from_iter(pieces))).is_ok());
+    }
+    assert!(charts > 10, "{charts}");
 }
 
 #[test]

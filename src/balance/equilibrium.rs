@@ -4,10 +4,10 @@
 //! the mix, so the linear program covers only some candidates; whoever beats their mix joins them,
 //! until nobody does. That last test, against every pure pick, is the proof of the answer.
 
-use super::Matchups;
+use super::{Matchups, simplex};
 use crate::battle::Outcome;
 use crate::facts::SpeciesId;
-use crate::lp::{Deadline, Model, Status};
+use crate::lp::Deadline;
 use crate::{Error, Result};
 use std::time::Duration;
 
@@ -75,21 +75,11 @@ impl Matchups {
         }
     }
 
-    /// The equilibrium among `candidates` alone, unless time runs out.
-    ///
-    /// With 1 added to every payoff the game's value is 1, so the largest total of weights against
-    /// which no candidate scores over 1 is itself 1; and losses, now 0, drop out of the matrix.
+    /// The equilibrium among `candidates` alone.
     fn solve(&self, candidates: &[SpeciesId], deadline: Deadline) -> Result<Vec<(SpeciesId, f64)>> {
-        let row = |&pick| candidates.iter().map(|&other| self.payoff(pick, other) + 1.0).collect();
-        let rows: Vec<Vec<f64>> = candidates.iter().map(row).collect();
-        let mut model = Model::from_matrix(&rows, &vec![1.0; rows.len()], &vec![-1.0; rows.len()])?;
-        let solution = model.time_limit(deadline.left()).solve()?;
-        if solution.status != Status::Optimal {
-            return Err(deadline.error());
-        }
-        let weights =
-            candidates.iter().zip(solution.values).map(|(&pick, (_, weight))| (pick, weight));
-        Ok(weights.filter(|&(_, weight)| weight > 1e-13).collect())
+        let payoff = |pick: usize, other: usize| self.payoff(candidates[pick], candidates[other]);
+        let weights = simplex::solve(candidates.len(), payoff, deadline)?;
+        Ok(candidates.iter().copied().zip(weights).filter(|&(_, weight)| weight > 1e-12).collect())
     }
 
     /// Every species' share of `mix`, and its score against it.

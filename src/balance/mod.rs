@@ -20,6 +20,8 @@ mod equilibrium;
 mod matchups;
 #[cfg(feature = "solver")]
 mod report;
+#[cfg(feature = "solver")]
+mod simplex;
 mod team;
 
 pub use coverage::{Coverage, TypeCoverage, coverage};

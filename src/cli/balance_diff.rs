@@ -67,11 +67,15 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
         (None, Format::Text) => {
             for (label, names) in [("Added", added), ("Removed", removed)] {
                 if !names.is_empty() {
-                    say(format!("{label}: {}\n\n", listed(&names)))?;
+                    let (first, more) = (
+                        &names[..names.len().min(top)],
+                        if names.len() > top { ", ..." } else { "" },
+                    );
+                    say(format!("{label}: {} ({}{more})\n\n", names.len(), listed(first)))?;
                 }
             }
             let heading = |what: &str, all: u64| match all > top as u64 {
-                true => say(format!("{what}: {all}; the biggest {top} follow\n")),
+                true => say(format!("{what}: {all}; showing the biggest {top}\n")),
                 false => say(format!("{what}: {all}\n")),
             };
             heading("Ranks moved", diff.moves.len() as u64)?;

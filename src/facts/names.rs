@@ -50,6 +50,9 @@ impl Names {
     /// Why `name` was not found. Giving `advice` takes a pass over all the names.
     pub(super) fn not_found(&self, name: &str, advice: bool) -> Diagnostic {
         let (noun, lower) = (self.noun, name.to_lowercase());
+        if name.is_empty() {
+            return Diagnostic::error(format!("the name of the {noun} is missing"));
+        }
         let names = self.list.iter().map(String::as_str);
         let names = names.take(if advice { usize::MAX } else { 0 });
         if self.folded().contains_key(&lower) {

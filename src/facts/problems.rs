@@ -33,7 +33,7 @@ impl LeftOut {
             Self::Clauses => {
                 ["clause that is not a fact of the game", "clauses that are not facts of the game"]
             }
-            Self::Rows => ["row that is not a species", "rows that are not species"],
+            Self::Rows => ["row of notes or totals", "rows of notes or totals"],
             Self::Columns => ["other column about evolution", "other columns about evolution"],
             Self::Files => ["other file", "other files"],
         };

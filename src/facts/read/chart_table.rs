@@ -1,74 +1,135 @@
 //! Reads a chart table: defending types across, attacking types down.
 
 use super::sheet::{self, MOST_TITLE_ROWS, Row};
+use crate::facts::MAX_TYPES;
 use crate::facts::draft::{At, Cells, ChartDraft, ChartRow, Name};
 use crate::facts::multiplier::Multiplier;
 use crate::facts::problems::Problems;
 use crate::term::{Span, table};
 use crate::{Result, Source};
+use rustc_hash::FxHashSet;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+/// How many rows and columns are searched for the names of the types.
+const SEARCHED: usize = 2 * MAX_TYPES;
 
 pub(super) fn read<'s>(source: &'s Source, problems: &mut Problems) -> Result<ChartDraft<'s>> {
     let mut rows = sheet::rows(source)?;
-    let Some(top) = header_row(&rows).or_else(|| widest_row(&rows)) else {
+    let Some(Corner { top, label, .. }) =
+        Corner::by_names(&rows).or_else(|| Corner::by_shape(&rows))
+    else {
         let error = source.error(Span::default(), "expected a type chart");
         let shape = "a chart has a header of defending types, then a row for each attacking type";
         return Err(error.help(shape).into());
     };
-    let header = rows.drain(..=top).next_back().expect("the header is a row");
-    let is_type = |cell: &Name| header.0.iter().any(|other| alike(cell, other));
-    // A remark under the chart is one cell, and so is a label over the column of types.
-    rows.retain(|row| row.filled().nth(1).is_some() || row.filled().all(is_type));
-    let labels = rows.iter().filter_map(|row| row.0.iter().position(|cell| !cell.value.is_empty()));
-    let label = labels.min().unwrap_or(0);
+    let mut header = rows.drain(..=top).next_back().expect("the header is a row");
+    let across: FxHashSet<_> = header.filled().map(|cell| cell.value.to_lowercase()).collect();
+    let down: FxHashSet<_> = rows.iter().map(|row| row.text(label).to_lowercase()).collect();
     let corner = header.get(label);
-    let no_corner = rows.iter().any(|row| alike(&row.get(label), &corner))
-        && header.filled().filter(|cell| alike(cell, &corner)).count() == 1;
-    let mut types: Vec<_> =
-        header.0.iter().skip(label + usize::from(!no_corner)).cloned().collect();
-    while types.pop_if(|name| name.value.is_empty()).is_some() {}
+    let name = corner.value.to_lowercase();
+    // Some programs write no corner cell, so that the header starts with a type.
+    if down.contains(&name)
+        && label < header.0.len()
+        && header.filled().filter(|cell| cell.value.to_lowercase() == name).count() == 1
+    {
+        header.0.insert(label, corner.with("".into()));
+    }
 
-    let cells = || rows.iter().flat_map(|row| row.0.iter().skip(label + 1));
+    // A row or a column is a remark if only it has its name, and it holds totals or no number.
+    let is_remark = |name: &str, others: &FxHashSet<String>, has_number: bool| {
+        let paired = !name.is_empty() && others.contains(&name.to_lowercase());
+        !paired && (sheet::is_total(name) || !has_number)
+    };
+    rows.retain(|row| {
+        !is_remark(row.text(label), &across, row.filled().any(|c| is_number(&c.value)))
+    });
+    let mut numeric = vec![false; header.0.len()];
+    for row in &rows {
+        numeric.iter_mut().zip(&row.0).for_each(|(seen, cell)| *seen |= is_number(&cell.value));
+    }
+    let is_type = |column: usize| {
+        let name = header.text(column);
+        column != label && !name.is_empty() && !is_remark(name, &down, numeric[column])
+    };
+    let is_type: Vec<_> = (0..header.0.len()).map(is_type).collect();
+
+    let mut cells =
+        rows.iter().flat_map(|row| row.0.iter().zip(&is_type).filter(|(_, kept)| **kept));
     let mut reader = CellReader {
-        blank_is_neutral: !cells().any(|cell| table::number(&cell.value) == Some(1.0)),
+        blank_is_neutral: !cells.any(|(cell, _)| table::number(&cell.value) == Some(1.0)),
         commas_may_group: table::Rows::new(source).delimiter() == b',',
         problems,
     };
     let rows = rows.iter().map(|row| {
-        let last = row.0.iter().rposition(|cell| !cell.value.is_empty()).unwrap_or(0);
-        let cells = row.0.iter().take(last.max(label + types.len()) + 1).skip(label + 1);
-        let cells = cells.map(|cell| reader.multiplier(cell)).collect();
+        // A number under no header counts, so that a row which has slipped is too long.
+        let stray = |column, cell: &Name| {
+            column > label && header.text(column).is_empty() && is_number(&cell.value)
+        };
+        let cells =
+            row.0.iter().enumerate().filter(|&(column, cell)| {
+                is_type.get(column) == Some(&true) || stray(column, cell)
+            });
+        let cells = cells.map(|(_, cell)| reader.multiplier(cell)).collect();
         ChartRow { attacking: row.get(label), cells: Cells::All(cells) }
     });
-    Ok(ChartDraft::Written { rows: rows.collect(), types: corner.with(types) })
+    let types =
+        header.0.iter().zip(&is_type).filter(|(_, kept)| **kept).map(|(name, _)| name.clone());
+    Ok(ChartDraft::Written { rows: rows.collect(), types: corner.with(types.collect()) })
 }
 
 /// Whether this looks like a chart, whatever its file is called.
 pub(super) fn recognises(source: &Source) -> bool {
-    sheet::rows(source).is_ok_and(|rows| header_row(&rows).is_some())
+    let rows = sheet::rows(source).unwrap_or_default();
+    Corner::by_names(&rows)
+        .is_some_and(|at| at.shared >= 2 && at.shared + 1 >= rows[at.top].filled().count())
 }
 
-fn alike(a: &Name, b: &Name) -> bool {
-    !a.value.is_empty() && a.value.to_lowercase() == b.value.to_lowercase()
+fn is_number(text: &str) -> bool {
+    table::plain_number(text).is_some()
 }
 
-/// The first row, of several cells, that names one of the two rows below it.
-fn header_row(rows: &[Row]) -> Option<usize> {
-    (0..rows.len().min(MOST_TITLE_ROWS)).find(|&top| {
-        let below = rows[top + 1..].iter().filter(|row| row.0.len() > 1).take(2);
-        let mut labels = below.filter_map(|row| row.filled().next());
-        let wide =
-            rows[top].0.len() > 1 && rows[top].filled().count() >= rows[top].0.len().min(3) - 1;
-        wide && labels.any(|label| rows[top].filled().any(|cell| alike(cell, label)))
-    })
+/// The row of the defending types, and the column of the attacking ones.
+struct Corner {
+    top: usize,
+    label: usize,
+    /// How many names the two have in common.
+    shared: usize,
 }
 
-/// Where no row is named in any header, this is the header that gives the clearest errors.
-fn widest_row(rows: &[Row]) -> Option<usize> {
-    let widths: Vec<_> =
-        rows.iter().take(MOST_TITLE_ROWS).map(|row| row.filled().count()).collect();
-    let widest = *widths.iter().max().filter(|&&widest| widest > 1)?;
-    // The corner may be empty.
-    widths.iter().position(|&width| width + 1 >= widest)
+impl Corner {
+    /// The first row and column that have the most names in common.
+    fn by_names(rows: &[Row]) -> Option<Self> {
+        let names = |row: &Row| -> Vec<(usize, String)> {
+            let cells = row.0.iter().take(SEARCHED).enumerate();
+            let names = cells.filter(|(_, cell)| !cell.value.is_empty() && !is_number(&cell.value));
+            names.map(|(column, cell)| (column, cell.value.to_lowercase())).collect()
+        };
+        let names: Vec<_> = rows.iter().take(SEARCHED).map(names).collect();
+        let corners = names.iter().take(MOST_TITLE_ROWS).enumerate().flat_map(|(top, header)| {
+            let across: FxHashSet<_> = header.iter().map(|(_, name)| name).collect();
+            let below = names[top + 1..].iter().flatten().filter(|(_, name)| across.contains(name));
+            let below = Vec::from_iter(BTreeSet::from_iter(below));
+            let columns = below.chunk_by(|a, b| a.0 == b.0);
+            Vec::from_iter(columns.map(|column| Self {
+                top,
+                label: column[0].0,
+                shared: column.len(),
+            }))
+        });
+        corners.min_by_key(|corner| Reverse(corner.shared))
+    }
+
+    /// For types that are named by numbers, and for clear errors where no name matches.
+    fn by_shape(rows: &[Row]) -> Option<Self> {
+        let widths: Vec<_> =
+            rows.iter().take(MOST_TITLE_ROWS).map(|row| row.filled().count()).collect();
+        let widest = *widths.iter().max().filter(|&&widest| widest > 1)?;
+        // The corner may be empty.
+        let top = widths.iter().position(|&width| width + 1 >= widest)?;
+        let label = rows.get(top + 1)?.0.iter().position(|cell| !cell.value.is_empty())?;
+        (label < rows[top].0.len()).then_some(Self { top, label, shared: 0 })
+    }
 }
 
 struct CellReader<'p> {

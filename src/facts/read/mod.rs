@@ -52,7 +52,7 @@ impl Kind {
 
 pub(super) fn facts(source: &Source) -> Result<Facts> {
     match Kind::of(source) {
-        Kind::Ron => validate::facts(ron::read(source)?),
+        Kind::Ron => ron::facts(source),
         Kind::Prolog => validate::facts(prolog::read(source)),
         Kind::Essentials => validate::facts(essentials::read(source, None, None)),
         Kind::Table => validate::facts(spreadsheet::read(&[(Role::Species, source.clone())])),

@@ -1,15 +1,16 @@
 //! Reads the native format.
 //!
 //! `serde` checks the shape. Names and numbers are kept as slices of the text, which gives each its
-//! place and lets every bad one be reported.
+//! place and lets every bad one be reported. That parses each three times, so the long lists are
+//! first tried as plain strings and integers, which is enough for a file with no mistake.
 
-use crate::facts::Chart;
 use crate::facts::draft::{
     At, Cells, ChartDraft, ChartRow, Draft, EvolutionDraft, MechanicsDraft, Name, Number,
     SpeciesDraft, TrainerDraft,
 };
 use crate::facts::multiplier::Multiplier;
 use crate::facts::problems::Problems;
+use crate::facts::{Chart, Facts, validate};
 use crate::term::{Span, read_ron};
 use crate::{Result, Source};
 use ron::value::RawValue;
@@ -23,16 +24,16 @@ pub(in crate::facts) const VERSION: u32 = 1;
 
 #[derive(Deserialize)]
 #[serde(rename = "Facts", deny_unknown_fields)]
-struct File<'s> {
+struct File<'s, N, I> {
     #[serde(borrow)]
     version: &'s RawValue,
     #[serde(default)]
     mechanics: MechanicsEntry<'s>,
     chart: Option<ChartEntry<'s>>,
-    #[serde(default)]
-    species: Vec<SpeciesEntry<'s>>,
-    #[serde(default)]
-    evolutions: Vec<EvolutionEntry<'s>>,
+    #[serde(default = "Vec::new")]
+    species: Vec<SpeciesEntry<N, I>>,
+    #[serde(default = "Vec::new")]
+    evolutions: Vec<EvolutionEntry<N, I>>,
     #[serde(default)]
     trainers: Vec<TrainerEntry<'s>>,
 }
@@ -65,22 +66,20 @@ struct GrowthEntry<'s> {
 
 #[derive(Deserialize)]
 #[serde(rename = "Species", deny_unknown_fields)]
-struct SpeciesEntry<'s> {
-    #[serde(borrow)]
-    name: &'s RawValue,
-    types: Vec<&'s RawValue>,
-    hp: &'s RawValue,
-    attack: &'s RawValue,
-    defense: &'s RawValue,
+struct SpeciesEntry<N, I> {
+    name: N,
+    types: Vec<N>,
+    hp: I,
+    attack: I,
+    defense: I,
 }
 
 #[derive(Deserialize)]
 #[serde(rename = "Evolution", deny_unknown_fields)]
-struct EvolutionEntry<'s> {
-    #[serde(borrow)]
-    from: &'s RawValue,
-    to: &'s RawValue,
-    level: &'s RawValue,
+struct EvolutionEntry<N, I> {
+    from: N,
+    to: N,
+    level: I,
 }
 
 #[derive(Deserialize)]
@@ -126,8 +125,27 @@ impl<'de: 's, 's, V: Deserialize<'de>> Deserialize<'de> for NameOrMap<'s, V> {
 }
 
 pub(super) fn read(source: &Source) -> Result<Draft<'_>> {
+    read_as(source, Reader::name, Reader::number)
+}
+
+pub(super) fn facts(source: &Source) -> Result<Facts> {
+    quickly(source).or_else(|_| validate::facts(read(source)?))
+}
+
+/// Gives the same facts as [`read`] would, or fails with errors that are not fit to show.
+fn quickly(source: &Source) -> Result<Facts> {
+    let name = |_: &mut _, text| At::nowhere(Cow::Borrowed(text));
+    validate::facts(read_as(source, name, |_, number: u32| At::nowhere(number.into()))?)
+}
+
+/// Reads a file whose long lists hold names of type `N` and numbers of type `I`.
+fn read_as<'s, N: Deserialize<'s>, I: Deserialize<'s>>(
+    source: &'s Source,
+    name: fn(&mut Reader<'s>, N) -> Name<'s>,
+    number: fn(&mut Reader<'s>, I) -> Number<'s>,
+) -> Result<Draft<'s>> {
     let mut reader = Reader { source, problems: Problems::default() };
-    let file = read_ron::<File>(source);
+    let file = read_ron::<File<N, I>>(source);
     match &file {
         Ok(file) => reader.version(file.version)?,
         Err(_) => {
@@ -142,12 +160,22 @@ pub(super) fn read(source: &Source) -> Result<Draft<'_>> {
         damage_scale: setting(damage_scale),
         damage_base: setting(damage_base),
     };
+    let species = Vec::from_iter(file.species.into_iter().map(|entry| SpeciesDraft {
+        name: name(&mut reader, entry.name),
+        types: Some(entry.types.into_iter().map(|each| name(&mut reader, each)).collect()),
+        stats: [entry.hp, entry.attack, entry.defense].map(|stat| number(&mut reader, stat)),
+    }));
+    let evolutions = Vec::from_iter(file.evolutions.into_iter().map(|entry| EvolutionDraft {
+        from: name(&mut reader, entry.from),
+        to: name(&mut reader, entry.to),
+        level: number(&mut reader, entry.level),
+    }));
     Ok(Draft {
         origin: Some(source),
         mechanics,
         chart: file.chart.map(|chart| reader.chart(chart)),
-        species: file.species.into_iter().map(|entry| reader.species(entry)).collect(),
-        evolutions: file.evolutions.into_iter().map(|entry| reader.evolution(entry)).collect(),
+        species,
+        evolutions,
         trainers: file.trainers.into_iter().map(|entry| reader.trainer(entry)).collect(),
         problems: reader.problems,
     })
@@ -233,19 +261,6 @@ impl<'s> Reader<'s> {
         ChartRow { cells: Cells::Named(cells.collect()), attacking: self.name(attacking) }
     }
 
-    fn species(&mut self, entry: SpeciesEntry<'s>) -> SpeciesDraft<'s> {
-        SpeciesDraft {
-            name: self.name(entry.name),
-            types: Some(entry.types.into_iter().map(|name| self.name(name)).collect()),
-            stats: [entry.hp, entry.attack, entry.defense].map(|stat| self.number(stat)),
-        }
-    }
-
-    fn evolution(&mut self, entry: EvolutionEntry<'s>) -> EvolutionDraft<'s> {
-        let level = self.number(entry.level);
-        EvolutionDraft { from: self.name(entry.from), to: self.name(entry.to), level }
-    }
-
     fn trainer(&mut self, entry: TrainerEntry<'s>) -> TrainerDraft<'s> {
         let team =
             entry.team.into_iter().map(|(name, level)| (self.name(name), self.number(level)));
@@ -261,6 +276,33 @@ fn string(ron: &str) -> Option<Cow<'_, str>> {
 }
 
 fn number(ron: &str) -> Option<f64> {
-    let integer = || ron::from_str::<i64>(ron).map(|int| int as f64);
-    ron.parse().or_else(|_| ron::from_str(ron)).or_else(|_| integer()).ok()
+    let integer = || match ron::from_str(ron) {
+        Ok(ron::Value::Number(number)) => Some(number.into_f64()),
+        _ => None,
+    };
+    ron.parse().or_else(|_| ron::from_str(ron)).ok().or_else(integer)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whatever_reads_quickly_reads_the_same_with_places() {
+        let sample = r##"(version: 1, evolutions: [(from: "a", to: r#"b"#, level: 0x10)], species: [
+            (name: "a", types: ["ice" /* cold */, "bug"], hp: 1_0, attack: +20, defense: 030),
+            (name: "b", types: ["ice"], hp: 11u32, attack: 0b11, defense: 12, // sturdy
+        )])"##;
+        let (mut random, mut read_quickly) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..1_000 {
+            let mut text = sample.to_owned();
+            text.insert(random.usize(..text.len()), *random.choice(b" 01_./e").unwrap() as char);
+            let source = Source::from(text);
+            if let Ok(facts) = quickly(&source) {
+                assert_eq!(facts, read(&source).and_then(validate::facts).unwrap());
+                read_quickly += 1;
+            }
+        }
+        assert!(read_quickly > 50, "{read_quickly}");
+    }
 }

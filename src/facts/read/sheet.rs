@@ -165,3 +165,10 @@ pub(super) fn is_nothing(text: &str) -> bool {
     let words = ["", "-", "--", "–", "—", "none", "n/a", "#n/a", "na", "null", "nan"];
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
+
+/// Whether a row or a column with this label sums up the others.
+pub(super) fn is_total(label: &str) -> bool {
+    let words =
+        ["total", "totals", "grandtotal", "sum", "average", "avg", "mean", "median", "min", "max"];
+    words.contains(&&*key(label))
+}

@@ -149,12 +149,10 @@ fn species<'s>(source: &'s Source, draft: &mut Draft<'s>) -> Result<()> {
 
 /// A heading between groups of species, a note, a line of units or one of totals.
 fn is_remark(row: &Row, types: &[usize]) -> bool {
-    let first = row.filled().next().map_or(String::new(), |cell| sheet::key(&cell.value));
-    let sums =
-        ["total", "totals", "grandtotal", "sum", "average", "avg", "mean", "median", "min", "max"];
+    let total = || row.filled().next().is_some_and(|cell| sheet::is_total(&cell.value));
     let untyped = types.iter().take(3).all(|&column| row.text(column).is_empty());
     let wordy = || row.filled().all(|cell| !cell.value.contains(|c: char| c.is_ascii_digit()));
-    row.filled().nth(1).is_none() || (untyped && (sums.contains(&&*first) || wordy()))
+    row.filled().nth(1).is_none() || (untyped && (total() || wordy()))
 }
 
 /// Reads the evolution columns of the species table.
@@ -247,6 +245,10 @@ fn trainers<'s>(source: &'s Source, draft: &mut Draft<'s>) -> Result<()> {
     let mut teams = Vec::new();
     let (mut numbers, mut current) = (rustc_hash::FxHashMap::default(), None);
     for row in &sheet.rows {
+        if sheet::is_total(row.text(name)) && row.text(members[0]).is_empty() {
+            problems.leave_out(LeftOut::Rows, &row.get(name));
+            continue;
+        }
         if current.is_none() || !row.text(name).is_empty() {
             current = Some(*numbers.entry(row.text(name).to_lowercase()).or_insert_with(|| {
                 teams.push((row.get(name), Vec::new()));
@@ -273,6 +275,10 @@ fn trainers<'s>(source: &'s Source, draft: &mut Draft<'s>) -> Result<()> {
         }
     }
     for (name, mut team) in teams {
+        if team.is_empty() {
+            problems.leave_out(LeftOut::Rows, &name);
+            continue;
+        }
         team.sort_by(|a, b| a.0.total_cmp(&b.0));
         trainers.push(TrainerDraft {
             name,
