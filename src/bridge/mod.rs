@@ -1,4 +1,4 @@
 //! Offers battles, charts and grids to rules as host predicates.
 
-pub(crate) mod battle;
+pub mod battle;
 pub mod grid;

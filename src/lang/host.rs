@@ -188,6 +188,17 @@ impl<'a> Call<'a> {
     /// repeats, and answers that disagree with what was given. Pass on any error with `?`.
     pub fn answer(&mut self, row: impl Serialize) -> Result<()> {
         convert::to_row(&row, &mut self.row)?;
+        self.offer_row()
+    }
+
+    /// As [`Self::answer`], for a row whose width is known only at run time.
+    pub(crate) fn answer_values(&mut self, row: impl IntoIterator<Item = Value>) -> Result<()> {
+        self.row.clear();
+        self.row.extend(row);
+        self.offer_row()
+    }
+
+    fn offer_row(&mut self) -> Result<()> {
         if self.row.len() != self.arguments.len() {
             let (signature, given) = (self.predicate.signature(), self.row.len());
             return Err(Error::input(format!("`{signature}` answered with {given} values")));

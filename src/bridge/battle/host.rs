@@ -14,19 +14,19 @@ use std::sync::{Arc, LazyLock};
 /// use ludolog::lang::{Program, World};
 /// use ludolog::{battle::Battles, bridge, facts::Facts};
 ///
-/// let predicates = bridge::battle_predicates(&Battles::new(Facts::classic()));
+/// let predicates = bridge::battle::predicates(&Battles::new(Facts::classic()));
 /// let program = Program::builder().predicates(predicates).compile()?;
 /// let mut world = World::new(&program);
 /// let best = world.query::<String>("best_pokemon(charizard, 42, _, Best)")?.next();
 /// assert_eq!(best.transpose()?.as_deref(), Some("golem"));
 /// # Ok::<(), ludolog::Error>(())
 /// ```
-pub fn battle_predicates(battles: &Battles) -> Vec<Predicate> {
+pub fn predicates(battles: &Battles) -> Vec<Predicate> {
     let battles = battles.clone();
     lazy_predicates(move || Ok(battles))
 }
 
-/// As [`battle_predicates`], but `load` runs only when one of them is first called.
+/// As [`predicates`], but `load` runs only when one of them is first called.
 pub(crate) fn lazy_predicates(
     load: impl FnOnce() -> Result<Battles> + Send + 'static,
 ) -> Vec<Predicate> {
@@ -69,14 +69,11 @@ fn answer(relation: &Relation, battles: &Battles, call: &mut Call) -> Result<()>
     {
         return Err(call.blame(1, mismatch.into()));
     }
-    let mut values = Vec::new();
     (relation.answer)(battles, Given(&given), &mut |row| {
         if given.iter().zip(row).any(|(given, found)| given.as_ref().is_some_and(|g| g != found)) {
             return Ok(());
         }
-        values.clear();
-        values.extend(row.iter().map(|datum| datum.to_value(facts)));
-        call.answer(&values)
+        call.answer_values(row.iter().map(|datum| datum.to_value(facts)))
     })
 }
 
@@ -103,7 +100,9 @@ impl Reader<'_> {
             (Sort::Criterion, Value::Symbol(name)) => {
                 CRITERIA.iter().find(|known| known.0 == &**name).map(|c| Datum::Criterion(c.1))
             }
-            (Sort::Level, _) => whole(value).map(check_level).transpose()?.map(|l| Datum::Int(l.into())),
+            (Sort::Level, _) => {
+                whole(value).map(check_level).transpose()?.map(|l| Datum::Int(l.into()))
+            }
             (Sort::Count | Sort::Int, _) => whole(value).map(Datum::Int),
             (Sort::Typing, Value::List(items)) => match self.read_all(items, Sort::Type)?[..] {
                 [Datum::Type(only)] => Some(Datum::Typing(Typing::new(only, None))),
@@ -112,7 +111,9 @@ impl Reader<'_> {
                 }
                 _ => None,
             },
-            (Sort::List(&sort), Value::List(items)) => Some(Datum::List(self.read_all(items, sort)?)),
+            (Sort::List(&sort), Value::List(items)) => {
+                Some(Datum::List(self.read_all(items, sort)?))
+            }
             (Sort::Entry, Value::List(items)) if items.len() == 4 => {
                 let name = vec![self.read(&items[0], Sort::Species)?];
                 Some(Datum::List([name, self.read_all(&items[1..], Sort::Int)?].concat()))
