@@ -17,6 +17,12 @@ mod levels;
 mod lp;
 mod output;
 mod progress;
+mod query;
+mod query_plunit;
+mod rules;
+mod rules_print;
+mod rules_tables;
+mod rules_ticks;
 mod types;
 
 use crate::{Error, ErrorKind, Result};
@@ -39,6 +45,8 @@ const EXIT_CODES: &str = "Exit codes: 0 answered, 1 bad input, 2 bad usage, 3 a 
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Query(query::Command),
     #[command(flatten)]
     Battle(battle::Command),
     #[command(flatten)]
@@ -80,6 +88,7 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command, context: &Context) -> Result<()> {
     match command {
+        Command::Query(command) => query::run(command, context),
         Command::Battle(command) => battle::run(command, context),
         Command::Dump(command) => dump::run(command, context),
         Command::Grid(command) => grid::run(command, context),

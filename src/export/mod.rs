@@ -19,7 +19,7 @@ mod format;
 mod lines;
 #[cfg(feature = "parquet")]
 mod parquet;
-mod spell;
+pub(crate) mod spell;
 
 pub use cell::{Cell, Column, Kind};
 pub use file::OutputFile;

@@ -57,7 +57,7 @@ fn sequence(out: &mut Vec<u8>, ends: [&str; 2], items: &[Value], spell: fn(&mut 
 }
 
 /// As the cell is written in a rule.
-pub(super) fn term(out: &mut Vec<u8>, cell: Cell) {
+pub(crate) fn term(out: &mut Vec<u8>, cell: Cell) {
     match cell.plain() {
         Cell::Int(int) => serialize(out, &int),
         Cell::Float(value) => float(out, value),
@@ -103,7 +103,7 @@ pub(super) fn delimited<const DELIMITER: u8>(out: &mut Vec<u8>, cell: Cell) {
     out.extend_from_slice(quote.as_bytes());
 }
 
-pub(super) fn json(out: &mut Vec<u8>, cell: Cell) {
+pub(crate) fn json(out: &mut Vec<u8>, cell: Cell) {
     match cell.plain() {
         Cell::Symbol(text) => serialize(out, text),
         Cell::Value(value) => serialize(out, value),
@@ -131,7 +131,7 @@ pub(super) fn ron(out: &mut Vec<u8>, cell: Cell) {
     }
 }
 
-pub(super) fn prolog(out: &mut Vec<u8>, cell: Cell) {
+pub(crate) fn prolog(out: &mut Vec<u8>, cell: Cell) {
     match cell.plain() {
         Cell::Symbol(text) => write_symbol(&mut PrologAscii(out), text).expect(IN_MEMORY),
         Cell::Value(Value::List(items)) => sequence(out, ["[", "]"], items, prolog),

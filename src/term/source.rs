@@ -8,9 +8,6 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-/// The largest input file, in bytes.
-const MAX_BYTES: u64 = 1 << 30;
-
 /// A range of bytes in a [`Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Span {
@@ -44,9 +41,14 @@ struct Inner {
     name: String,
     text: String,
     line_starts: OnceLock<Vec<u32>>,
+    /// How many lines came before this text, where it is a part of a longer one.
+    lines_before: usize,
 }
 
 impl Source {
+    /// The largest input file, in bytes.
+    pub(crate) const MAX_BYTES: u64 = 1 << 30;
+
     /// Text that is already in memory.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         let mut text = text.into();
@@ -56,7 +58,19 @@ impl Source {
         if text.contains('\r') {
             text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
         }
-        Self(Arc::new(Inner { name: name.into(), text, line_starts: OnceLock::new() }))
+        Self(Arc::new(Inner {
+            name: name.into(),
+            text,
+            line_starts: OnceLock::new(),
+            lines_before: 0,
+        }))
+    }
+
+    /// The same text, whose first line has this number.
+    #[cfg(feature = "cli")]
+    pub(crate) fn starting_at_line(self, number: usize) -> Self {
+        let (name, text) = (self.name().to_owned(), self.text().to_owned());
+        Self(Arc::new(Inner { name, text, line_starts: OnceLock::new(), lines_before: number - 1 }))
     }
 
     /// Reads and decodes a file of at most 1 GiB.
@@ -64,7 +78,7 @@ impl Source {
         let name = path.as_ref().display().to_string();
         let failed = |error| Error::io(format_args!("cannot read `{name}`"), error);
         let file = std::fs::File::open(path).map_err(failed)?;
-        if file.metadata().map_err(failed)?.len() > MAX_BYTES {
+        if file.metadata().map_err(failed)?.len() > Self::MAX_BYTES {
             return Err(too_large(&name));
         }
         Self::from_reader(&name, file)
@@ -73,7 +87,7 @@ impl Source {
     /// Reads and decodes a stream of at most 1 GiB.
     pub(crate) fn from_reader(name: &str, reader: impl Read) -> Result<Self> {
         let mut bytes = Vec::new();
-        let read = reader.take(MAX_BYTES + 1).read_to_end(&mut bytes);
+        let read = reader.take(Self::MAX_BYTES + 1).read_to_end(&mut bytes);
         read.map_err(|error| Error::io(format_args!("cannot read `{name}`"), error))?;
         Self::from_bytes(name, bytes)
     }
@@ -81,7 +95,7 @@ impl Source {
     /// Decodes UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark.
     pub fn from_bytes(name: impl Into<String>, bytes: Vec<u8>) -> Result<Self> {
         let name = name.into();
-        if bytes.len() as u64 > MAX_BYTES {
+        if bytes.len() as u64 > Self::MAX_BYTES {
             return Err(too_large(&name));
         }
         let declared = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
@@ -143,7 +157,7 @@ impl Source {
         });
         let number = starts.partition_point(|&start| start <= offset);
         let end = starts.get(number).map_or(self.text().len() as u32, |next| next - 1);
-        (number, Span { start: starts[number - 1], end })
+        (self.0.lines_before + number, Span { start: starts[number - 1], end })
     }
 
     /// The line and column, both from 1, at which a span starts. Columns count characters.

@@ -76,6 +76,12 @@ impl<'s> Rows<'s> {
         }
     }
 
+    /// Starts at the top of a table that is known to have tabs between its cells.
+    #[cfg(feature = "cli")]
+    pub(crate) fn tabbed(source: &'s Source) -> Self {
+        Self { source, text: source.text(), at: 0, delimiter: b'\t' }
+    }
+
     /// The byte between cells.
     pub(crate) fn delimiter(&self) -> u8 {
         self.delimiter

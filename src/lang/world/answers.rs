@@ -11,6 +11,7 @@ use std::sync::Arc;
 ///
 /// `Vec<Value>` takes any row. A struct takes a goal's variables by name if it can, and otherwise
 /// the columns in order. A row that does not fit `T` is an error that names the column.
+#[derive(Clone)]
 pub struct Answers<'a, T> {
     values: &'a Values,
     rows: Rows,
@@ -22,6 +23,7 @@ pub struct Answers<'a, T> {
     output: PhantomData<fn() -> T>,
 }
 
+#[derive(Clone)]
 enum Rows {
     Listed(Keys),
     /// Groups and leaves are in reverse order, and are taken from the end.

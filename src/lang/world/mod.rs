@@ -5,6 +5,8 @@
 
 mod answers;
 mod inspect;
+#[cfg(feature = "cli")]
+mod load;
 mod query;
 mod save;
 mod ticks;
