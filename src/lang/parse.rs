@@ -9,7 +9,9 @@ use std::path::{Path, PathBuf};
 
 /// The rule programs that `:- include(library(NAME)).` can name.
 const LIBRARIES: &[(&str, &str)] = &[
+    ("actors", include_str!("../../facts/actors.dl")),
     ("chase", include_str!("../../facts/chase.dl")),
+    ("inventory", include_str!("../../facts/inventory.dl")),
     ("maze", include_str!("../../facts/maze.dl")),
 ];
 
