@@ -34,9 +34,10 @@ pub use bound::Bound;
 pub use combination::Combination;
 pub use conflict::Conflict;
 pub use fraction::Fraction;
+pub(crate) use profile::Table;
 pub use profile::{Side, profile};
 pub use question::{Answer, Combinations, Question};
 pub use top::{Best, Top};
 
 /// The most members of a combination.
-pub(crate) const MAX_SIZE: u32 = 100_000;
+const MAX_SIZE: u32 = 100_000;

@@ -82,20 +82,22 @@ impl Table {
         factors
     }
 
-    pub(crate) fn profile(&self, combination: &Combination) -> Result<Vec<Fraction>> {
+    pub(super) fn profile(&self, combination: &Combination) -> Result<Vec<Fraction>> {
         if combination.members().iter().any(|member| member.0.index() >= self.types) {
             return Err(Error::input("this combination has a type of another chart"));
         }
-        let entry = |entry| {
-            let factors = self.factors(entry, combination.members());
-            let bits = factors.iter().map(|&(factor, count)| factor.bits() * u64::from(count));
-            if bits.sum::<u64>() > MAX_BITS {
-                let message =
-                    format!("a multiplier of this profile is over the limit of {MAX_BITS} bits");
-                return Err(Error::limit(message));
-            }
-            Ok(powers::product(&factors))
-        };
-        (0..self.types).map(entry).collect()
+        (0..self.types).map(|entry| self.entry(entry, combination)).collect()
+    }
+
+    /// One entry of a profile.
+    pub(crate) fn entry(&self, entry: usize, combination: &Combination) -> Result<Fraction> {
+        let factors = self.factors(entry, combination.members());
+        let bits = factors.iter().map(|&(factor, count)| factor.bits() * u64::from(count));
+        if bits.sum::<u64>() > MAX_BITS {
+            let message =
+                format!("a multiplier of this profile is over the limit of {MAX_BITS} bits");
+            return Err(Error::limit(message));
+        }
+        Ok(powers::product(&factors))
     }
 }

@@ -164,6 +164,9 @@ impl Context {
         let facts = move || LazyLock::force(&loaded).clone();
         let mut predicates = Vec::new();
         predicates.extend(bridge::grid::predicates());
+        let with_chart = facts.clone();
+        predicates
+            .extend(bridge::chart::lazy_predicates(move || Ok(with_chart()?.chart().clone())));
         predicates.extend(bridge::battle::lazy_predicates(move || facts().map(Battles::new)));
         predicates
     }

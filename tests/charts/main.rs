@@ -7,6 +7,7 @@ mod brute_force;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
+mod goals;
 mod known;
 
 use ludolog::chart::{Answer, Question};
