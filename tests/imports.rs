@@ -81,6 +81,15 @@ fn every_layout_of_a_trainer_table_means_the_same() {
 }
 
 #[test]
+fn a_name_that_looks_like_a_list_is_still_one_name() {
+    let renamed = |text: &str| text.replace("steam", "</steam>");
+    let trainers = renamed("trainer,species,level\nred,steam,7");
+    let facts = load(&[("a.csv", &trainers), ("b.csv", &renamed(SPECIES))], "").unwrap();
+    let ids = [facts.evolutions()[0].to, facts.trainers()[0].team[0].species];
+    assert_eq!(ids.map(|id| &facts[id].name), ["</steam>"; 2]);
+}
+
+#[test]
 fn a_table_takes_the_companions_that_share_its_name() {
     let files = [
         ("v1 - Species.csv", SPECIES),

@@ -447,9 +447,9 @@ class HeatMap {
     const drawn = this.room.map((side) => Math.min(side, this.size * species.length));
     const [x, y] = centre ?? drawn.map((side, axis) => (this.scroll[axis] + side / 2) / this.size);
     const extent = byId("map-extent").style;
-    // The whole map is measured without scroll bars.
+    // The whole map is measured without scroll bars, and leaves room for its last label.
     extent.width = extent.height = this.canvas.style.width = this.canvas.style.height = "0";
-    const whole = (Math.min(...this.room) - 1) / species.length;
+    const whole = (Math.min(...this.room) - 7) / species.length;
     this.size = Math.min(Math.max(size, whole), HeatMap.LARGEST);
     extent.width = extent.height = `${HeatMap.MARGIN + this.size * species.length}px`;
     const [width, height] = this.room;

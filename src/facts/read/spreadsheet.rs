@@ -94,7 +94,10 @@ impl Role {
 /// Reads tables that have one role each. A table that cannot be read hides nothing in the others.
 pub(super) fn read(tables: &[(Role, Source)]) -> Draft<'_> {
     let mut draft = Draft::default();
-    for (role, source) in tables {
+    // The species come first, because a cell that is one of their names is never a list.
+    let (first, rest): (Vec<_>, Vec<_>) =
+        tables.iter().partition(|(role, _)| *role == Role::Species);
+    for (role, source) in first.into_iter().chain(rest) {
         let result = match role {
             Role::Species => species(source, &mut draft),
             Role::Evolutions => evolutions(source, &mut draft),
@@ -177,9 +180,10 @@ fn evolution_columns<'s>(
         }
     }
     let Some(other) = other else { return };
+    let known = Known::of(sheet.rows.iter().map(|row| row.text(name)));
     for row in sheet.rows.iter().filter(|row| !is_nothing(row.text(other))) {
         let level = level.map_or_else(|| row.get(other).with("".into()), |level| row.get(level));
-        let others = items(&row.get(other));
+        let others = known.split(row.get(other));
         let levels = if others.len() > 1 { items(&level) } else { vec![level.clone()] };
         if levels.len() > 1 && levels.len() != others.len() {
             problems.add(level.error("give one level, or one for each evolution"));
@@ -231,7 +235,8 @@ fn evolutions<'s>(source: &'s Source, draft: &mut Draft<'s>) -> Result<()> {
 /// A row holds one member, several in numbered columns, or lists of them. A trainer's later rows
 /// repeat the name or leave it blank.
 fn trainers<'s>(source: &'s Source, draft: &mut Draft<'s>) -> Result<()> {
-    let Draft { problems, trainers, .. } = draft;
+    let Draft { problems, trainers, species, .. } = draft;
+    let known = Known::of(species.iter().map(|species| &*species.name.value));
     let (sheet, [name]) = Sheet::read(source, [TRAINER], problems)?;
     let [members, levels] = [MEMBER, MEMBER_LEVEL].map(|field| numbered_columns(&sheet, field));
     if members.is_empty() || members.len() != levels.len() {
@@ -259,13 +264,12 @@ fn trainers<'s>(source: &'s Source, draft: &mut Draft<'s>) -> Result<()> {
         let slot = slot.map_or(0.0, |slot| whole(&row.get(slot), "the slot", problems).value);
         for (&member, &level) in members.iter().zip(&levels).take(row.0.len()) {
             let (member, level) = (row.get(member), row.get(level));
-            let (members, levels) = match items(&member) {
-                _ if is_nothing(&member.value) && is_nothing(&level.value) => continue,
-                several if several.len() > 1 || member.value.starts_with('[') => {
-                    (several, items(&level))
-                }
-                _ => (vec![member], vec![level.clone()]),
-            };
+            if is_nothing(&member.value) && is_nothing(&level.value) {
+                continue;
+            }
+            let members = if member.value.is_empty() { vec![member] } else { known.split(member) };
+            let listed = members.len() != 1 || level.value.starts_with('[');
+            let levels = if listed { items(&level) } else { vec![level.clone()] };
             if members.len() != levels.len() {
                 problems.add(level.error("give one level for each member of the team"));
             }
@@ -301,19 +305,30 @@ fn numbered_columns(sheet: &Sheet, field: Field) -> Vec<usize> {
 
 /// A cell that is not itself a type may hold none, or two. Some sheets write a lone type twice.
 fn resolve_type_cells(draft: &mut Draft) {
-    let known: rustc_hash::FxHashSet<_> = match &draft.chart {
-        Some(ChartDraft::Written { types, .. }) => {
-            types.value.iter().map(|name| name.value.to_lowercase()).collect()
-        }
-        _ => Default::default(),
+    let written = match &draft.chart {
+        Some(ChartDraft::Written { types, .. }) => &types.value[..],
+        _ => &[],
     };
+    let known = Known::of(written.iter().map(|name| &*name.value));
     for types in draft.species.iter_mut().filter_map(|species| species.types.as_mut()) {
-        let split = types.iter().flat_map(|cell| match &*cell.value {
-            text if known.contains(&text.to_lowercase()) => vec![cell.clone()],
-            text if is_nothing(text) => Vec::new(),
-            _ => items(cell),
-        });
-        *types = split.collect();
+        *types = types.drain(..).flat_map(|cell| known.split(cell)).collect();
         types.dedup_by_key(|name| name.value.to_lowercase());
+    }
+}
+
+/// Names, in lower case, that a cell may hold whole even if they look like a list or like nothing.
+struct Known(rustc_hash::FxHashSet<String>);
+
+impl Known {
+    fn of<'a>(names: impl Iterator<Item = &'a str>) -> Self {
+        Self(names.map(str::to_lowercase).collect())
+    }
+
+    fn split<'s>(&self, cell: Name<'s>) -> Vec<Name<'s>> {
+        match &*cell.value {
+            text if self.0.contains(&text.to_lowercase()) => vec![cell],
+            text if is_nothing(text) => Vec::new(),
+            _ => items(&cell),
+        }
     }
 }
