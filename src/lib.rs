@@ -18,3 +18,16 @@ mod relations;
 mod term;
 
 pub use term::{Diagnostic, Error, ErrorKind, Result, Source, Value};
+
+/// Runs the `rust` blocks of the manual as doctests.
+#[cfg(all(doctest, feature = "solver"))]
+mod manual {
+    #[doc = include_str!("../docs/battles.md")]
+    mod battles {}
+    #[doc = include_str!("../docs/grids.md")]
+    mod grids {}
+    #[doc = include_str!("../docs/lp.md")]
+    mod lp {}
+    #[doc = include_str!("../docs/types.md")]
+    mod types {}
+}

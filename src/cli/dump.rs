@@ -2,7 +2,9 @@
 
 use super::Context;
 use super::dump_battle::Dump;
+use super::dump_rules;
 use super::levels::Levels;
+use super::rules::Rules;
 use crate::battle::Battles;
 use crate::bridge::battle::catalog;
 use crate::export::{Column, Format, RowWriter};
@@ -31,6 +33,8 @@ pub(super) struct Options {
     /// The file to write, in place of standard output
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    rules: Rules,
 }
 
 fn help() -> String {
@@ -41,6 +45,7 @@ fn help() -> String {
     format!(
         "Relations: {}.\n\nWith --levels: {}.\n\nExamples:\n  ludolog dump evolution_closure\n  \
          ludolog dump pokemon_fight --facts national --levels 1..10 -o fights.parquet\n  \
+         ludolog dump reach --rules castle.dl -o reach.csv\n  \
          ludolog dump --all --format prolog -o relations",
         names(false),
         names(true)
@@ -73,6 +78,10 @@ impl<'a> Destination<'a> {
         Ok(Self { context, format, path, is_folder: options.all })
     }
 
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
     /// Whether a progress bar would be drawn among the rows.
     pub fn is_terminal(&self) -> bool {
         self.path.is_none() && std::io::stdout().is_terminal()
@@ -102,6 +111,21 @@ impl<'a> Destination<'a> {
 
 pub(super) fn run(Command::Dump(options): Command, context: &Context) -> Result<()> {
     let destination = Destination::new(&options, context)?;
+    let (rules, relation) = (&options.rules, options.relation.as_deref());
+    if !(rules.rules.is_empty() && rules.inputs.input.is_empty()) {
+        let mut world = rules.world(context)?;
+        // A program's own relation hides one of the facts, as it does in a goal.
+        let is_battle = |name| catalog().any(|relation| relation.name == name);
+        if relation.is_none_or(|name| !is_battle(name) || world.program().relation(name).is_ok()) {
+            if options.levels.is_some() {
+                return Err(Error::usage("a program's relations take no --levels"));
+            }
+            let ticks = rules.evaluation.ticks.unwrap_or(1);
+            let written = dump_rules::write(&mut world, relation, ticks, &destination);
+            context.warn(&mut world);
+            return written;
+        }
+    }
     let levels = options.levels.map(Levels::range).transpose()?;
     let dumps: Vec<_> = match &options.relation {
         Some(name) => vec![find(name, levels.is_some())?],

@@ -41,8 +41,15 @@ impl Context {
 
     /// The facts of a file, a folder or a bundled roster, under `--inverse`.
     pub(super) fn facts_from(&self, source: &str) -> Result<Facts> {
+        let facts = self.unreported_facts(source)?;
+        facts.warnings().iter().for_each(|warning| self.report(warning));
+        Ok(if self.inverse { facts.inverse() } else { facts })
+    }
+
+    /// The facts as they are written, with their warnings left to the caller.
+    pub(super) fn unreported_facts(&self, source: &str) -> Result<Facts> {
         let exists = || !matches!(Path::new(source).try_exists(), Ok(false));
-        let facts = match ROSTERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(source)) {
+        Ok(match ROSTERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(source)) {
             Some((name, roster)) if *name == source || !exists() => roster(),
             _ if exists() => Facts::load(source)?,
             _ => {
@@ -51,8 +58,6 @@ impl Context {
                 let bundled = format!("the bundled rosters are `{}`", names.join("` and `"));
                 return Err(error.suggest(source, names).note(bundled).into());
             }
-        };
-        facts.warnings().iter().for_each(|warning| self.report(warning));
-        Ok(if self.inverse { facts.inverse() } else { facts })
+        })
     }
 }

@@ -7,9 +7,11 @@ mod balance;
 mod balance_diff;
 mod battle;
 mod battle_fight;
+mod check;
 mod context;
 mod dump;
 mod dump_battle;
+mod dump_rules;
 mod facts;
 mod grid;
 mod grid_draw;
@@ -19,11 +21,17 @@ mod output;
 mod progress;
 mod query;
 mod query_plunit;
+mod repl;
+mod repl_input;
+mod repl_session;
 mod rules;
 mod rules_print;
 mod rules_tables;
 mod rules_ticks;
+mod run;
+mod run_report;
 mod types;
+mod why;
 
 use crate::{Error, ErrorKind, Result};
 use clap::{CommandFactory, Parser, Subcommand};
@@ -47,6 +55,14 @@ const EXIT_CODES: &str = "Exit codes: 0 answered, 1 bad input, 2 bad usage, 3 a 
 enum Command {
     #[command(flatten)]
     Query(query::Command),
+    #[command(flatten)]
+    Run(run::Command),
+    #[command(flatten)]
+    Why(why::Command),
+    #[command(flatten)]
+    Repl(repl::Command),
+    #[command(flatten)]
+    Check(check::Command),
     #[command(flatten)]
     Battle(battle::Command),
     #[command(flatten)]
@@ -89,6 +105,10 @@ pub fn main() -> ExitCode {
 fn run(command: Command, context: &Context) -> Result<()> {
     match command {
         Command::Query(command) => query::run(command, context),
+        Command::Run(command) => run::run(command, context),
+        Command::Why(command) => why::run(command, context),
+        Command::Repl(command) => repl::run(command, context),
+        Command::Check(command) => check::run(command, context),
         Command::Battle(command) => battle::run(command, context),
         Command::Dump(command) => dump::run(command, context),
         Command::Grid(command) => grid::run(command, context),

@@ -3,8 +3,9 @@
 use super::Context;
 use super::rules_tables::{self, Table};
 use crate::battle::Battles;
-use crate::lang::{Predicate, Program, ProgramBuilder, Settings, World};
+use crate::lang::{Predicate, Program, ProgramBuilder, Settings, Signature, World};
 use crate::{Error, Result, Source, bridge};
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
@@ -94,7 +95,7 @@ impl Evaluation {
 impl Rules {
     /// A world before its first tick.
     pub fn world(&self, context: &Context) -> Result<World> {
-        Parts::read(&self.rules, &self.inputs, context)?.world(&self.evaluation, context)
+        Parts::read(&self.rules, &self.inputs, context)?.world(&[], &self.evaluation, context)
     }
 }
 
@@ -141,11 +142,53 @@ impl Parts {
     }
 
     /// A world before its first tick.
-    pub fn world(&self, evaluation: &Evaluation, context: &Context) -> Result<World> {
-        let mut world = World::new(&self.compile(&[])?);
+    pub fn world(
+        &self,
+        more: &[Source],
+        evaluation: &Evaluation,
+        context: &Context,
+    ) -> Result<World> {
+        let mut world = World::new(&self.compile(more)?);
         evaluation.apply(world.settings_mut(), context);
         self.load(&mut world).map(|()| world)
     }
+}
+
+/// A relation that a command prints.
+pub(super) struct Chosen {
+    pub relation: Signature,
+    /// `name/arity`, by which a world knows it.
+    pub key: String,
+    /// Its name, with the arity only if another relation shares the name.
+    pub label: String,
+}
+
+/// The relations that `names` name, in that order; with none, all that are `usual`, sorted.
+pub(super) fn choose(
+    program: &Program,
+    names: &[impl AsRef<str>],
+    usual: impl Fn(&Signature) -> bool,
+) -> Result<Vec<Chosen>> {
+    let mut sorted: Vec<_> = program.relations().collect();
+    sorted.sort_by_key(|relation| (relation.name(), relation.arity()));
+    let namesakes = |name: &str| {
+        let rest = &sorted[sorted.partition_point(|relation| relation.name() < name)..];
+        &rest[..rest.partition_point(|relation| relation.name() == name)]
+    };
+    let find = |name: &str| match namesakes(name) {
+        [] => program.relation(name).map(|relation| vec![relation]),
+        found => Ok(found.to_vec()),
+    };
+    let relations = match names {
+        [] => sorted.iter().copied().filter(|relation| usual(relation)).collect(),
+        _ => all(names.iter().map(|name| find(name.as_ref())))?.concat(),
+    };
+    let mut seen = HashSet::new();
+    let chosen = relations.into_iter().filter(|r| seen.insert((r.name(), r.arity()))).map(|r| {
+        let label = if namesakes(r.name()).len() > 1 { r.to_string() } else { r.name().into() };
+        Chosen { relation: r.clone(), key: r.to_string(), label }
+    });
+    Ok(chosen.collect())
 }
 
 /// Every value, or every error.

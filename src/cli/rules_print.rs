@@ -80,15 +80,17 @@ pub(super) fn json(out: &mut impl Write, mut rows: Rows, keys: Option<&[String]>
     Ok(out.write_all(b"]")?)
 }
 
-/// Writes each row as an atom of the relation `name`, between `before` and `after`.
+/// Writes each row as an atom of `name`, at a tick if one is given, between `before` and `after`.
 pub(super) fn atoms(
     out: &mut impl Write,
     mut rows: Rows,
     name: &str,
+    tick: Option<u64>,
     [before, after]: [&str; 2],
 ) -> Result<()> {
     let mut bytes = before.as_bytes().to_vec();
     spell::term(&mut bytes, name.into());
+    tick.iter().try_for_each(|tick| write!(bytes, "[{tick}]"))?;
     let start = bytes.len();
     while let Some(row) = rows.next_row() {
         bytes.truncate(start);

@@ -2,7 +2,7 @@
 
 use crate::lang::World;
 use crate::term::{self, Term, TermKind};
-use crate::{ErrorKind, Result, Source};
+use crate::{Diagnostic, Error, ErrorKind, Result, Source};
 
 /// The furthest that a goal alone makes a world play. Every tick on the way is kept.
 const FURTHEST_UNASKED: u64 = 100_000;
@@ -16,9 +16,21 @@ pub(super) fn is_timed(world: &World) -> bool {
 pub(super) fn play(world: &mut World, ticks: u64) -> Result<()> {
     let wanted = ticks.checked_sub(1).filter(|_| is_timed(world));
     while world.tick() < wanted {
-        world.step()?;
+        step(world)?;
     }
     Ok(())
+}
+
+/// Plays one tick. A short tick never looks at the switch that cancels, so this does.
+pub(super) fn step(world: &mut World) -> Result<u64> {
+    if world.settings().cancel.as_ref().is_some_and(|cancel| cancel.is_cancelled()) {
+        return Err(Diagnostic::error("stepping was cancelled").kind(ErrorKind::Cancelled).into());
+    }
+    let tick = world.tick().map_or(0, |latest| latest + 1);
+    world.step().map_err(|error| {
+        let noted = error.into_diagnostics().into_iter().map(|d| d.note(format!("in tick {tick}")));
+        Error::check(noted.collect()).expect_err("an error holds an error")
+    })
 }
 
 /// The ticks that a goal writes in brackets. A goal that cannot be read has none.

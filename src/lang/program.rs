@@ -59,6 +59,12 @@ impl Program {
         Ok(&self.0.catalog.relations[self.0.catalog.resolve(name, None)?])
     }
 
+    /// The signatures of the host's predicates and the built-in ones.
+    #[cfg(feature = "cli")]
+    pub(crate) fn predicates(&self) -> Vec<String> {
+        self.0.catalog.callees().map(|callee| callee.signature().to_owned()).collect()
+    }
+
     /// What is legal but probably a slip: relations that nothing defines, and variables used once.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let Checked { catalog, strata, .. } = &*self.0;

@@ -59,6 +59,16 @@ pub fn ludolog(args: &[&str]) -> Run {
     run(program().args(args), "")
 }
 
+/// Runs a shell command in a folder, with `ludolog` on the path and both streams in `stdout`.
+#[cfg(all(unix, feature = "cli"))]
+#[track_caller]
+pub fn shell(folder: &str, script: &str) -> Run {
+    let binaries = Path::new(env!("CARGO_BIN_EXE_ludolog")).parent().expect("in a folder");
+    let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap_or_default());
+    let script = format!("exec 2>&1; {script}");
+    run(Command::new("sh").args(["-c", &script]).current_dir(folder).env("PATH", path), "")
+}
+
 /// A path inside the repository.
 pub fn repo(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)

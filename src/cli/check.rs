@@ -1,0 +1,199 @@
+//! `check`: tells what kind each file is, and reads it as its own command would.
+
+use super::rules::{Inputs, Parts};
+use super::rules_print::counted;
+use super::{Context, Format};
+use crate::facts::{Chart, Facts};
+use crate::grid::{Maze, Room};
+use crate::lang::World;
+use crate::{Diagnostic, Error, Result, Source, lp};
+use clap::ValueEnum;
+use serde_json::json;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "Examples:
+  ludolog check castle.dl monsters.dl
+  ludolog check --facts species.csv
+  ludolog check level1.txt --as maze";
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Reports the errors and warnings in rules, facts, charts, rooms, mazes and linear programs
+    #[command(after_help = EXAMPLES)]
+    Check {
+        /// What to check; the rule files among them make one program [default: the facts]
+        #[arg(value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// What every FILE holds [default: told from its name and its text]
+        #[arg(long = "as", value_name = "KIND")]
+        kind: Option<Kind>,
+        #[command(flatten)]
+        inputs: Inputs,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Kind {
+    Rules,
+    Facts,
+    Chart,
+    Room,
+    Maze,
+    Lp,
+}
+
+impl Kind {
+    fn of(path: &Path) -> Self {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        match &*extension {
+            "dl" => Self::Rules,
+            "lp" => Self::Lp,
+            // A pipe can be read only once, and a folder or a bundled name has no text.
+            _ if !path.is_file() => Self::Facts,
+            _ => Source::read(path).map_or(Self::Facts, |s| Self::of_text(&extension, s.text())),
+        }
+    }
+
+    fn of_text(extension: &str, text: &str) -> Self {
+        let words =
+            || text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|w| !w.is_empty());
+        let has = |word: &str| words().any(|found| found.eq_ignore_ascii_case(word));
+        let states = |name| text.lines().any(|line| line.trim_start().starts_with(name));
+        let is_prolog = ["pl", "pro", "prolog"].contains(&extension)
+            || (extension != "ron" && text.lines().any(|line| line.trim_end().ends_with(").")));
+        let has_rules =
+            text.lines().any(|line| line.trim_start().find(":-").is_some_and(|at| at > 0));
+        let is_table = ["csv", "tsv"].contains(&extension);
+        let floors = words().filter(|word| ["f", "w"].contains(word)).count();
+        match () {
+            () if is_prolog && states("pokemon_stats(") && states("type_chart_attack(") => {
+                Self::Facts
+            }
+            () if is_prolog && has_rules => Self::Rules,
+            () if has("grid_size") => Self::Room,
+            () if is_prolog && states("pokemon_stats(") => Self::Facts,
+            () if is_prolog && states("type_chart_attack(") => Self::Chart,
+            () if floors > 1 && 4 * floors > words().count() => Self::Maze,
+            () if is_prolog => Self::Rules,
+            () if !is_table && extension != "ron" && text.contains('@') && !text.contains('=') => {
+                Self::Room
+            }
+            () if extension == "ron" && has("chart") && !has("species") => Self::Chart,
+            () if is_table && !["hp", "health", "name", "species"].into_iter().any(has) => {
+                Self::Chart
+            }
+            () => Self::Facts,
+        }
+    }
+}
+
+/// What was checked, and either a summary of it or its errors.
+struct Verdict {
+    name: String,
+    kind: Kind,
+    outcome: Result<(String, Vec<Diagnostic>)>,
+}
+
+pub(super) fn run(command: Command, context: &Context) -> Result<()> {
+    let Command::Check { mut files, mut kind, inputs } = command;
+    let format = context.format(&[Format::Text, Format::Json])?;
+    if files.is_empty() && inputs.input.is_empty() {
+        (files, kind) = (vec![context.facts.clone().into()], Some(Kind::Facts));
+    }
+    let (mut verdicts, mut rules) = (Vec::new(), Vec::new());
+    for path in files {
+        match kind.unwrap_or_else(|| Kind::of(&path)) {
+            Kind::Rules => rules.push(path),
+            kind => {
+                let outcome = data(&path, kind, context);
+                verdicts.push(Verdict { name: path.display().to_string(), kind, outcome });
+            }
+        }
+    }
+    if !(rules.is_empty() && inputs.input.is_empty()) {
+        let names: Vec<_> =
+            rules.iter().chain(&inputs.input).map(|p| p.to_string_lossy()).collect();
+        let outcome = program(&rules, &inputs, context);
+        verdicts.push(Verdict { name: names.join(", "), kind: Kind::Rules, outcome });
+    }
+    let mut mistakes = Vec::new();
+    context.print(|out| {
+        for verdict in verdicts {
+            if format == Format::Json {
+                writeln!(out, "{}", verdict.to_json())?;
+            }
+            match verdict.outcome {
+                Ok((summary, warnings)) => {
+                    out.flush()?;
+                    warnings.iter().for_each(|warning| context.report(warning));
+                    if format == Format::Text {
+                        writeln!(out, "{}: ok, {summary}", verdict.name)?;
+                    }
+                }
+                Err(error) => mistakes.extend(error.into_diagnostics()),
+            }
+        }
+        Ok(())
+    })?;
+    Error::check(mistakes).map(drop)
+}
+
+fn program(
+    files: &[PathBuf],
+    inputs: &Inputs,
+    context: &Context,
+) -> Result<(String, Vec<Diagnostic>)> {
+    let parts = Parts::read(files, inputs, context)?;
+    let program = parts.compile(&[])?;
+    parts.load(&mut World::new(&program))?;
+    let derived = program.relations().filter(|relation| relation.is_derived()).count();
+    let relations = counted(program.relations().count(), "relation");
+    Ok((format!("{relations}, {derived} with rules"), program.warnings()))
+}
+
+fn data(path: &Path, kind: Kind, context: &Context) -> Result<(String, Vec<Diagnostic>)> {
+    let summary = match kind {
+        Kind::Chart => format!("a chart of {}", counted(Chart::load(path)?.types().len(), "type")),
+        Kind::Room => Room::parse(Source::read(path)?).map(|_| "a room".to_owned())?,
+        Kind::Lp => lp::Model::read(Source::read(path)?).map(|_| "a linear program".to_owned())?,
+        Kind::Maze => {
+            let maze = Maze::parse(Source::read(path)?)?;
+            format!("a maze of {} by {}", maze.width(), maze.height())
+        }
+        Kind::Facts | Kind::Rules => {
+            let facts = context.unreported_facts(&path.to_string_lossy())?;
+            return Ok((summarise(&facts), facts.warnings().to_vec()));
+        }
+    };
+    Ok((summary, Vec::new()))
+}
+
+fn summarise(facts: &Facts) -> String {
+    let parts = [
+        format!("{} species", facts.species().len()),
+        counted(facts.chart().types().len(), "type"),
+        counted(facts.evolutions().len(), "evolution"),
+        counted(facts.trainers().len(), "trainer"),
+    ];
+    parts.join(", ")
+}
+
+impl Verdict {
+    fn to_json(&self) -> serde_json::Value {
+        let diagnostics = self.outcome.as_ref().map_or_else(Error::diagnostics, |(_, found)| found);
+        let diagnostics = diagnostics.iter().map(|diagnostic| {
+            let place = diagnostic.place();
+            json!({
+                "severity": if diagnostic.is_warning() { "warning" } else { "error" },
+                "file": place.map(|place| place.0),
+                "line": place.map(|place| place.1),
+                "column": place.map(|place| place.2),
+                "message": diagnostic.message(),
+            })
+        });
+        let (ok, diagnostics) = (self.outcome.is_ok(), diagnostics.collect::<Vec<_>>());
+        json!({ "source": self.name, "kind": self.kind, "ok": ok, "diagnostics": diagnostics })
+    }
+}

@@ -1,0 +1,156 @@
+//! What an entry of the REPL is: a command, clauses, or a goal; and whether it is whole yet.
+
+use crate::term::{self, Span, Term, TermKind};
+use crate::{Result, Source};
+
+#[derive(Clone, Copy)]
+pub(super) enum Action {
+    Why,
+    Step,
+    Add,
+    Load,
+    Undo,
+    Restart,
+    Relations,
+    Predicates,
+    Help,
+    Quit,
+}
+
+/// One of the commands that start with a colon.
+pub(super) struct Command {
+    pub action: Action,
+    pub name: &'static str,
+    pub argument: &'static str,
+    pub help: &'static str,
+}
+
+pub(super) const COMMANDS: [Command; 10] = {
+    use Action::*;
+    const fn of(action: Action, [name, argument, help]: [&'static str; 3]) -> Command {
+        Command { action, name, argument, help }
+    }
+    [
+        of(Why, ["why", "GOAL", "a shortest proof, or where the goal fails"]),
+        of(Step, ["step", "[N]", "plays one tick, or N, and shows what changed"]),
+        of(Add, ["add", "CLAUSES", "adds rules and facts, whatever they look like"]),
+        of(Load, ["load", "FILE", "adds a file of rules and facts"]),
+        of(Undo, ["undo", "", "takes back the last addition, event or step"]),
+        of(Restart, ["restart", "", "reads the files again and goes back before tick 0"]),
+        of(Relations, ["relations", "", "lists the program's relations"]),
+        of(Predicates, ["predicates", "", "lists the built-in and host predicates"]),
+        of(Help, ["help", "", "shows this"]),
+        of(Quit, ["quit", "", "leaves, as Ctrl-D does"]),
+    ]
+};
+
+/// An entry's command and the span of its argument. A command may be cut to its first letters.
+pub(super) fn command(entry: &Source) -> Result<Option<(Action, Span)>> {
+    let text = entry.text().trim_end();
+    let rest = text.trim_start();
+    let word = rest.split(char::is_whitespace).next().unwrap_or_default();
+    let start = text.len() - rest.len();
+    let argument = Span::new(text.len() - rest[word.len()..].trim_start().len(), text.len());
+    let name = match word.trim_end_matches('.') {
+        "halt" if word == rest => "quit",
+        // No goal has a second term straight after a name.
+        "why" if entry.slice(argument).starts_with(char::is_alphabetic) => "why",
+        word => match word.strip_prefix(':') {
+            Some(name) if name.starts_with(char::is_alphabetic) => name,
+            _ => return Ok(None),
+        },
+    };
+    match COMMANDS.iter().filter(|command| command.name.starts_with(name)).collect::<Vec<_>>()[..] {
+        [only] => Ok(Some((only.action, argument))),
+        _ => {
+            let error =
+                entry.error(Span::new(start, start + word.len()), "there is no such command");
+            let error = error.suggest(name, COMMANDS.iter().map(|command| command.name));
+            Err(error.note("`:help` lists the commands").into())
+        }
+    }
+}
+
+/// Whether an entry can be acted on. A rule ends at its full stop; a goal needs none.
+pub(super) fn is_complete(entry: &str) -> bool {
+    let source = Source::from(entry);
+    if matches!(command(&source), Ok(Some((Action::Load, _)))) {
+        return true;
+    }
+    let code = code_of(entry);
+    let code = code.trim_end();
+    let depth = |open, close| code.matches(open).count() > code.matches(close).count();
+    let is_open = depth('(', ')') || depth('[', ']') || depth('{', '}');
+    let goes_on = is_open || code.contains(":-") || code.ends_with([',', ';', '=', ':', '+', '-']);
+    code.ends_with('.') || !goes_on
+}
+
+/// The text without its comments and without what stands in quotes. An open comment is a `(`.
+fn code_of(text: &str) -> String {
+    let (mut code, mut rest) = (String::new(), text);
+    while let Some(first) = rest.chars().next() {
+        rest = &rest[first.len_utf8()..];
+        match first {
+            '%' => rest = rest.split_once('\n').map_or("", |(_, rest)| rest),
+            '/' if rest.starts_with('*') => match rest[1..].split_once("*/") {
+                Some((_, after)) => rest = after,
+                None => return "(".to_owned(),
+            },
+            '\'' | '"' => {
+                let mut escaped = false;
+                let closes = |c| {
+                    let is_plain = !escaped;
+                    escaped = is_plain && c == '\\';
+                    is_plain && (c == first || c == '\n')
+                };
+                rest = rest.split_once(closes).map_or("", |(_, rest)| rest);
+                code.push('q');
+            }
+            _ => code.push(first),
+        }
+    }
+    code
+}
+
+/// What an entry without a command is.
+pub(super) enum Entry {
+    Nothing,
+    Goal,
+    Clauses,
+    /// One atom without variables that ends in a full stop: a fact, unless something answers it.
+    Statement(Term),
+}
+
+pub(super) fn classify(entry: &Source) -> Entry {
+    fn is_ground(term: &Term) -> bool {
+        !matches!(term.kind, TermKind::Variable(_)) && term.children().all(is_ground)
+    }
+    let code = code_of(entry.text());
+    let (mut clauses, mistakes) = term::read(entry);
+    if code.trim().is_empty() {
+        Entry::Nothing
+    } else if code.trim_start().starts_with("?-") {
+        Entry::Goal
+    } else if code.contains(":-") || clauses.len() > 1 {
+        Entry::Clauses
+    } else {
+        let is_atom = |t: &Term| t.as_atom().is_some() || matches!(t.kind, TermKind::Timed(..));
+        let stated = clauses.pop().filter(|t| mistakes.is_empty() && is_atom(t) && is_ground(t));
+        stated.map_or(Entry::Goal, Entry::Statement)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_goes_on_while_it_is_plainly_unfinished() {
+        let whole =
+            ["p(X)", "p(X).", "a :- b.", "a :- b. % (", "p('(')", "p('\\'(')", "p(.", ":load a("];
+        let open =
+            ["p(X", "p(X),", "a :- b", "a :- % b.", "N = count : {", "a. /* b.", "a :- 'b.'"];
+        assert_eq!(whole.map(is_complete), [true; 8]);
+        assert_eq!(open.map(is_complete), [false; 7]);
+    }
+}

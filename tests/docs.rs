@@ -1,0 +1,146 @@
+//! Runs the manual: every command of a `console` block must print what the page shows.
+//!
+//! Each page has a scratch folder that holds `examples/`, `facts/` and the page's `file=NAME`
+//! blocks. Standard error is shown with standard output, and a line `...` stands for any lines.
+//! `BLESS=1` rewrites the outputs that differ; `PAGE=language` runs only the pages so named.
+
+#![cfg(all(unix, feature = "cli", feature = "parquet"))]
+
+mod common;
+
+use common::{Scratch, repo, shell};
+use std::path::{Path, PathBuf};
+
+fn pages() -> Vec<PathBuf> {
+    let docs = std::fs::read_dir(repo("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let mut pages: Vec<_> = docs.chain([repo("README.md")]).collect();
+    pages.retain(|page| page.is_file() && page.extension().is_some_and(|ending| ending == "md"));
+    pages.sort();
+    pages
+}
+
+fn copy_folder(from: &Path, to: &Path) {
+    std::fs::create_dir_all(to).unwrap();
+    for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        if from.is_dir() { copy_folder(&from, &to) } else { _ = std::fs::copy(from, to).unwrap() }
+    }
+}
+
+fn matches(shown: &[&str], actual: &[&str]) -> bool {
+    match shown.split_first() {
+        None => actual.is_empty(),
+        Some((&"...", rest)) => (0..=actual.len()).any(|skip| matches(rest, &actual[skip..])),
+        Some((line, rest)) => {
+            actual.first().is_some_and(|first| first.trim_end() == line.trim_end())
+                && matches(rest, &actual[1..])
+        }
+    }
+}
+
+/// The actual output, with as many lines kept around a `...` as the page had.
+fn abridged<'a>(shown: &[&str], actual: &[&'a str]) -> Vec<&'a str> {
+    let is_gap = |line: &&str| *line == "...";
+    match (shown.iter().position(is_gap), shown.iter().rev().position(is_gap)) {
+        (Some(head), Some(tail)) if head + tail < actual.len() => {
+            [&actual[..head], &["..."], &actual[actual.len() - tail..]].concat()
+        }
+        _ => actual.to_vec(),
+    }
+}
+
+/// One page on its way through the test.
+struct Reading {
+    scratch: Scratch,
+    /// The page as it should be.
+    lines: Vec<String>,
+    differences: Vec<String>,
+    commands: usize,
+    last_code: i32,
+}
+
+impl Reading {
+    fn of(text: &str) -> Self {
+        let scratch = Scratch::new();
+        for folder in ["examples", "facts"] {
+            copy_folder(&repo(folder), Path::new(&scratch.path(folder)));
+        }
+        let mut page =
+            Self { scratch, lines: vec![], differences: vec![], commands: 0, last_code: 0 };
+        let mut lines = text.lines();
+        while let Some(line) = lines.next() {
+            page.lines.push(line.to_owned());
+            let Some(info) = line.strip_prefix("```") else { continue };
+            let block: Vec<_> = lines.by_ref().take_while(|line| *line != "```").collect();
+            if let Some(name) = info.split(' ').find_map(|word| word.strip_prefix("file=")) {
+                page.scratch.file(name, block.join("\n") + "\n");
+            }
+            if info == "console" {
+                block.chunk_by(|_, next| !next.starts_with("$ ")).for_each(|run| page.run(run));
+            } else {
+                page.lines.extend(block.into_iter().map(str::to_owned));
+            }
+            page.lines.push("```".to_owned());
+        }
+        page
+    }
+
+    /// Runs a command, which may go on after a `\`, and compares the lines that follow it.
+    fn run(&mut self, lines: &[&str]) {
+        let length = 1 + lines.iter().take_while(|line| line.ends_with('\\')).count();
+        let (written, shown) = lines.split_at(length);
+        let (shown, blanks) =
+            shown.split_at(shown.iter().rposition(|line| !line.is_empty()).map_or(0, |at| at + 1));
+        let command = written.join("\n");
+        let script = command.strip_prefix("$ ").expect("a console block starts with `$ `");
+        let run = shell(&self.scratch.path(""), &format!("(exit {}); {script}", self.last_code));
+        self.last_code = run.code.unwrap_or_else(|| panic!("{command} was killed"));
+        self.commands += 1;
+        let actual: Vec<_> = run.stdout.trim_end().lines().collect();
+        let hides_failure = self.last_code != 0 && !shown.iter().any(|line| line.contains("error"));
+        let output = if matches(shown, &actual) && !hides_failure {
+            shown.to_vec()
+        } else {
+            self.differences.push(format!("{command}\n{}", run.stdout));
+            abridged(shown, &actual)
+        };
+        self.lines.extend([written, &output, blanks].concat().into_iter().map(str::to_owned));
+    }
+}
+
+#[test]
+fn every_command_prints_what_its_page_shows() {
+    let (wanted, mut commands, mut report) = (std::env::var("PAGE").unwrap_or_default(), 0, vec![]);
+    for path in
+        pages().iter().filter(|p| p.file_name().unwrap().to_str().unwrap().contains(&wanted))
+    {
+        let page = Reading::of(&std::fs::read_to_string(path).unwrap());
+        commands += page.commands;
+        if std::env::var_os("BLESS").is_none() {
+            report.extend(page.differences.iter().map(|d| format!("{}: {d}", path.display())));
+        } else if !page.differences.is_empty() {
+            std::fs::write(path, page.lines.join("\n") + "\n").unwrap();
+        }
+    }
+    assert!(commands > 0, "no command was found");
+    assert!(report.is_empty(), "these print something else:\n\n{}", report.join("\n"));
+}
+
+#[test]
+fn a_wrong_output_is_noticed() {
+    let differences = |shown: &str| {
+        let page = format!("```text file=a\n1\n2\n3\n```\n```console\n$ {shown}\n```\n");
+        Reading::of(&page).differences.len()
+    };
+    assert_eq!(["cat a\n1\n2\n3", "cat a\n1\n...", "cat a\n...\n3"].map(differences), [0; 3]);
+    assert_eq!(["cat a\n1\n2", "cat a\n2\n...", "cat b\n..."].map(differences), [1; 3]);
+}
+
+#[test]
+fn every_page_with_rust_in_it_is_a_doctest() {
+    let library = std::fs::read_to_string(repo("src/lib.rs")).unwrap();
+    for page in pages().iter().filter(|p| std::fs::read_to_string(p).unwrap().contains("```rust")) {
+        let name = page.strip_prefix(repo("")).unwrap().display();
+        assert!(library.contains(&format!("\"../{name}\"")), "add {name} to src/lib.rs");
+    }
+}
