@@ -2,6 +2,7 @@
 
 use crate::common::{Options, best_cpu, best_wall, figure, table};
 use crate::plain::Plain;
+use ludolog::balance::Report;
 use ludolog::battle::Battles;
 use ludolog::facts::{Facts, MAX_LEVEL};
 use std::ops::RangeInclusive;
@@ -9,7 +10,7 @@ use std::ops::RangeInclusive;
 /// One roster at some levels, with both contestants ready.
 pub struct Contest {
     pub name: &'static str,
-    pub facts: Facts,
+    pub battles: Battles,
     pub levels: RangeInclusive<u32>,
     plain: Plain,
 }
@@ -48,12 +49,7 @@ pub fn our_fights(battles: &Battles, level: u32) -> impl Iterator<Item = ([f64; 
 
 impl Contest {
     pub fn new(name: &'static str, facts: Facts, levels: RangeInclusive<u32>) -> Self {
-        Self { name, plain: Plain::new(&facts), facts, levels }
-    }
-
-    /// Each of our runs starts from the facts, so it pays for deriving the multipliers.
-    fn fresh(&self) -> Battles {
-        Battles::new(self.facts.clone())
+        Self { name, plain: Plain::new(&facts), battles: Battles::new(facts), levels }
     }
 
     /// Times both sides of a job with this many answers a level, and checks that they agree.
@@ -72,29 +68,36 @@ impl Contest {
 
     pub fn fights(&self) -> Timing {
         let peer = || self.levels.clone().map(|level| digest(self.plain.fights(level))).collect();
-        let ours = || -> Vec<_> {
-            let battles = self.fresh();
-            self.levels.clone().map(|level| digest(our_fights(&battles, level))).collect()
-        };
-        self.race(self.facts.species().len().pow(2), peer, ours)
+        self.race(self.battles.facts().species().len().pow(2), peer, || {
+            self.digests(self.levels.clone())
+        })
+    }
+
+    fn digests(&self, levels: impl Iterator<Item = u32>) -> Vec<[u64; 3]> {
+        levels.map(|level| digest(our_fights(&self.battles, level))).collect()
+    }
+
+    /// Our time for all fights at these levels.
+    pub fn seconds_at(&self, levels: &[u32]) -> f64 {
+        best_cpu(5, || self.digests(levels.iter().copied())).0
     }
 
     pub fn rank(&self) -> Timing {
-        let count = self.facts.species().len();
+        let count = self.battles.facts().species().len();
         self.race(count * (count - 1), || self.plain.rank(self.levels.clone()), || self.records())
     }
 
     fn records(&self) -> Vec<[u64; 3]> {
-        let mut standings = self.fresh().rank(self.levels.clone()).expect("within the limit");
+        let mut standings = self.battles.rank(self.levels.clone()).expect("within the limit");
         standings.sort_by_key(|standing| standing.species);
         standings.iter().map(|standing| [standing.wins, standing.losses, standing.draws]).collect()
     }
 
     pub fn best(&self) -> Timing {
-        let count = self.facts.species().len();
+        let count = self.battles.facts().species().len();
         let row = |level| (0..count).map(move |enemy| self.plain.best(enemy, level));
         let ours = || -> Vec<_> {
-            let battles = self.fresh();
+            let battles = &self.battles;
             let row = |level| battles.best_pokemon(None, level).expect("within the limit");
             self.levels.clone().flat_map(row).map(|best| (best.species.index(), best.hp)).collect()
         };
@@ -104,9 +107,10 @@ impl Contest {
     /// Two species that are immune to each other, so that each loses 1 Hp a round.
     pub fn long_fight(&self, options: &Options) -> (u64, Timing) {
         let level = if options.small { 100_000 } else { MAX_LEVEL };
-        let [one, two] = ["rattata", "misdreavus"].map(|n| self.facts.find_species(n).expect(n));
+        let [one, two] =
+            ["rattata", "misdreavus"].map(|n| self.battles.facts().find_species(n).expect(n));
         let (peer, expected) = best_cpu(1, || self.plain.fight(one.index(), two.index(), level));
-        let (battles, repeats) = (self.fresh(), 1000);
+        let (battles, repeats) = (&self.battles, 1000);
         let fight = |_| std::hint::black_box(battles.fight(one, level, two, level));
         let (ours, last) = best_cpu(5, || (0..repeats).map(fight).collect::<Vec<_>>().pop());
         let last = last.expect("repeated").expect("within the limit");
@@ -114,12 +118,24 @@ impl Contest {
         (last.rounds, Timing { peer, ours: ours / f64::from(repeats) })
     }
 
+    /// The HTML report, from the facts on, beside the plain loop's time for one of its fights.
+    pub fn report(&self, plain_fight: f64) -> String {
+        let facts = self.battles.facts();
+        let html = || Report::new().html(&Battles::new(facts.clone())).expect("within the limits");
+        let (ours, page) = on_threads(1, || best_cpu(2, html));
+        let plain =
+            plain_fight * (facts.species().len().pow(2) * self.levels.clone().count()) as f64;
+        let figures = [plain, ours, page.len() as f64 / 1e6].map(figure);
+        let row = [&[format!("`{}`", self.name)][..], &figures].concat();
+        table(&["HTML report", "Plain loop over all pairs, s", "Report, s", "Page, MB"], &[row])
+    }
+
     /// Elapsed time on one thread and on two.
     pub fn threads(&self) -> String {
         use rayon::prelude::*;
         let fights = || -> Vec<_> {
-            let battles = self.fresh();
-            self.levels.clone().into_par_iter().map(|l| digest(our_fights(&battles, l))).collect()
+            let battles = &self.battles;
+            self.levels.clone().into_par_iter().map(|l| digest(our_fights(battles, l))).collect()
         };
         let jobs: [(_, &(dyn Fn() -> _ + Sync)); 2] =
             [("Full fights, levels shared out", &fights), ("`rank`", &|| self.records())];

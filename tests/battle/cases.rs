@@ -13,7 +13,11 @@ pub fn parse(table: &str) -> impl Iterator<Item = (String, Value)> {
 fn with_quoted_names(list: &str) -> Value {
     let pieces = list.split_inclusive([',', ']', '[']).map(|piece| {
         let (item, mark) = piece.split_at(piece.len() - 1);
-        if item.starts_with(char::is_alphabetic) { format!("\"{item}\"{mark}") } else { piece.into() }
+        if item.starts_with(char::is_alphabetic) {
+            format!("\"{item}\"{mark}")
+        } else {
+            piece.into()
+        }
     });
     serde_json::from_str(&pieces.collect::<String>()).expect("lists, names and numbers")
 }

@@ -5,8 +5,10 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod cases;
 mod commands;
 mod dumps;
+mod goals;
 
 use common::{Run, Scratch};
 

@@ -42,6 +42,10 @@ fn random_goals(facts: &Facts, rng: &mut Rng) -> Vec<String> {
     let two = name(&species, if one == "One" { "" } else { "Two" });
     let (attacking, defending) = (name(types, "Attacking"), name(types, "Defending"));
     let (first, second) = (name(&trainers, "First"), name(&trainers, "Second"));
+    // Naming two teams of different sizes is an error here, and a failure in Prolog.
+    let size = |name: &str| Some(facts[facts.find_trainer(name).ok()?].team.len());
+    let is_unequal = size(&first).zip(size(&second)).is_some_and(|(a, b)| a != b);
+    let second = if is_unequal { "Second".to_owned() } else { second };
     let enemy = name(&species, "");
     let mut list = |names: &[String], sizes| {
         let mut names: Vec<_> = names.iter().map(|name| ludolog::Value::from(&**name)).collect();
@@ -50,7 +54,8 @@ fn random_goals(facts: &Facts, rng: &mut Rng) -> Vec<String> {
     };
     let (typing, liked, disliked) = (list(types, 1..3), list(types, 0..5), list(types, 0..4));
     let names = list(&species, 0..12);
-    let [level, other] = [(); 2].map(|()| [rng.u32(..3), rng.u32(..101), rng.u32(..3000)][rng.usize(..3)]);
+    let [level, other] =
+        [(); 2].map(|()| [rng.u32(..3), rng.u32(..101), rng.u32(..3000)][rng.usize(..3)]);
     let (criterion, count) = (["h", "a", "d"][rng.usize(..3)], rng.usize(..30));
     vec![
         format!("find_pokemon_evolution({level}, {one}, Evolved)"),
@@ -74,7 +79,8 @@ fn random_goals(facts: &Facts, rng: &mut Rng) -> Vec<String> {
 fn random_goals_agree_with_prolog() {
     let scratch = Scratch::new();
     let national = scratch.file("national.pl", prolog::facts("national"));
-    let [small, large] = ["", "_large"].map(|end| shared(&format!("data/course/pokemon_data{end}.pl")));
+    let [small, large] =
+        ["", "_large"].map(|end| shared(&format!("data/course/pokemon_data{end}.pl")));
     for (path, rounds) in [(small, 40), (large, 20), (national, 8)] {
         let (facts, rng) = (Facts::load(&path).unwrap(), &mut Rng::with_seed(rounds));
         let mut goals: Vec<_> = (0..rounds).flat_map(|_| random_goals(&facts, rng)).collect();

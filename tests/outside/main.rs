@@ -10,3 +10,4 @@ mod facts;
 mod lp_solve;
 mod report;
 mod types;
+mod battle;
