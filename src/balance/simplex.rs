@@ -17,9 +17,9 @@ const NUDGE: f64 = 1e-10;
 
 /// The weights of an equilibrium of the game in which pick `i` scores `payoff(i, j)` against `j`.
 ///
-/// With 1 added to every payoff, it maximises a total of weights against which no pick scores over
-/// 1. The game is symmetric, so the prices of those bounds are an equilibrium too; and unlike the
-/// weights, they stay feasible when the bounds are nudged.
+/// With 1 added to every payoff, it maximises a total of weights against which no pick scores
+/// more than 1. The game is symmetric, so the prices of those bounds are an equilibrium too; and
+/// unlike the weights, they stay feasible when the bounds are nudged.
 pub(super) fn solve(
     size: usize,
     payoff: impl Fn(usize, usize) -> f64,

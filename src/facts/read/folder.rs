@@ -1,7 +1,7 @@
 //! Finds the files that belong together, in a folder or beside a species table.
 
 use super::sheet;
-use super::spreadsheet::Role;
+use super::spreadsheet::{Role, Table};
 use crate::{Diagnostic, Error, Result, Source};
 use std::path::{Path, PathBuf};
 
@@ -59,7 +59,7 @@ impl Folder {
     }
 
     /// Every table with its role, and the names of those that have none.
-    pub(super) fn all_tables(&self) -> Result<(Vec<(Role, Source)>, Vec<&str>)> {
+    pub(super) fn all_tables(&self) -> Result<(Vec<Table>, Vec<&str>)> {
         let (mut tables, mut others) = (Vec::new(), Vec::new());
         for (name, stem) in self.tables() {
             let source = Source::read(self.path.join(name))?;
@@ -73,7 +73,7 @@ impl Folder {
 
     /// The tables that go with a species table: `v2 chart.csv` with `v2 species.csv` or `v2.csv`,
     /// or failing that a plain `chart.csv`.
-    pub(super) fn companions(&self, species: &Path) -> Result<Vec<(Role, Source)>> {
+    pub(super) fn companions(&self, species: &Path) -> Result<Vec<Table>> {
         let stem = species.file_stem().unwrap_or_default().to_string_lossy();
         let prefix = Role::named(&stem).map_or_else(|| sheet::key(&stem), |(_, prefix)| prefix);
         let mut tables = Vec::new();
@@ -93,7 +93,7 @@ impl Folder {
     }
 }
 
-fn one_of_each(tables: &[(Role, Source)]) -> Result<()> {
+fn one_of_each(tables: &[Table]) -> Result<()> {
     for (index, (role, second)) in tables.iter().enumerate() {
         if let Some((_, first)) = tables[..index].iter().find(|(other, _)| other == role) {
             let (first, second, what) =

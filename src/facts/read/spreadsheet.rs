@@ -52,6 +52,9 @@ const MEMBER_LEVEL: Field = &["level", "levels", "lvl", "lv"];
 
 pub(super) const SPECIES: [Field; 5] = [NAME, FIRST_TYPE, HP, ATTACK, DEFENSE];
 
+/// One sheet of a spreadsheet.
+pub(super) type Table = (Role, Source);
+
 /// What a table of a spreadsheet holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
@@ -92,7 +95,7 @@ impl Role {
 }
 
 /// Reads tables that have one role each. A table that cannot be read hides nothing in the others.
-pub(super) fn read(tables: &[(Role, Source)]) -> Draft<'_> {
+pub(super) fn read(tables: &[Table]) -> Draft<'_> {
     let mut draft = Draft::default();
     // The species come first, because a cell that is one of their names is never a list.
     let (first, rest): (Vec<_>, Vec<_>) =
