@@ -1,0 +1,104 @@
+//! What golden files cannot hold: pipes, encodings, times, and files of other kinds.
+
+use crate::common::{Scratch, ludolog, program, repo, run, shell};
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+#[test]
+fn a_goal_in_error_is_null_and_the_rest_still_run() {
+    let goals = "X = 1\n\n% a note\n?- nonsense(X).\r\n1 < 2.";
+    let run = run(program().args(["query", "--format", "json"]), goals);
+    assert_eq!(run.stdout, "[{\"X\":1}]\nnull\n[{}]\n");
+    assert!(run.fails(1).starts_with("<stdin>:4:4: error: there is no relation `nonsense/1`"));
+}
+
+#[test]
+fn each_goal_is_answered_before_the_next_is_read() {
+    let mut command = program();
+    command.args(["query", "--format", "json"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    for number in 0..3 {
+        writeln!(child.stdin.as_mut().unwrap(), "X = {number}").unwrap();
+        assert_eq!(answers.next().unwrap().unwrap(), format!("[{{\"X\":{number}}}]"));
+    }
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn goals_may_come_in_any_encoding() {
+    let scratch = Scratch::new();
+    let text = "\u{feff}X = 'é'\r\nX = 2\r\n";
+    let wide: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.as_bytes(), &wide, &wide[2..], b"X = '\xe9'\rX = 2"] {
+        scratch.file("goals", bytes);
+        let printed = shell(&scratch.path(""), "ludolog query --format json < goals").ok();
+        assert_eq!(printed, "[{\"X\":\"é\"}]\n[{\"X\":2}]\n");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_the_program_quietly() {
+    let script = "(ludolog query 'between(1, 100000, X)' --format csv; echo $? >&2) | head -1";
+    let mut lines: Vec<_> = shell(".", script).ok().lines().map(str::to_owned).collect();
+    lines.sort();
+    assert_eq!(lines, ["0", "X"]);
+}
+
+#[test]
+fn a_profile_counts_the_rows_of_each_rule() {
+    let scratch = Scratch::new();
+    let rules = scratch.file("a.dl", "a(X) :- between(1, 5, X).\nb(X) :- a(X), X > 3.");
+    let printed = ludolog(&["run", &rules, "--profile", "--format", "json"]).ok();
+    let profile: serde_json::Value = serde_json::from_str(&printed).unwrap();
+    let rules_run = profile["profile"].as_array().unwrap();
+    let mut rows: Vec<_> =
+        rules_run.iter().map(|r| format!("{} {}", r["head"], r["rows"])).collect();
+    rows.sort();
+    assert_eq!(rows, ["\"a(X)\" 5", "\"b(X)\" 2"]);
+    assert!(rules_run.iter().all(|rule| rule["seconds"].as_f64() > Some(0.0)));
+    assert!(ludolog(&["run", &rules, "--profile"]).ok().contains("a.dl:2  b(X)"));
+}
+
+#[test]
+fn every_unreadable_file_is_named() {
+    let error = ludolog(&["run", "missing.dl", "lost.dl"]).fails(1);
+    assert!(error.contains("`missing.dl`") && error.contains("`lost.dl`"), "{error}");
+}
+
+#[test]
+fn check_tells_each_kind_of_file() {
+    for (file, kind) in [
+        ("facts/classic.ron", "facts"),
+        ("facts/gen1.ron", "chart"),
+        ("facts/chase.dl", "rules"),
+        ("examples/data/creatures", "facts"),
+        ("examples/data/creatures/species.csv", "facts"),
+        ("examples/data/creatures/chart.csv", "chart"),
+        ("examples/data/room.pl", "room"),
+        ("examples/data/room.ron", "room"),
+        ("examples/data/room.txt", "room"),
+        ("examples/data/maze.txt", "maze"),
+        ("examples/data/crypt.txt", "maze"),
+        ("examples/data/farmer.lp", "lp"),
+    ] {
+        let printed = ludolog(&["check", repo(file).to_str().unwrap(), "--format", "json"]).ok();
+        assert!(printed.contains(&format!("\"kind\":\"{kind}\",\"ok\":true")), "{printed}");
+    }
+    assert_eq!(
+        ludolog(&["check"]).ok(),
+        "classic: ok, 70 species, 18 types, 25 evolutions, 5 trainers\n"
+    );
+}
+
+#[test]
+fn check_goes_on_after_a_faulty_file() {
+    let scratch = Scratch::new();
+    let files = [("a.lp", "max: ;;x"), ("b.pl", "p(X) :- q."), ("c.txt", "f f\nf w\n")];
+    let [a, b, c] = files.map(|(name, text)| scratch.file(name, text));
+    let run = ludolog(&["check", &a, &b, &c]);
+    assert!(run.stdout.ends_with("c.txt: ok, a maze of 2 by 2\n"), "{run:?}");
+    let error = run.fails(1);
+    assert!(error.contains("a.lp:1:") && error.contains("b.pl:1:3: "), "{error}");
+    assert!(ludolog(&["check", &c, "--as", "rules"]).fails(1).contains("c.txt:1:"));
+}

@@ -1,0 +1,11 @@
+//! The command line over the rule language: `query`, `run`, `why`, `check`, `dump` and `repl`.
+
+#![cfg(all(unix, feature = "cli"))]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod commands;
+mod golden;
+mod repl;
+mod tables;

@@ -1,0 +1,91 @@
+//! `--input`: tables as relations.
+
+use crate::common::{Run, Scratch, ludolog};
+
+/// Runs `rules` over one table, and prints `r` as JSON.
+fn run(name: &str, table: impl AsRef<[u8]>, rules: &str, more: &[&str]) -> Run {
+    let scratch = Scratch::new();
+    scratch.file(&format!("in/{name}"), table);
+    scratch.file("in/notes.txt", "not a table");
+    scratch.file("in/._t.csv", [0, 5, 22]);
+    let (rules, input) = (scratch.file("rules.dl", rules), scratch.path("in"));
+    ludolog(&[&["run", &rules, "--input", &input, "--format", "json"], more].concat())
+}
+
+const COPY: &str = "r(A, B) :- t(A, B).";
+
+#[test]
+fn every_way_of_saving_gives_the_same_rows() {
+    let utf16 = "\u{feff}é b\t1.5\r\nc\t-2\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (name, table, more) in [
+        ("t.tsv", "é b\t1.5\nc\t-2\n".as_bytes().to_vec(), &[][..]),
+        ("t.facts", "c\t-2\n\né b \t1.5\nc\t-2\t".into(), &[]),
+        ("t.CSV", "\u{feff}\"é b\",\"1.5\"\r\n,\r\n# a note\r\nc, -2\r\n".into(), &[]),
+        ("t.csv", b"name;size\n\xe9 b;1,5\nc;-2\n".into(), &["--header"]),
+        ("t.tsv", utf16, &[]),
+    ] {
+        let run = run(name, table, COPY, more);
+        assert_eq!(run.stderr, "");
+        assert_eq!(run.ok(), "{\"relations\":{\"r\":[[\"c\",-2],[\"é b\",1.5]]}}\n");
+    }
+}
+
+#[test]
+fn commas_do_not_split_a_tab_separated_table() {
+    let printed = run("t.tsv", "a, b\n1,2\n", "r(A) :- t(A).", &[]).ok();
+    assert!(printed.contains(r#"[["1,2"],["a, b"]]"#), "{printed}");
+}
+
+#[test]
+fn every_ragged_row_is_reported_at_its_place() {
+    let error = run("t.tsv", "a\t1\nb\nc\t2\nd\t3\tmore\n", COPY, &[]).fails(1);
+    assert!(
+        error.contains("t.tsv:2:1: error: this row has 1 cell, but the first has 2"),
+        "{error}"
+    );
+    assert!(error.contains("t.tsv:4:5: error: this row has 3 cells"), "{error}");
+}
+
+#[test]
+fn an_empty_table_supplies_its_relation() {
+    let run = run("t.csv", "", COPY, &[]);
+    assert_eq!((&*run.stdout, &*run.stderr), ("{\"relations\":{\"r\":[]}}\n", ""));
+}
+
+#[test]
+fn a_table_of_another_width_is_pointed_out() {
+    assert!(run("t.csv", "1,2,3\n", COPY, &[]).stderr.contains("did you mean `t/3`?"));
+}
+
+#[test]
+fn a_table_hides_a_predicate_and_joins_stated_facts() {
+    let printed = run("member.csv", "1,2\n", "member(3, 4). r(A, B) :- member(A, B).", &[]).ok();
+    assert!(printed.contains("[[1,2],[3,4]]"), "{printed}");
+}
+
+#[test]
+fn a_table_of_a_timed_relation_holds_at_tick_0() {
+    let printed = run("t.csv", "1,2\n", "r[n](A) :- t[n](A, _).", &["--ticks", "2"]).ok();
+    assert_eq!(
+        printed.lines().map(|line| line.contains("[[1]]")).collect::<Vec<_>>(),
+        [true, false]
+    );
+}
+
+#[test]
+fn a_dump_loads_again() {
+    let scratch = Scratch::new();
+    let rules = scratch.file("a.dl", "t('=1', 2.0). t('a,\"b', -3). t('', 1.0e30). '../t'(1).");
+    ludolog(&["dump", "--all", "--rules", &rules, "-o", &scratch.path("out")]).ok();
+    assert_eq!(std::fs::read_dir(scratch.path("out")).unwrap().count(), 2);
+    let ask = |from: &[&str]| ludolog(&[&["query", "t(A, B)"], from].concat()).ok();
+    assert_eq!(ask(&["--input", &scratch.path("out"), "--header"]), ask(&["--rules", &rules]));
+}
+
+#[test]
+fn a_folder_without_tables_is_an_error() {
+    let scratch = Scratch::new();
+    let ask = |folder| ludolog(&["query", "true", "--input", &scratch.path(folder)]).fails(1);
+    assert!(ask("").contains("holds no tables"));
+    assert!(ask("missing").contains("cannot read the folder"));
+}
