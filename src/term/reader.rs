@@ -336,7 +336,7 @@ impl<'a> Reader<'a> {
         let mut lexer = Lexer::new(self.source.text(), self.next.span.start as usize);
         let (mut brackets, mut tuples, mut operand_due) = (0, 0, true);
         loop {
-            let kind = lexer.token().kind;
+            let Token { kind, span } = lexer.token();
             match kind {
                 Kind::End | Kind::Sign("." | ":-") => return false,
                 Kind::Sign("(" | "[") => brackets += 1,
@@ -350,7 +350,10 @@ impl<'a> Reader<'a> {
                 Kind::Sign(_) => return false,
                 _ => {}
             }
-            operand_due = matches!(kind, Kind::Sign("<" | ","));
+            operand_due = match kind {
+                Kind::Sign(sign) => !matches!(sign, ")" | "]" | ">"),
+                _ => self.source.slice(span) == "mod",
+            };
         }
     }
 

@@ -1,0 +1,192 @@
+//! Runs a property over seeded programs, and shrinks the first few that break it.
+
+use crate::model::naive::Model;
+use crate::model::tree::{Literal, Program, Row};
+use crate::model::{generate, host_predicates};
+use fastrand::Rng;
+use ludolog::lang::{self, Optimisation, Settings, World};
+use ludolog::{Diagnostic, Result, Source};
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// What went wrong. The text before the first colon stays the same while a program shrinks.
+pub type Verdict = Result<(), Box<dyn std::error::Error>>;
+
+pub fn same<T: PartialEq + std::fmt::Debug>(what: &str, found: T, expected: T) -> Verdict {
+    require(found == expected, || format!("{what}:\n   found {found:?}\nexpected {expected:?}"))
+}
+
+pub fn require(holds: bool, complaint: impl FnOnce() -> String) -> Verdict {
+    if holds { Ok(()) } else { Err(complaint().into()) }
+}
+
+/// How often each thing that a test is meant to meet was met.
+#[derive(Debug, Default)]
+pub struct Tally(BTreeMap<String, u64>);
+
+impl Tally {
+    pub fn add(&mut self, what: &str, met: bool) {
+        *self.0.entry(what.to_owned()).or_default() += u64::from(met);
+    }
+
+    #[track_caller]
+    pub fn at_least(&self, least: u64, names: impl IntoIterator<Item = impl AsRef<str>>) {
+        for name in names {
+            let name = name.as_ref();
+            assert!(self.0.get(name) >= Some(&least), "too little of `{name}` in {self:?}");
+        }
+    }
+}
+
+/// `count` seeds, or that many times `LUDOLOG_TEST_SCALE` for a longer search.
+pub fn seeds(count: u64) -> std::ops::Range<u64> {
+    0..count * std::env::var("LUDOLOG_TEST_SCALE").map_or(1, |scale| scale.parse().unwrap())
+}
+
+/// Settings with every shortcut, without each in turn, without any, and with threads.
+pub fn modes() -> Vec<Settings> {
+    let without = |disabled: &[Optimisation], threads| {
+        let mut settings = Settings::default();
+        (settings.disabled, settings.threads) = (disabled.to_vec(), threads);
+        settings
+    };
+    let threads = |off| 1 + usize::from(off == Optimisation::SmallJobsInline);
+    let each = Optimisation::ALL.map(|off| without(&[off], threads(off)));
+    [without(&[], 1)].into_iter().chain(each).chain([without(&Optimisation::ALL, 1)]).collect()
+}
+
+pub fn rows(world: &mut World, relation: &str) -> Result<Vec<Row>> {
+    world.facts(relation)?.collect()
+}
+
+/// A program, what it means, and one way of writing it.
+pub struct Case<'a> {
+    pub program: &'a Program,
+    pub model: Model,
+    pub compiled: lang::Program,
+    pub rng: Rng,
+    pub tally: &'a mut Tally,
+    order: Vec<usize>,
+}
+
+impl Case<'_> {
+    /// Compiles the same program with its rules, facts and literals in another order.
+    pub fn shuffle(&mut self) -> Result<()> {
+        (self.compiled, self.order) = compile(self.program, &mut self.rng)?;
+        Ok(())
+    }
+
+    /// A world in a mode picked at random.
+    pub fn world(&mut self) -> World {
+        let mut world = World::new(&self.compiled);
+        if self.rng.bool() {
+            *world.settings_mut() = generate::pick(&mut self.rng, &modes());
+        }
+        world
+    }
+
+    pub fn rule_on(&self, line: usize) -> usize {
+        self.order[line - 2]
+    }
+
+    /// The rules that some warnings are about, sorted.
+    pub fn blamed(&self, warnings: &[Diagnostic]) -> Vec<usize> {
+        let mut rules: Vec<_> =
+            warnings.iter().map(|w| self.rule_on(w.place().unwrap().1)).collect();
+        rules.sort();
+        rules
+    }
+
+    pub fn count_features(&mut self) {
+        for &at in &self.model.fired {
+            let features = self.program.features(&self.program.rules[at]);
+            features.iter().for_each(|feature| self.tally.add(feature, true));
+        }
+    }
+}
+
+fn compile(program: &Program, rng: &mut Rng) -> Result<(lang::Program, Vec<usize>)> {
+    let (text, order) = program.text(rng);
+    let builder = lang::Program::builder().source(Source::from(text)).predicates(host_predicates());
+    Ok((builder.compile()?, order))
+}
+
+/// Holds random programs, modelled for so many ticks, to a property.
+pub fn check(count: u64, ticks: u64, property: impl Fn(&mut Case) -> Verdict) -> Tally {
+    check_with(count, ticks, |rng| generate::program(rng, ticks), property)
+}
+
+pub fn check_with(
+    count: u64,
+    ticks: u64,
+    generate: impl Fn(&mut Rng) -> Program,
+    property: impl Fn(&mut Case) -> Verdict,
+) -> Tally {
+    let (mut tally, mut failures) = (Tally::default(), Vec::new());
+    for seed in seeds(count) {
+        let complaint = |program: &Program, tally: &mut Tally| {
+            let (model, mut rng) = (Model::of(program, ticks)?, Rng::with_seed(seed));
+            tally.add("programs", true);
+            let verdict = catch_unwind(AssertUnwindSafe(|| {
+                let (compiled, order) = compile(program, &mut rng)
+                    .map_err(|error| format!("{}: {error}", error.diagnostics()[0].message()))?;
+                property(&mut Case { program, model, compiled, rng, tally, order })
+            }));
+            verdict.unwrap_or_else(|_| Err("a panic".into())).err().map(|error| error.to_string())
+        };
+        let mut program = generate(&mut Rng::with_seed(seed));
+        let Some(mut last) = complaint(&program, &mut tally) else { continue };
+        let kind = |text: &str| text.split(':').next().map(str::to_owned);
+        while let Some(found) = smaller(&program).into_iter().find_map(|program| {
+            let text = complaint(&program, &mut tally).filter(|text| kind(text) == kind(&last))?;
+            Some((program, text))
+        }) {
+            (program, last) = found;
+        }
+        failures
+            .push(format!("seed {seed}, {last}\n{}", program.text(&mut Rng::with_seed(seed)).0));
+        if failures.len() == 5 {
+            break;
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+    println!("{tally:?}");
+    tally.at_least(count * 3 / 4, ["programs"]);
+    tally
+}
+
+/// The program without each rule, and then without each literal.
+fn smaller(program: &Program) -> Vec<Program> {
+    fn shorter(body: &[Literal]) -> Vec<Vec<Literal>> {
+        let with = |at: usize, new: &[Literal]| [&body[..at], new, &body[at + 1..]].concat();
+        let variants = |(at, literal): (usize, &Literal)| {
+            let mut all = Vec::from_iter((body.len() > 1).then(|| with(at, &[])));
+            match literal {
+                Literal::Choice(sides) => all.extend(sides.iter().map(|side| with(at, side))),
+                Literal::Aggregate { result, function, value, body } => {
+                    all.extend(shorter(body).into_iter().map(|body| {
+                        let (result, value) = (result.clone(), value.clone());
+                        with(at, &[Literal::Aggregate { result, function, value, body }])
+                    }));
+                }
+                _ => {}
+            }
+            all
+        };
+        body.iter().enumerate().flat_map(variants).collect()
+    }
+    let rules = 0..program.rules.len();
+    let edits = rules.clone().rev().map(|at| (at, None)).chain(rules.flat_map(|at| {
+        shorter(&program.rules[at].body).into_iter().map(move |body| (at, Some(body)))
+    }));
+    edits
+        .map(|(at, body)| {
+            let mut program = program.clone();
+            match body {
+                Some(body) => program.rules[at].body = body,
+                None => _ = program.rules.remove(at),
+            }
+            program
+        })
+        .collect()
+}

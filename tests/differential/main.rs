@@ -1,0 +1,8 @@
+//! The rule engine against a naive evaluator and against plain loops, on seeded random input.
+//!
+//! `LUDOLOG_TEST_SCALE=50 cargo test --test differential` searches fifty times as far.
+
+mod graphs;
+mod harness;
+mod model;
+mod programs;

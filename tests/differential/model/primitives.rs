@@ -1,0 +1,164 @@
+//! Arithmetic, comparisons, aggregates and predicates, as functions of plain values.
+
+use super::tree::Row;
+use ludolog::Value::{self, Float, Int};
+use ludolog::lang::{Predicate, Program, World};
+use std::cell::RefCell;
+use std::cmp::Ordering;
+
+fn float(number: f64) -> Option<Value> {
+    number.is_finite().then_some(Float(number + 0.0))
+}
+
+fn int(number: i128) -> Option<Value> {
+    number.try_into().ok().map(Int)
+}
+
+pub fn arithmetic(name: &str, operands: &[Value]) -> Option<Value> {
+    let numbers: Vec<f64> = operands.iter().map(Value::as_number).collect::<Option<_>>()?;
+    let ints: Vec<i128> = operands.iter().filter_map(Value::as_int).map(i128::from).collect();
+    match (name, &ints[..], &numbers[..]) {
+        ("min", ..) => operands.iter().min().cloned(),
+        ("max", ..) => operands.iter().max().cloned(),
+        ("+", &[a, b], _) => int(a + b),
+        ("-", &[a, b], _) => int(a - b),
+        ("*", &[a, b], _) => int(a * b),
+        ("//", &[a, b], _) => int(a.checked_div(b)?),
+        ("mod", &[a, b], _) => int((a.checked_rem(b)? + b) % b),
+        ("**", &[a @ -1..=1, b @ (1..)], _) => int(if b % 2 == 0 { a * a } else { a }),
+        ("**", &[a, b @ (0..)], _) => int(a.checked_pow(b.try_into().ok()?)?),
+        ("+", _, [a, b]) => float(a + b),
+        ("-", _, [a, b]) => float(a - b),
+        ("*", _, [a, b]) => float(a * b),
+        ("/", _, [a, b]) => float(a / b),
+        ("**", _, [a, b]) => float(a.powf(*b)),
+        ("-", &[a], _) => int(-a),
+        ("abs", &[a], _) => int(a.abs()),
+        ("floor" | "ceiling" | "round", &[a], _) => int(a),
+        ("-", _, [a]) => float(-a),
+        ("abs", _, [a]) => float(a.abs()),
+        ("floor", _, [a]) => int(a.floor() as i128),
+        ("ceiling", _, [a]) => int(a.ceil() as i128),
+        ("round", _, [a]) => int(a.round() as i128),
+        ("sqrt", _, [a]) => float(a.sqrt()),
+        _ => None,
+    }
+}
+
+fn by_value(a: &Value, b: &Value) -> Ordering {
+    match (a, b) {
+        (Int(i), Float(f)) | (Float(f), Int(i)) if f.fract() == 0.0 && *f as i128 == *i as i128 => {
+            Ordering::Equal
+        }
+        _ => a.cmp(b),
+    }
+}
+
+pub fn compare(sign: &str, a: &Value, b: &Value) -> bool {
+    match sign {
+        "==" => a == b,
+        "!=" | "\\=" | "\\==" => a != b,
+        "=:=" => by_value(a, b).is_eq(),
+        "=\\=" => by_value(a, b).is_ne(),
+        "<" => by_value(a, b).is_lt(),
+        "=<" | "<=" => by_value(a, b).is_le(),
+        ">" => by_value(a, b).is_gt(),
+        _ => by_value(a, b).is_ge(),
+    }
+}
+
+/// `None` is arithmetic without a result, and `Some(None)` is no answer.
+pub fn aggregate(function: &str, mut items: Vec<Value>) -> Option<Option<Value>> {
+    items.sort();
+    let whole: Option<i128> = items.iter().map(|item| item.as_int().map(i128::from)).sum();
+    let sum = || {
+        let floats = || items.iter().try_fold(0.0, |sum, item| Some(sum + item.as_number()?));
+        whole.map(|whole| whole as f64).or_else(floats)
+    };
+    Some(match function {
+        "count" => Some(Int(items.len() as i64)),
+        "min" => items.first().cloned(),
+        "max" => items.last().cloned(),
+        "list" => Some(Value::list(items)),
+        "sum" => Some(whole.map_or_else(|| float(sum()?), int)?),
+        _ if items.is_empty() => None,
+        _ => Some(float(sum()? / items.len() as f64)?),
+    })
+}
+
+pub fn spell(value: &Value) -> String {
+    match value {
+        Value::Symbol(text) => text.to_string(),
+        Value::Tuple(parts) => parts.iter().map(spell).collect::<Vec<_>>().join("&"),
+        other => other.to_string(),
+    }
+}
+
+/// Each predicate, with `+` for the arguments that must be given. The last two are the host's.
+pub const PREDICATES: [(&str, &str); 10] = [
+    ("between", "++?"),
+    ("member", "?+"),
+    ("length", "+?"),
+    ("nth0", "?+?"),
+    ("x", "+?"),
+    ("y", "+?"),
+    ("z", "+?"),
+    ("random", "++?"),
+    ("divisor", "+?"),
+    ("tag", "??"),
+];
+
+pub fn host_predicates() -> [Predicate; 2] {
+    [("divisor", "divisor(+N, -D)"), ("tag", "tag(?Thing, ?Tag)")].map(|(name, signature)| {
+        Predicate::new(signature, move |call| {
+            let given = Vec::from_iter(call.value(0).cloned());
+            answers(name, &given).unwrap().into_iter().try_for_each(|row| call.answer(row))
+        })
+    })
+}
+
+/// Whether a constant that is written in a call stands for a value that the call gives.
+pub fn lenient(name: &str, written: &Value, given: &Value) -> bool {
+    let same_word = written.as_symbol().zip(given.as_symbol());
+    matches!(name, "divisor" | "tag")
+        && (by_value(written, given).is_eq()
+            || same_word.is_some_and(|(a, b)| a.eq_ignore_ascii_case(b)))
+}
+
+/// Every row of a predicate for its `+` arguments, or `None` if there are too many.
+pub fn answers(name: &str, given: &[Value]) -> Option<Vec<Row>> {
+    let with = |last: Value| [given, &[last]].concat();
+    Some(match (name, given) {
+        ("between", &[Int(low), Int(high)]) if high.saturating_sub(low) > 20 => return None,
+        ("between", &[Int(low), Int(high)]) => (low..=high).map(Int).map(with).collect(),
+        ("member", [list @ Value::List(items)]) => {
+            items.iter().map(|item| vec![item.clone(), list.clone()]).collect()
+        }
+        ("nth0", [list @ Value::List(items)]) => (0..)
+            .zip(&**items)
+            .map(|(at, item)| vec![Int(at), list.clone(), item.clone()])
+            .collect(),
+        ("length", [Value::List(items)]) => vec![with(Int(items.len() as i64))],
+        ("x" | "y" | "z", [Value::Tuple(parts)]) => {
+            parts.get("xyz".find(name)?).cloned().map(with).into_iter().collect()
+        }
+        ("random", [key, Int(count @ 1..)]) => vec![with(Int(random(key, *count)))],
+        ("divisor", &[Int(n @ 1..=12)]) => {
+            (1..=n).filter(|d| n % d == 0).map(Int).map(with).collect()
+        }
+        ("tag", _) => {
+            let tags = [Int(1), Float(2.0), "a".into(), Int(1), Int(0), Int(1), Float(2.0)];
+            (0..).zip(tags).map(|(at, tag)| vec![Int(at % 3), tag]).collect()
+        }
+        _ => Vec::new(),
+    })
+}
+
+/// The language says only what the number depends on, so an empty world is asked for it.
+fn random(key: &Value, count: i64) -> i64 {
+    thread_local!(static EMPTY: RefCell<World> = World::new(&Program::compile("").unwrap()).into());
+    let goal = format!("random({key}, {count}, R)");
+    let drawn = EMPTY.with_borrow_mut(|world| world.query(goal).unwrap().next().unwrap().unwrap());
+    assert!((0..count).contains(&drawn));
+    drawn
+}
