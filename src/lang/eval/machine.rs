@@ -94,6 +94,8 @@ pub(super) struct Machine<'a> {
     pub values: Access<'a>,
     pub memos: Vec<Memo>,
     pub gathered: Gathered,
+    /// Whether the innermost negation has had a match.
+    noted: bool,
     /// Room for a key, or for the parts of a structure.
     pub scratch: Vec<Word>,
     cursors: Vec<Cursor<'a>>,
@@ -140,6 +142,7 @@ impl<'a> Machine<'a> {
             values,
             memos: (0..job.plan.memos).map(|_| Memo::default()).collect(),
             gathered: Gathered::default(),
+            noted: false,
             scratch: Vec::new(),
             cursors: cursors.collect(),
             sink,
@@ -294,10 +297,17 @@ impl<'a> Machine<'a> {
                 Ok(true)
             }
             Step::Exists { wanted, choices } => {
-                match choices.iter().try_for_each(|steps| self.run(steps)) {
+                let outer = std::mem::take(&mut self.noted);
+                let flow = choices.iter().try_for_each(|steps| self.run(steps));
+                let noted = std::mem::replace(&mut self.noted, outer);
+                match flow {
                     Err(Stop::Found) => Ok(*wanted),
-                    flow => flow.map(|()| !*wanted),
+                    flow => flow.map(|()| noted == *wanted),
                 }
+            }
+            Step::Note => {
+                self.noted = true;
+                Ok(true)
             }
             Step::Yield => {
                 let found =

@@ -195,6 +195,8 @@ pub(super) enum Step {
         best: Best,
     },
     Found,
+    /// Like `Found`, but the search goes on, so that its order cannot hide failed arithmetic.
+    Note,
     /// `identity` tells matches apart where two choices could give the same one.
     Gather {
         value: Reg,

@@ -163,7 +163,7 @@ impl Printer<'_> {
             Step::Improve { best, .. } => {
                 format!("keep the {} of {}", best.name(), self.atom(self.head, None))
             }
-            Step::Found | Step::Gather { .. } | Step::Yield => return None,
+            Step::Found | Step::Note | Step::Gather { .. } | Step::Yield => return None,
         })
     }
 }

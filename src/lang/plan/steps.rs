@@ -205,7 +205,7 @@ impl<'a> Planner<'a> {
                 None => {
                     let choices = self.choices(group, |me| {
                         me.open(&[]);
-                        Step::Found
+                        if literal.fallible() { Step::Note } else { Step::Found }
                     });
                     Step::Exists { wanted: false, choices }
                 }
