@@ -12,7 +12,7 @@
 use super::catalog::Catalog;
 use super::check::Goal;
 use super::program::Checked;
-use super::rule::{Atom, Kind, Literal, Reg, RelationId, Rule, schedule};
+use super::rule::{Atom, Kind, Literal, Reg, RelationId, Rule, TICK, schedule};
 use crate::term::Span;
 use rustc_hash::FxHashMap;
 
@@ -145,12 +145,18 @@ impl<'a> Rewriter<'a> {
         passed: &[Literal],
     ) -> Literal {
         let (id, wanted_args) = (atom.relation, pick(&atom.args, known, true));
-        if from.clause.number.is_none()
-            && wanted_args.iter().all(|&reg| from.clause.is_constant(reg))
-            && let Some((answers, reached)) = self.factor(id, known)
-        {
-            self.done.push(derived(from, reached, wanted_args, Vec::new()));
-            return literal(answers, pick(&atom.args, known, false));
+        let fixed = fixed_by(from, passed);
+        let constant: Vec<_> = atom.args.iter().map(|&reg| fixed[reg]).collect();
+        // If the constants cannot all be used, one fewer may do: `reach(hall, vault)`.
+        let fewer = (0..constant.len()).rev().filter(|&left_out| constant[left_out]);
+        let fewer = fewer.map(|out| (0..known.len()).map(|at| constant[at] && at != out).collect());
+        for start in std::iter::once(constant.clone()).chain(fewer) {
+            if let Some((answers, reached)) = self.factor(id, &start) {
+                let equations = passed.iter().filter(|l| is_equation(l) && l.ready(&fixed));
+                let start_args = pick(&atom.args, &start, true);
+                self.done.push(derived(from, reached, start_args, equations.cloned().collect()));
+                return literal(answers, pick(&atom.args, &start, false));
+            }
         }
         let (copy, wanted) = match self.copies.get(&(id, known.to_vec())) {
             Some(&pair) => pair,
@@ -182,7 +188,11 @@ impl<'a> Rewriter<'a> {
     fn factor(&mut self, id: RelationId, known: &[bool]) -> Option<(RelationId, RelationId)> {
         let open = known.iter().filter(|&&known| !known).count();
         let stratum = &self.program.strata[self.program.stratum_of[id]];
-        if open == 0 || stratum.relations.len() > 1 || !stratum.is_recursive() {
+        if open == 0
+            || open == known.len()
+            || stratum.relations.len() > 1
+            || !stratum.is_recursive()
+        {
             return None;
         }
         let next = self.catalog.relations.len();
@@ -200,6 +210,18 @@ impl<'a> Rewriter<'a> {
         self.pending.extend(rules);
         Some((answers, reached))
     }
+}
+
+fn is_equation(literal: &Literal) -> bool {
+    matches!(literal.kind, Kind::Same(..))
+}
+
+/// The registers that can have only one value: constants, and what is equated with them.
+fn fixed_by(rule: &Rule, literals: &[Literal]) -> Vec<bool> {
+    let mut fixed = rule.clause.bound();
+    fixed[TICK] = false;
+    schedule(literals.iter().filter(|literal| is_equation(literal)), &mut fixed, |_| true);
+    fixed
 }
 
 fn distinct_variables(rule: &Rule, regs: &[Reg]) -> bool {

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// What went wrong. The text before the first colon stays the same while a program shrinks.
-pub type Verdict = Result<(), Box<dyn std::error::Error>>;
+pub type Verdict<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 pub fn same<T: PartialEq + std::fmt::Debug>(what: &str, found: T, expected: T) -> Verdict {
     require(found == expected, || format!("{what}:\n   found {found:?}\nexpected {expected:?}"))
@@ -105,7 +105,7 @@ impl Case<'_> {
     }
 }
 
-fn compile(program: &Program, rng: &mut Rng) -> Result<(lang::Program, Vec<usize>)> {
+pub fn compile(program: &Program, rng: &mut Rng) -> Result<(lang::Program, Vec<usize>)> {
     let (text, order) = program.text(rng);
     let builder = lang::Program::builder().source(Source::from(text)).predicates(host_predicates());
     Ok((builder.compile()?, order))

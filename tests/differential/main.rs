@@ -2,7 +2,10 @@
 //!
 //! `LUDOLOG_TEST_SCALE=50 cargo test --test differential` searches fifty times as far.
 
+mod goals;
 mod graphs;
 mod harness;
 mod model;
 mod programs;
+mod proofs;
+mod worlds;

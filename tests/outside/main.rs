@@ -2,6 +2,7 @@
 //!
 //! Run them with `cargo test --test outside`; `.ci/run` installs what they need.
 
+mod battle;
 mod browser;
 #[path = "../common/mod.rs"]
 mod common;
@@ -10,4 +11,3 @@ mod facts;
 mod lp_solve;
 mod report;
 mod types;
-mod battle;

@@ -28,18 +28,19 @@ impl Evaluator<'_> {
         let mut least: Option<(Span, Failure)> = None;
         for tried in 0..COMBINATIONS {
             let Some(failing) = combinations.get(tried).cloned() else { break };
-            let body =
-                failing.iter().fold(rule.body.iter().collect(), |body, &id| expose(body, id));
-            let body =
-                schedule(body, &mut clause.bound(), |literal| !failing.contains(&literal.id));
-            let plan = self.plan_matches(clause, body, &[], &failing);
-            let others = self.matches(&plan, clause, &[], |found| {
-                let first = found.failures.values().min();
-                if least.is_none() || first < least.as_ref() {
-                    least = first.cloned();
-                }
-                ControlFlow::Continue(())
-            })?;
+            let mut others = Vec::new();
+            for body in expose(&rule.body, &failing) {
+                let body =
+                    schedule(body, &mut clause.bound(), |literal| !failing.contains(&literal.id));
+                let plan = self.plan_matches(clause, body, &[], &failing);
+                others.extend(self.matches(&plan, clause, &[], |found| {
+                    let first = found.failures.values().min();
+                    if first.is_some() && (least.is_none() || first < least.as_ref()) {
+                        least = first.cloned();
+                    }
+                    ControlFlow::Continue(())
+                })?);
+            }
             // Two failures in one match must not hide each other.
             for other in others {
                 let mut wider = [&failing[..], &[other]].concat();
@@ -63,15 +64,15 @@ impl Evaluator<'_> {
     }
 }
 
-/// Replaces each negation or aggregate around literal `id` by the choice that holds it.
-fn expose(body: Vec<&Literal>, id: usize) -> Vec<&Literal> {
-    let holds = |literal: &Literal| literal.flatten().iter().any(|inner| inner.id == id);
-    let open = |literal| {
-        let mut choices = Literal::group(literal).into_iter().flat_map(|group| &group.choices);
-        match choices.find(|choice| choice.iter().any(holds)) {
-            Some(choice) => expose(choice.iter().collect(), id),
-            None => vec![literal],
-        }
-    };
-    body.into_iter().flat_map(open).collect()
+/// The bodies in which each negation or aggregate around a `failing` literal is replaced by one of
+/// the choices that hold it.
+fn expose<'a>(body: &'a [Literal], failing: &[usize]) -> Vec<Vec<&'a Literal>> {
+    let holds = |literal: &Literal| literal.flatten().iter().any(|l| failing.contains(&l.id));
+    body.iter().fold(vec![Vec::new()], |before, literal| {
+        let choices = literal.group().into_iter().flat_map(|group| &group.choices);
+        let choices = choices.filter(|choice| choice.iter().any(holds));
+        let mut next: Vec<_> = choices.flat_map(|choice| expose(choice, failing)).collect();
+        next.extend(next.is_empty().then(|| vec![literal]));
+        before.iter().flat_map(|a| next.iter().map(move |b| [&a[..], b].concat())).collect()
+    })
 }

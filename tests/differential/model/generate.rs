@@ -198,7 +198,7 @@ impl<'a> Writer<'a> {
 
     fn equation(&mut self) -> Literal {
         let given =
-            if self.one_in(3) { self.structure(Self::argument) } else { self.expression(2) };
+            if self.one_in(3) { self.structure(|me| me.expression(1)) } else { self.expression(2) };
         match given {
             Term::Variable(_) => Literal::Equal(self.pattern(), given),
             _ => Literal::Equal(self.result(), given),

@@ -13,9 +13,11 @@ pub type When = (usize, Option<u64>);
 pub type Fact = (When, Row);
 pub type Tables = BTreeMap<When, BTreeSet<Row>>;
 
-const MOST_ROWS: usize = 150;
-const MOST_STEPS: usize = 30_000;
+const MOST_ROWS: usize = 60;
+const MOST_STEPS: usize = 3_000;
 const LONGEST_VALUE: usize = 120;
+/// Variables with higher numbers than this hold what is computed, unless they are anonymous.
+const UNWRITTEN: usize = 1_000;
 
 /// What a program means.
 #[derive(Default)]
@@ -45,7 +47,7 @@ impl Model {
         };
         let relations = || (0..program.relations.len()).filter(|&id| due(id));
         let mut next: Tables = relations().map(|id| ((id, tick), BTreeSet::new())).collect();
-        for _ in 0..25 {
+        for _ in 0..15 {
             self.tables.extend(next.clone());
             let mut warned = Vec::new();
             for (at, rule) in program.rules.iter().enumerate().filter(|(_, r)| due(r.relation)) {
@@ -56,7 +58,8 @@ impl Model {
             }
             for (&(id, _), rows) in &mut next {
                 keep_best(program, id, rows);
-                let long = |value: &Value| value.to_string().len() > LONGEST_VALUE;
+                let long =
+                    |v: &Value| v.as_number().is_none() && v.to_string().len() > LONGEST_VALUE;
                 if rows.len() > MOST_ROWS || rows.iter().flatten().any(long) {
                     return None;
                 }
@@ -94,7 +97,7 @@ pub fn derive(
     if rule.only_at.is_some_and(|only| tick != Some(only)) {
         return Some((Vec::new(), false));
     }
-    let (mut names, mut computed) = (Names(1_000, 0), Vec::new());
+    let (mut names, mut computed) = (Names(UNWRITTEN, 0), Vec::new());
     let mut body = names.body(&rule.body);
     let head: Vec<_> = rule.args.iter().map(|arg| names.term(arg, &mut computed)).collect();
     body.append(&mut computed);
@@ -214,8 +217,12 @@ impl Search<'_> {
         let inner = |body| {
             let all = self.all(body, &State { failed: false, ..state.clone() }, depth + 1)?;
             let (failed, sound): (Vec<_>, Vec<_>) = all.into_iter().partition(|s| s.failed);
-            let distinct: BTreeMap<_, _> =
-                sound.into_iter().map(|s| (s.values.clone(), s)).collect();
+            let written = |state: &State| {
+                let mut values = state.values.clone();
+                values.retain(|variable, _| variable.anonymous || variable.number < UNWRITTEN);
+                values
+            };
+            let distinct: BTreeMap<_, _> = sound.into_iter().map(|s| (written(&s), s)).collect();
             Some((distinct, Vec::from_iter(failed.first().map(|_| failure()))))
         };
         Some(match literal {
@@ -352,7 +359,13 @@ fn inputs<'a>(name: &str, args: &'a [Term]) -> impl Iterator<Item = &'a Term> + 
 }
 
 fn known(term: &Term, state: &State) -> bool {
-    term.variables().all(|variable| state.values.contains_key(&variable))
+    match term {
+        Term::Variable(variable) => state.values.contains_key(variable),
+        Term::Constant(_) | Term::Tick => true,
+        Term::Structure(_, parts) | Term::Arithmetic(_, parts) | Term::Template(parts) => {
+            parts.iter().all(|part| known(part, state))
+        }
+    }
 }
 
 fn ready(literal: &Literal, state: &State, depth: u8) -> bool {

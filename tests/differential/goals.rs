@@ -1,0 +1,163 @@
+//! Goals with constants, for which the engine derives only a part of each relation.
+
+use crate::harness::{Case, Verdict, check, check_with, same};
+use crate::model::generate::{self, pick};
+use crate::model::naive::derive;
+use crate::model::tree::{Literal, Program, Relation, Row, Rule, Term, Variable};
+use fastrand::Rng;
+use ludolog::lang::{self, World};
+use ludolog::{Result, Value};
+use std::collections::BTreeSet;
+
+/// Asks a goal, which is a rule whose head lists the goal's variables.
+pub fn same_answers(case: &mut Case, world: &mut World, goal: &Rule, tick: Option<u64>) -> Verdict {
+    let text = case.program.body(&goal.body, &mut case.rng);
+    let Some((found, _)) = derive(case.program, &case.model.tables, goal, tick) else {
+        return Ok(());
+    };
+    let answers =
+        world.query::<Row>(&*text).map_err(|error| format!("refused: {text}: {error}"))?;
+    let column = |name: &String| goal.args.iter().position(|arg| arg.to_string() == *name).unwrap();
+    let columns: Vec<_> = answers.variables().iter().map(column).collect();
+    same("columns", columns.len(), goal.args.len())?;
+    let arrange = |row: Row| columns.iter().map(|&at| row[at].clone()).collect();
+    let expected: BTreeSet<Row> = found.into_iter().map(|(row, _)| arrange(row)).collect();
+    let mut answers: Vec<_> = answers.collect::<Result<_>>()?;
+    // A lone host predicate keeps its own order.
+    if text.starts_with("tag") || text.starts_with("divisor") {
+        answers.sort();
+    }
+    case.tally.add("answered", !expected.is_empty());
+    same(&format!("answers: {text}"), answers, expected.into_iter().collect())
+}
+
+/// A world to which the program's facts are given by the host instead.
+fn with_inserted_facts(case: &mut Case) -> Result<World> {
+    let mut world = case.world();
+    for (id, relation) in case.program.relations.iter().enumerate() {
+        let facts = case.program.rules.iter().filter(|rule| rule.relation == id);
+        world.clear(&relation.signature())?;
+        world.extend(&relation.signature(), facts.filter_map(Rule::row))?;
+    }
+    Ok(world)
+}
+
+#[test]
+fn random_goals_agree() {
+    let tally = check(400, 0, |case| {
+        let mut world = case.world();
+        for _ in 0..4 {
+            let goal = generate::goal(&mut case.rng, case.program);
+            same_answers(case, &mut world, &goal, None)?;
+        }
+        let unfounded = |rule: &usize| !case.model.warned.contains_key(rule);
+        let mut warnings = world.take_warnings();
+        // Those on the first line are about the goals themselves.
+        warnings.retain(|warning| warning.place().is_some_and(|place| place.1 > 1));
+        same("warnings", case.blamed(&warnings).into_iter().find(unfounded), None)
+    });
+    tally.at_least(300, ["answered"]);
+}
+
+fn variable(number: usize) -> Term {
+    Term::Variable(Variable { depth: 0, number, anonymous: false })
+}
+
+/// Rules in the shapes that can be factored, and near misses of them.
+fn recursion(rng: &mut Rng) -> Program {
+    let arity = pick(rng, &[2, 2, 3]);
+    let shapes = [("e", 2, 0), ("f", 1, 0), ("g", arity, 0), ("p", arity, 1), ("q", arity, 2)];
+    let relation = |(name, arity, level)| Relation { name, arity, level, timed: false, mark: None };
+    let (relations, domain) = (shapes.map(relation).to_vec(), (0..4).map(Value::Int).collect());
+    let mut program = Program { relations, domain, rules: Vec::new() };
+    for (id, most) in [7, 4, 5, 3, 2].into_iter().enumerate() {
+        for _ in 0..rng.usize(most / 2..most) {
+            program.rules.push(Rule::fact(id, None, generate::row(rng, &program, id)));
+        }
+    }
+    let atom = |relation, args| Literal::Atom { relation, lag: 0, args };
+    let rule = |relation, args, body| Rule { relation, only_at: None, args, marked: false, body };
+    let head: Vec<_> = (0..arity).map(variable).collect();
+    let with = |column: usize, term: &Term| {
+        let mut args = head.clone();
+        args[column] = term.clone();
+        args
+    };
+    program.rules.push(rule(3, head.clone(), vec![atom(2, head.clone())]));
+    for relation in [3, 3, 4, 3].into_iter().take(rng.usize(1..5)) {
+        let (column, other, middle) = (rng.usize(..arity), rng.usize(..arity), variable(arity));
+        let mut body = vec![atom(3, with(column, &middle))];
+        body.push(match rng.u32(..4) {
+            0 if other != column => atom(pick(rng, &[3, relation]), with(other, &middle)),
+            1 => atom(0, vec![head[column].clone(), middle]),
+            _ => atom(0, vec![middle, head[column].clone()]),
+        });
+        let (any, constant) = (variable(rng.usize(..=arity)), Term::Constant(rng.i64(0..4).into()));
+        match rng.u32(..12) {
+            0 => body.push(atom(1, vec![any])),
+            1 => body.push(Literal::Not(atom(1, vec![any]).into())),
+            2 => body.push(Literal::Compare("!=", any, head[other].clone())),
+            3 => body.push(Literal::Equal(any, constant)),
+            4 => body.push(atom(3, with(other, &constant))),
+            5 => body.push(atom(3, head.iter().rev().cloned().collect())),
+            6 => body.push(atom(3, with(other, &any))),
+            _ => {}
+        }
+        let args = if rng.u32(..8) == 0 { with(other, &head[0]) } else { head.clone() };
+        program.rules.push(rule(relation, args, body));
+    }
+    program
+}
+
+#[test]
+fn bound_goals_on_every_shape_of_recursion_agree() {
+    let tally = check_with(300, 0, recursion, |case| {
+        let mut world = with_inserted_facts(case)?;
+        let arity = case.program.relations[3].arity;
+        for given in 1..1 << arity {
+            let relation = pick(&mut case.rng, &[3, 3, 4]);
+            let arg = |at: usize| match given >> at & 1 {
+                1 => Term::Constant(case.rng.i64(0..4).into()),
+                _ => variable(at),
+            };
+            let args: Vec<_> = (0..arity).map(arg).collect();
+            let open = args.iter().flat_map(Term::variables).map(Term::Variable).collect();
+            let body = vec![Literal::Atom { relation, lag: 0, args }];
+            let goal = Rule { relation, only_at: None, args: open, marked: false, body };
+            same_answers(case, &mut world, &goal, None)?;
+        }
+        Ok(())
+    });
+    tally.at_least(500, ["answered"]);
+}
+
+#[test]
+fn a_bound_goal_costs_what_it_reaches() {
+    let steps = ["reach(A, B), link(B, C)", "link(A, B), reach(B, C)", "reach(A, B), reach(B, C)"];
+    let goals = [
+        ("reach(0, X)", 1_000),
+        ("reach(X, 1000)", 1_000),
+        ("reach(0, 1000)", 1),
+        ("reach(1000, 0)", 0),
+        ("X = 0, reach(X, Y)", 1_000),
+        ("reach(0, X), reach(X, 1000)", 999),
+        ("from_start(X)", 1_000),
+        ("from_start(1000)", 1),
+        ("reach(0, X), !reach(500, X)", 500),
+        ("N = count : { reach(0, _) }, N == 1000", 1),
+    ];
+    for step in steps {
+        let rules = format!(
+            "reach(A, B) :- link(A, B). reach(A, C) :- {step}. from_start(X) :- reach(0, X)."
+        );
+        let mut linked = World::new(&lang::Program::compile(rules).unwrap());
+        // The closure has half a million facts.
+        linked.extend("link", (0..1_000).map(|at| (at, at + 1))).unwrap();
+        linked.settings_mut().max_facts = 10_000;
+        for (goal, count) in goals {
+            let found = linked.clone().query::<Row>(goal).map(|answers| answers.len());
+            assert_eq!(found.map_err(|error| error.to_string()), Ok(count), "{goal} with {step}");
+        }
+        assert_eq!(linked.evaluate().unwrap_err().kind(), ludolog::ErrorKind::Limit);
+    }
+}
