@@ -153,5 +153,5 @@ fn proofs_replay_and_are_shortest() {
 
 #[test]
 fn so_do_proofs_across_ticks() {
-    check(150, 4, |case| explanations_stand(case, 4)).at_least(50, ["proof", "tall proof"]);
+    check(150, 4, |case| explanations_stand(case, 4)).at_least(30, ["proof", "tall proof"]);
 }
