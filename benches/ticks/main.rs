@@ -1,5 +1,6 @@
 //! What a tick costs, in time and in memory. `docs/performance.md` gives the method.
 
+mod actors;
 #[path = "../common/mod.rs"]
 mod common;
 mod names;
@@ -18,6 +19,9 @@ fn main() -> Result<()> {
     if options.wants("skirmish") {
         parts.push(skirmish::compare(&options)?);
     }
+    if options.wants("actors") {
+        parts.push(actors::compare(&options)?);
+    }
     parts.extend(memory);
     options.publish("ticks", &parts.join("\n"));
     Ok(())
@@ -33,6 +37,10 @@ impl Times {
         let answer = std::hint::black_box(work());
         self.0.push((cpu_time() - start).as_secs_f64() * 1e6);
         answer
+    }
+
+    fn after(mut self, ticks: usize) -> Self {
+        Self(self.0.split_off(ticks))
     }
 
     fn plus(&self, other: &Self) -> Self {
