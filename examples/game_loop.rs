@@ -28,14 +28,14 @@ fn main() -> Result<()> {
         println!("{tick:3}  {}", draw(&mut world)?);
 
         // The end of `alive` comes once, so it is the moment for sounds and effects.
-        let gone: Vec<String> = world.vanished("alive")?.collect::<Result<_>>()?;
+        let gone: Vec<String> = world.vanished("alive")?.into_vec()?;
         for actor in &gone {
             println!("     the {actor} is gone");
         }
         if gone.iter().any(|actor| actor == "hero") {
             println!("     back to the last safe tick");
             world = checkpoint.clone();
-        } else if world.query::<()>("!poisoned(hero, _), !moveTo(hero, _)")?.len() == 1 {
+        } else if world.holds("safe", "hero")? {
             checkpoint = world.clone();
         }
     }
@@ -55,11 +55,11 @@ fn draw(world: &mut World) -> Result<String> {
         }
     }
     let mut frame = String::from_iter(tiles);
-    for hp in world.query::<usize>("hp(hero, Hp)")? {
-        frame += &format!("  Hp {:2}", hp?);
+    if let Some(hp) = world.facts_of::<u32>("hp", "hero")?.first()? {
+        frame += &format!("  Hp {hp:2}");
     }
-    for left in world.query::<u32>("poisoned(hero, Left)")? {
-        frame += &format!("  poisoned for {}", left?);
+    if let Some(left) = world.facts_of::<u32>("poisoned", "hero")?.first()? {
+        frame += &format!("  poisoned for {left}");
     }
     Ok(frame)
 }

@@ -24,10 +24,14 @@ pub use term::{Diagnostic, Error, ErrorKind, Result, Source, Value};
 mod manual {
     #[doc = include_str!("../docs/battles.md")]
     mod battles {}
+    #[doc = include_str!("../docs/embedding.md")]
+    mod embedding {}
     #[doc = include_str!("../docs/grids.md")]
     mod grids {}
     #[doc = include_str!("../docs/lp.md")]
     mod lp {}
+    #[doc = include_str!("../docs/tutorial.md")]
+    mod tutorial {}
     #[doc = include_str!("../docs/types.md")]
     mod types {}
 }

@@ -55,5 +55,5 @@ impl Times {
 }
 
 fn read<T: DeserializeOwned>(world: &mut World, relation: &str) -> Result<Vec<T>> {
-    world.facts(relation)?.collect()
+    world.facts(relation)?.into_vec()
 }

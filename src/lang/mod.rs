@@ -11,7 +11,7 @@
 //! )?;
 //! let mut world = World::new(&program);
 //! world.extend("link", [("hall", "stairs"), ("stairs", "vault")])?;
-//! let rooms: Vec<String> = world.query("reach(hall, Room)")?.collect::<Result<_, _>>()?;
+//! let rooms: Vec<String> = world.query("reach(hall, Room)")?.into_vec()?;
 //! assert_eq!(rooms, ["stairs", "vault"]);
 //! # Ok::<(), ludolog::Error>(())
 //! ```

@@ -105,7 +105,8 @@ impl ProgramBuilder {
     }
 
     /// Says that the host supplies a relation, as `:- dynamic name/arity.` does in the text.
-    pub fn declare(mut self, name: &str, arity: usize) -> Self {
+    #[cfg(feature = "cli")]
+    pub(crate) fn declare(mut self, name: &str, arity: usize) -> Self {
         self.declared.push((name.to_owned(), arity));
         self
     }

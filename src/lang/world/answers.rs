@@ -110,6 +110,18 @@ impl<'a, T> Answers<'a, T> {
     }
 }
 
+impl<T: DeserializeOwned> Answers<'_, T> {
+    /// All the rows, or the error of the first that does not fit.
+    pub fn into_vec(self) -> Result<Vec<T>> {
+        self.collect()
+    }
+
+    /// The first row, if there is one.
+    pub fn first(mut self) -> Result<Option<T>> {
+        self.next().transpose()
+    }
+}
+
 impl<T: DeserializeOwned> Iterator for Answers<'_, T> {
     type Item = Result<T>;
 

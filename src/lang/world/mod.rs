@@ -7,6 +7,7 @@ mod answers;
 mod inspect;
 #[cfg(feature = "cli")]
 mod load;
+mod lookup;
 mod query;
 mod save;
 mod ticks;

@@ -1,0 +1,94 @@
+//! Questions about one thing, asked with the host's own values instead of a goal's text.
+
+use super::{Answers, World, wrong_width};
+use crate::lang::convert::to_row;
+use crate::lang::rule::RelationId;
+use crate::lang::store::{Index, Relation, Route, Set, Word};
+use crate::{Result, Value};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+impl World {
+    /// Whether a fact holds. For a timed relation, whether it does in the latest tick.
+    pub fn holds(&mut self, relation: &str, row: impl Serialize) -> Result<bool> {
+        let mut values = Vec::new();
+        to_row(&row, &mut values)?;
+        let id = self.catalog().resolve(relation, Some(values.len()))?;
+        let words =
+            self.prepare_lookup(id, relation, self.catalog().relations[id].arity, &values)?;
+        Ok(self.tables[id].rows().contains(&words))
+    }
+
+    /// The other columns of the facts that begin with `key`, sorted. A tuple is a key of several
+    /// columns. The first call after a change may build an index, and later ones only look it up.
+    ///
+    /// ```
+    /// use ludolog::lang::{Program, World};
+    ///
+    /// let mut world = World::new(&Program::compile("hp(hero, 7). hp(bat, 1).")?);
+    /// assert_eq!(world.facts_of::<u32>("hp", "hero")?.first()?, Some(7));
+    /// assert!(world.holds("hp", ("bat", 1))?);
+    /// # Ok::<(), ludolog::Error>(())
+    /// ```
+    pub fn facts_of<T: DeserializeOwned>(
+        &mut self,
+        relation: &str,
+        key: impl Serialize,
+    ) -> Result<Answers<'_, T>> {
+        let mut values = Vec::new();
+        to_row(&key, &mut values)?;
+        let id = self.catalog().resolve(relation, None)?;
+        let arity = self.catalog().relations[id].arity;
+        let Some(rest) = arity.checked_sub(values.len()) else {
+            return Err(wrong_width(relation, arity, values.len()));
+        };
+        if values.is_empty() {
+            return self.facts(relation);
+        }
+        let key = self.prepare_lookup(id, relation, values.len(), &values)?;
+        let rows = after(&mut self.tables[id], &key);
+        let label = format!("`{relation}` after its key");
+        Ok(Answers::sorted(&self.values, rows.into(), rest, label, Vec::new()))
+    }
+
+    /// Brings a relation up to date, and gives the words of `width` values to look for in it.
+    fn prepare_lookup(
+        &mut self,
+        id: RelationId,
+        relation: &str,
+        width: usize,
+        values: &[Value],
+    ) -> Result<Vec<Word>> {
+        let (mut budget, mut words) = (self.begin(), Vec::new());
+        self.refresh([id], &mut budget)?;
+        self.import(relation, width, values, &mut words)?;
+        Ok(words)
+    }
+}
+
+/// What follows `key`, which is not empty, in the rows that begin with it.
+fn after(table: &mut Relation, key: &[Word]) -> Index {
+    let (width, known) = (table.rows().width(), key.len());
+    if known == width {
+        let mut unit = Index::new(1, 0);
+        if table.rows().contains(key) {
+            unit.insert(&[Word::ZERO]);
+        }
+        return unit;
+    }
+    let leaf = if table.rows().leaf() < known { width - 1 } else { table.rows().leaf() };
+    let route = Route { leaf, part: if known + 1 < width { (0..known).collect() } else { vec![] } };
+    table.prepare(&route);
+    let index = |part| table.get(leaf, part).expect("it was just prepared");
+    let mut rest = Index::new(width - known, leaf - known);
+    match index(&route.part).find(key) {
+        Some(leaves) if route.part.is_empty() => rest.add_all(&[], leaves, &Set::EMPTY),
+        Some(groups) => {
+            for (whole, leaves) in groups.iter().map(|number| index(&[]).group(number.0 as usize)) {
+                rest.add_all(&whole[known..], leaves, &Set::EMPTY);
+            }
+        }
+        None => {}
+    }
+    rest
+}
