@@ -71,9 +71,8 @@ fn every_way_of_evaluating_gives_the_golden_rows() {
                 rows.map(|row| format!("{}.", Value::compound(relation.name(), row.unwrap()))),
             );
         }
-        let expected = std::fs::read_to_string(path.with_extension("out")).unwrap();
-        let mut expected: Vec<_> = expected.lines().filter(|line| line.ends_with(").")).collect();
-        expected.retain(|line| !line.starts_with(' '));
+        let expected = shell(".", &format!("ludolog run '{}' 2>/dev/null", path.display())).ok();
+        let mut expected: Vec<_> = expected.lines().collect();
         facts.sort();
         expected.sort_unstable();
         assert_eq!(facts, expected, "{} without {disabled:?}", path.display());

@@ -9,5 +9,6 @@ mod common;
 mod export;
 mod facts;
 mod lp_solve;
+mod plunit;
 mod report;
 mod types;

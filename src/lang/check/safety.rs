@@ -2,7 +2,7 @@
 
 use crate::Diagnostic;
 use crate::lang::rule::{Clause, Kind, Literal, Reg, Rule, schedule};
-use crate::term::Span;
+use crate::term::{Span, nearest};
 
 /// The unbound variables of one clause's rules, each reported once.
 pub(super) fn unbound(rules: &[Rule]) -> Vec<Diagnostic> {
@@ -54,7 +54,10 @@ fn describe(clause: &Clause, reg: Reg, literal: Option<&Literal>, choices: bool)
         clause.mentions.iter().filter(|&&(span, r)| r == reg && within.to(span) == within);
     let span: Span = mentions.next().map_or(clause.registers[reg].span, |&(span, _)| span);
     let error = |message: String| clause.source.error(span, message);
-    let positive = format!("use `{name}` in a positive atom, such as `thing({name})`");
+    let positive = match misspelling(clause, reg) {
+        Some(other) => format!("spell `{name}` and `{other}` alike, if they are one variable"),
+        None => format!("use `{name}` in a positive atom, such as `thing({name})`"),
+    };
     let diagnostic = match literal.filter(|literal| !literal.in_head).map(|literal| &literal.kind) {
         Some(Kind::Call(callee, _)) => {
             let needs = format!("`{}` needs `{name}` to be given", callee.name());
@@ -86,4 +89,16 @@ fn describe(clause: &Clause, reg: Reg, literal: Option<&Literal>, choices: bool)
             .help(format!("arithmetic, templates and comparisons never bind; {positive}")),
     };
     if choices { diagnostic.note("each side of a `;` has to bind it") } else { diagnostic }
+}
+
+/// A variable with nearly the same name, where one of the two is written only once.
+fn misspelling(clause: &Clause, reg: Reg) -> Option<&str> {
+    let name = |reg: Reg| clause.registers[reg].name.as_deref().filter(|name| name.len() > 2);
+    let mut uses = vec![0; clause.registers.len()];
+    clause.mentions.iter().for_each(|&(_, reg)| uses[reg] += 1);
+    let written = name(reg)?;
+    // `Hp1` beside `Hp2` is a choice, not a slip.
+    let stem = |name: &str| name.trim_end_matches(char::is_numeric).to_owned();
+    let others = (0..uses.len()).filter(|&other| uses[other] == 1 || uses[reg] == 1);
+    nearest(written, others.filter_map(name).filter(|other| stem(other) != stem(written)))
 }

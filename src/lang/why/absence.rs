@@ -3,6 +3,7 @@
 //! A body is taken in the order written, as far as that order can run. The literal blamed is the
 //! first that no match of those before it gets past.
 
+use super::numbering::at_tick;
 use super::{Inquiry, Reason, Step, When, written};
 use crate::Result;
 use crate::lang::rule::{Kind, Literal, Reg, Rule, schedule};
@@ -31,7 +32,7 @@ impl Inquiry<'_> {
             });
             let lone_atom = goal.rules.len() == 1 && rule.body.len() == 1;
             if !(lone_atom && absent.is_some()) {
-                let step = self.stops(rule, &stop);
+                let step = self.stops(rule, &stop, tick);
                 self.steps[root].premises.push(step);
             }
             if let Some((when, row)) = absent {
@@ -73,7 +74,7 @@ impl Inquiry<'_> {
             }
             let stop = self.stop(rule, &given, tick)?;
             if stop.at.is_some() {
-                steps.push(self.stops(rule, &stop));
+                steps.push(self.stops(rule, &stop, tick));
             }
         }
         Ok(steps)
@@ -104,9 +105,9 @@ impl Inquiry<'_> {
         Ok(Stop { held, at: None, regs })
     }
 
-    fn stops(&mut self, rule: &Rule, stop: &Stop) -> usize {
+    fn stops(&mut self, rule: &Rule, stop: &Stop, tick: Option<u64>) -> usize {
         let span = stop.at.map_or(rule.clause.span, |literal| literal.span);
-        let quote = |span| rule.clause.quote(span, &stop.regs, &self.world.values);
+        let quote = |span| at_tick(rule.clause.quote(span, &stop.regs, &self.world.values), tick);
         let held = written(stop.held.iter().copied().filter(|literal| literal.span != span));
         let held: Vec<_> = held
             .into_iter()

@@ -5,6 +5,7 @@
 
 mod absence;
 mod explanation;
+mod numbering;
 mod proof;
 
 pub use explanation::{Explanation, Reason, Step};

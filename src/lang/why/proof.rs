@@ -3,6 +3,7 @@
 //! The search collects, layer by layer, every way to derive each fact that it has met. A proof of
 //! height `h` lies within the first `h` layers, so it can stop as soon as the goal has one.
 
+use super::numbering::at_tick;
 use super::{Inquiry, Reason, Step, When, snapshot, visible, written};
 use crate::Result;
 use crate::lang::Program;
@@ -304,7 +305,7 @@ impl Inquiry<'_> {
                         pending.push(node);
                         self.add(Step::new(text, Reason::Given))
                     }),
-                    None => self.add(Step::new(text, Reason::Condition)),
+                    None => self.add(Step::new(at_tick(text, when.1), Reason::Condition)),
                 });
             }
             self.steps[numbers[&at]] = match at {
