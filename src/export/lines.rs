@@ -92,11 +92,13 @@ impl Lines {
     }
 
     /// An encoder for rows from the middle of the output.
+    #[cfg(feature = "cli")]
     pub(super) fn fork(&self) -> Self {
         Self { started: true, ..self.clone() }
     }
 
     /// Adds rows that a fork has encoded.
+    #[cfg(feature = "cli")]
     pub(super) fn append(&mut self, mut rows: &[u8], out: &mut Vec<u8>) {
         if !self.started && !rows.is_empty() {
             out.extend_from_slice(self.before_first_row.as_bytes());

@@ -44,12 +44,14 @@ pub struct RowWriter<W> {
 }
 
 /// Rows that are encoded apart from their writer, on any thread.
+#[cfg(feature = "cli")]
 #[derive(Clone)]
 pub(crate) struct Block {
     lines: lines::Lines,
     bytes: Vec<u8>,
 }
 
+#[cfg(feature = "cli")]
 impl Block {
     /// Adds a row, which has one finite cell for each column.
     pub(crate) fn row(&mut self, cells: &[Cell]) {
@@ -103,12 +105,14 @@ impl<W: Write> RowWriter<W> {
     }
 
     /// An empty block, unless the format must see every row in turn (text and Parquet).
+    #[cfg(feature = "cli")]
     pub(crate) fn block(&self) -> Option<Block> {
         let Encoder::Lines(lines) = &self.encoder else { return None };
         Some(Block { lines: lines.fork(), bytes: Vec::new() })
     }
 
     /// Adds the rows of one of this writer's blocks, and empties it for another use.
+    #[cfg(feature = "cli")]
     pub(crate) fn append(&mut self, block: &mut Block) -> Result<()> {
         let Encoder::Lines(lines) = &mut self.encoder else { unreachable!("it gave out a block") };
         lines.append(&block.bytes, &mut self.pending);
@@ -144,7 +148,7 @@ impl<W> std::fmt::Debug for RowWriter<W> {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 mod tests {
     use super::*;
 
