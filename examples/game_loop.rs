@@ -8,7 +8,7 @@ use ludolog::{Result, Source};
 
 const RULES: &str = include_str!("data/corridor.dl");
 /// The hero dawdles by the spider, dies, and then runs for the herb.
-const DEMO: &str = "rr...........rrrrrrr..";
+const DEMO: &str = "rr............rrrrrrr...";
 const TILES: usize = 10;
 
 fn main() -> Result<()> {
