@@ -22,10 +22,14 @@ pub use term::{Diagnostic, Error, ErrorKind, Result, Source, Value};
 /// Runs the `rust` blocks of the manual as doctests.
 #[cfg(all(doctest, feature = "solver"))]
 mod manual {
+    #[doc = include_str!("../docs/balance.md")]
+    mod balance {}
     #[doc = include_str!("../docs/battles.md")]
     mod battles {}
     #[doc = include_str!("../docs/embedding.md")]
     mod embedding {}
+    #[doc = include_str!("../docs/facts.md")]
+    mod facts {}
     #[doc = include_str!("../docs/grids.md")]
     mod grids {}
     #[doc = include_str!("../docs/lp.md")]

@@ -116,7 +116,7 @@ pub(super) fn run(command: Command, context: &Context) -> Result<()> {
         let names: Vec<_> =
             rules.iter().chain(&inputs.input).map(|p| p.to_string_lossy()).collect();
         let outcome = program(&rules, &inputs, context);
-        verdicts.push(Verdict { name: names.join(", "), kind: Kind::Rules, outcome });
+        verdicts.insert(0, Verdict { name: names.join(", "), kind: Kind::Rules, outcome });
     }
     let mut mistakes = Vec::new();
     context.print(|out| {
@@ -147,10 +147,10 @@ fn program(
 ) -> Result<(String, Vec<Diagnostic>)> {
     let parts = Parts::read(files, inputs, context)?;
     let program = parts.compile(&[])?;
-    parts.load(&mut World::new(&program))?;
+    let warnings = [program.warnings(), parts.load(&mut World::new(&program))?].concat();
     let derived = program.relations().filter(|relation| relation.is_derived()).count();
     let relations = counted(program.relations().count(), "relation");
-    Ok((format!("{relations}, {derived} with rules"), program.warnings()))
+    Ok((format!("{relations}, {derived} with rules"), warnings))
 }
 
 fn data(path: &Path, kind: Kind, context: &Context) -> Result<(String, Vec<Diagnostic>)> {

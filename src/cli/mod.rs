@@ -25,6 +25,7 @@ mod repl;
 mod repl_input;
 mod repl_session;
 mod rules;
+mod rules_numbers;
 mod rules_print;
 mod rules_tables;
 mod rules_ticks;

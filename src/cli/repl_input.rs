@@ -60,15 +60,19 @@ pub(super) fn command(entry: &Source) -> Result<Option<(Action, Span)>> {
             _ => return Ok(None),
         },
     };
-    match COMMANDS.iter().filter(|command| command.name.starts_with(name)).collect::<Vec<_>>()[..] {
-        [only] => Ok(Some((only.action, argument))),
-        _ => {
-            let error =
-                entry.error(Span::new(start, start + word.len()), "there is no such command");
-            let error = error.suggest(name, COMMANDS.iter().map(|command| command.name));
-            Err(error.note("`:help` lists the commands").into())
+    let error = |message: String| entry.error(Span::new(start, start + word.len()), message);
+    let fitting: Vec<_> = COMMANDS.iter().filter(|known| known.name.starts_with(name)).collect();
+    let error = match fitting[..] {
+        [only] if only.argument.starts_with(char::is_uppercase) && rest == word => {
+            error(format!("write `:{} {}`", only.name, only.argument))
         }
-    }
+        [only] => return Ok(Some((only.action, argument))),
+        [one, other, ..] => error(format!("this may be `:{}` or `:{}`", one.name, other.name)),
+        [] => error("there is no such command".into())
+            .suggest(name, COMMANDS.iter().map(|command| command.name))
+            .note("`:help` lists the commands"),
+    };
+    Err(error.into())
 }
 
 /// Whether an entry can be acted on. A rule ends at its full stop; a goal needs none.

@@ -75,7 +75,7 @@ impl<'a> Session<'a> {
             (Some((Action::Quit, _)), _) => return Ok(ControlFlow::Break(())),
             (Some((action, argument)), _) => self.obey(action, source(entry.slice(argument)), out),
             (None, Entry::Nothing) => Ok(()),
-            (None, Entry::Goal) => self.ask(&entry, out),
+            (None, Entry::Goal) => self.ask(&entry, out).map(drop),
             (None, Entry::Clauses) => self.add(entry, out),
             (None, Entry::Statement(atom)) => self.state_or_ask(entry, &atom, out),
         };
@@ -120,7 +120,8 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    fn ask(&mut self, goal: &Source, out: &mut impl Write) -> Result<()> {
+    /// Prints a goal's answers, and says whether it has any.
+    fn ask(&mut self, goal: &Source, out: &mut impl Write) -> Result<bool> {
         reaching(&mut self.state.world, goal, |world| {
             let is_early = is_timed(world) && world.tick().is_none();
             let rows = world.query(goal.clone())?;
@@ -129,7 +130,7 @@ impl<'a> Session<'a> {
             if is_early && is_empty {
                 writeln!(out, "no tick has been played yet; `:step` plays one")?;
             }
-            Ok(())
+            Ok(!is_empty)
         })
     }
 
@@ -140,14 +141,22 @@ impl<'a> Session<'a> {
         let (name, args) = atom.as_atom().unwrap_or_default();
         let (key, program) = (format!("{name}/{}", args.len()), self.state.world.program());
         let is_predicate = || {
-            let fits = |signature: &String| signature.split('(').next() == Some(name);
-            ["true", "false", "fail", "not"].contains(&name)
+            let fits = |signature: &String| match signature.split_once('(') {
+                Some((known, modes)) => (known, modes.split(',').count()) == (name, args.len()),
+                None => (&**signature, 0) == (name, args.len()),
+            };
+            ["true/0", "false/0", "fail/0", "not/1"].contains(&&*key)
                 || program.predicates().iter().any(fits)
         };
         match program.relation(&key) {
-            Ok(relation) if relation.is_derived() => self.ask(&entry, out),
+            Ok(relation) if relation.is_derived() => {
+                if !self.ask(&entry, out)? {
+                    writeln!(out, "to state it as a fact, put `:add` before it")?;
+                }
+                Ok(())
+            }
             Ok(relation) if relation.is_timed() && !has_tick => self.raise(&entry, atom, out),
-            Err(_) if is_predicate() => self.ask(&entry, out),
+            Err(_) if is_predicate() => self.ask(&entry, out).map(drop),
             _ => self.add(entry, out),
         }
     }

@@ -4,7 +4,7 @@ use super::Context;
 use super::rules_tables::{self, Table};
 use crate::battle::Battles;
 use crate::lang::{Predicate, Program, ProgramBuilder, Settings, Signature, World};
-use crate::{Error, Result, Source, bridge};
+use crate::{Diagnostic, Error, Result, Source, bridge};
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -17,7 +17,7 @@ pub(super) struct Inputs {
     /// A folder whose NAME.tsv, NAME.facts and NAME.csv files each supply the relation NAME
     #[arg(long, value_name = "DIR")]
     pub input: Vec<PathBuf>,
-    /// Skip the first row of each table of --input
+    /// Skip the header of each table of --input, and any title above it
     #[arg(long, requires = "input")]
     header: bool,
 }
@@ -136,9 +136,9 @@ impl Parts {
         supplied.fold(builder, |builder, r| builder.declare(r.name(), r.arity())).compile()
     }
 
-    /// Puts the tables' rows into a world of the compiled program.
-    pub fn load(&self, world: &mut World) -> Result<()> {
-        all(self.tables.iter().map(|table| table.load(world))).map(drop)
+    /// Puts the tables' rows into a world of the compiled program, and returns any warnings.
+    pub fn load(&self, world: &mut World) -> Result<Vec<Diagnostic>> {
+        Ok(all(self.tables.iter().map(|table| table.load(world)))?.concat())
     }
 
     /// A world before its first tick.
@@ -150,7 +150,8 @@ impl Parts {
     ) -> Result<World> {
         let mut world = World::new(&self.compile(more)?);
         evaluation.apply(world.settings_mut(), context);
-        self.load(&mut world).map(|()| world)
+        self.load(&mut world)?.iter().for_each(|warning| context.report(warning));
+        Ok(world)
     }
 }
 

@@ -3,6 +3,8 @@
 //! Rows stream from a file's text into the world, and nothing is kept for a row on the way.
 
 use super::rules::all;
+use super::rules_numbers::Numbers;
+use super::rules_print::counted;
 use crate::lang::World;
 use crate::term::table::{Cell, Rows};
 use crate::{Diagnostic, Error, Result, Source};
@@ -11,12 +13,16 @@ use std::path::Path;
 /// A table is given up after this many faulty rows.
 const MOST_MISTAKES: usize = 20;
 
+/// How many rows tell a title from a table of one column.
+const SAMPLE: usize = 50;
+
 /// A file that has been read as far as its first row.
 pub(super) struct Table {
     name: String,
     source: Source,
     is_csv: bool,
-    has_header: bool,
+    /// How many rows come before the data: the header, and any title above it.
+    skipped: usize,
     arity: Option<usize>,
 }
 
@@ -44,10 +50,36 @@ pub(super) fn open(folder: &Path, has_header: bool) -> Result<Vec<Table>> {
 impl Table {
     fn open(path: &Path, name: &str, is_csv: bool, has_header: bool) -> Result<Self> {
         let (name, source) = (name.to_owned(), Source::read(path)?);
-        let table = Self { name, source, is_csv, has_header, arity: None };
-        let mut first = Vec::new();
-        let arity = table.rows().read(&mut first)?.then_some(first.len());
-        Ok(Self { arity, ..table })
+        let mut table = Self { name, source, is_csv, skipped: 0, arity: None };
+        let titles = if has_header { table.titles() } else { 0 };
+        (table.skipped, table.arity) = (titles + usize::from(has_header), table.width(titles)?);
+        Ok(table)
+    }
+
+    /// The number of one-cell rows that stand above a wider table.
+    fn titles(&self) -> usize {
+        let widths: Vec<_> = self.filled_widths().take(SAMPLE).collect();
+        let titles = widths.iter().take_while(|&&width| width == 1).count();
+        let wide = widths.iter().filter(|&&width| width > 1).count();
+        if wide > 1 && 2 * wide >= widths.len() { titles } else { 0 }
+    }
+
+    /// The width of the first row after the titles, less the columns at its end that no row fills.
+    fn width(&self, titles: usize) -> Result<Option<usize>> {
+        let (mut rows, mut first) = (self.rows(), Vec::new());
+        for _ in 0..=titles {
+            rows.read(&mut first)?;
+        }
+        Ok(match first.len() {
+            0 => None,
+            width if filled(&first) == width => Some(width),
+            width => self.filled_widths().max().map(|most| most.min(width)),
+        })
+    }
+
+    fn filled_widths(&self) -> impl Iterator<Item = usize> {
+        let (mut rows, mut row) = (self.rows(), Vec::new());
+        std::iter::from_fn(move || rows.read(&mut row).ok()?.then(|| filled(&row)))
     }
 
     /// The relation's name.
@@ -55,7 +87,7 @@ impl Table {
         &self.name
     }
 
-    /// The width of the first row, if there is one.
+    /// The number of columns, unless the file is empty.
     pub fn arity(&self) -> Option<usize> {
         self.arity
     }
@@ -64,37 +96,40 @@ impl Table {
         if self.is_csv { Rows::new(&self.source) } else { Rows::tabbed(&self.source) }
     }
 
-    /// Adds the rows to a world whose program declares the relation.
-    pub fn load(&self, world: &mut World) -> Result<()> {
-        let Some(arity) = self.arity else { return Ok(()) };
+    /// Adds the rows to a world whose program declares the relation, and returns any warnings.
+    pub fn load(&self, world: &mut World) -> Result<Vec<Diagnostic>> {
+        let Some(arity) = self.arity else { return Ok(Vec::new()) };
         let (mut rows, mut row, mut mistakes) = (self.rows(), Vec::new(), Vec::new());
-        let (mut loader, decimal_comma) =
-            (world.loader(&self.name, arity)?, rows.delimiter() == b';');
-        if self.has_header {
+        let mut loader = world.loader(&self.name, arity)?;
+        let mut numbers = Numbers::new(&self.source, rows.delimiter() == b';');
+        for _ in 0..self.skipped {
             rows.read(&mut row)?;
         }
         while mistakes.len() < MOST_MISTAKES {
             match rows.read(&mut row) {
                 Ok(false) => break,
-                Ok(true) if !fits(&row, arity) => mistakes.push(self.ragged(&row, arity)),
+                Ok(true) if row.len() < arity || filled(&row) > arity => {
+                    mistakes.push(self.ragged(&row, arity));
+                }
                 Ok(true) => {
-                    for Cell { text, .. } in &row[..arity] {
-                        match number(text, decimal_comma) {
+                    for cell in &row[..arity] {
+                        match numbers.read(cell) {
                             Some(number) => loader.value(&number)?,
-                            None => loader.symbol(text)?,
+                            None => loader.symbol(&cell.text)?,
                         }
                     }
                 }
                 Err(mistake) => mistakes.push(mistake),
             }
         }
-        Error::check(mistakes).map(drop)
+        mistakes.extend(numbers.doubts());
+        Error::check(mistakes)
     }
 
     fn ragged(&self, row: &[Cell], arity: usize) -> Diagnostic {
         let last = row[row.len() - 1].span;
         let span = row.get(arity).unwrap_or(&row[0]).span.to(last);
-        let cells = super::rules_print::counted(row.len(), "cell");
+        let cells = counted(row.len(), "cell");
         let error =
             self.source.error(span, format!("this row has {cells}, but the first has {arity}"));
         error.help(match (self.is_csv, row.len() > arity) {
@@ -105,40 +140,7 @@ impl Table {
     }
 }
 
-/// Whether a row has `arity` cells, apart from the empty ones that a spreadsheet may add.
-fn fits(row: &[Cell], arity: usize) -> bool {
-    row.get(arity..).is_some_and(|extra| extra.iter().all(|cell| cell.text.is_empty()))
-}
-
-/// The number that a cell spells. Digits too many for an integer stay text, so that none is lost.
-fn number(text: &str, decimal_comma: bool) -> Option<crate::Value> {
-    if !text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '-' | '+' | '.')) {
-        return None;
-    }
-    if let Ok(int) = text.parse::<i64>() {
-        return Some(int.into());
-    }
-    let float: f64 = match text {
-        _ if decimal_comma && text.contains(',') => text.replace(',', ".").parse().ok()?,
-        _ if text.contains(['.', 'e', 'E']) => text.parse().ok()?,
-        _ => return None,
-    };
-    float.is_finite().then_some(float.into())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_plain_numbers_are_numbers() {
-        let read = |text, comma| number(text, comma).map(|number| number.to_string());
-        for (text, value) in [("-7", "-7"), ("007", "7"), ("2.0", "2.0"), ("1e3", "1000.0")] {
-            assert_eq!(read(text, false).as_deref(), Some(value));
-        }
-        for text in ["", "-", "-inf", "1e999", "1,5", "1/2", "2x", "99999999999999999999"] {
-            assert_eq!(read(text, false), None, "{text}");
-        }
-        assert_eq!(read("1,5", true).as_deref(), Some("1.5"));
-    }
+/// A row's width without the empty cells that a spreadsheet may add at its end.
+fn filled(row: &[Cell]) -> usize {
+    row.iter().rposition(|cell| cell.quoted || !cell.text.is_empty()).map_or(0, |last| last + 1)
 }

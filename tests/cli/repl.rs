@@ -179,6 +179,7 @@ lit[1](torch)  by <repl>:1
 └─ lit[0](torch)  by <repl>:1
    └─ spark[0](torch)  given
 false
+to state it as a fact, put `:add` before it
 added for tick 2
 tick 2
   + lit(lamp)
@@ -188,4 +189,12 @@ torch
 ";
     assert_eq!(run.stdout, expected);
     assert!(run.fails(1).contains("<repl>:10:9: error: there is no such command"));
+}
+
+#[test]
+fn a_statement_asks_only_a_predicate_of_its_own_arity() {
+    let run = run(program().arg("repl"), "x(<1>, 1).\nx(1).\nx(A)\n:add\n:re\n");
+    assert_eq!(run.stdout, "true\nadded\nA\n1\n");
+    let error = run.fails(1);
+    assert!(error.contains("`:add CLAUSES`") && error.contains("`:restart` or `:relations`"));
 }

@@ -89,3 +89,23 @@ fn a_folder_without_tables_is_an_error() {
     assert!(ask("").contains("holds no tables"));
     assert!(ask("missing").contains("cannot read the folder"));
 }
+
+#[test]
+fn a_title_and_a_trailing_delimiter_are_not_data() {
+    for table in ["Sizes,\n,\nname,size\nc,-2\n", "Sizes\nname,size\nc,-2\n", "name,size,\nc,-2,\n"]
+    {
+        let printed = run("t.csv", table, COPY, &["--header"]).ok();
+        assert!(printed.contains(r#"[["c",-2]]"#), "{table}{printed}");
+    }
+    assert!(run("t.csv", "a,\nb,1\n", COPY, &[]).ok().contains(r#"[["a",""],["b",1]]"#));
+    assert!(run("t.tsv", "name\na\nb\tc\nd\n", COPY, &["--header"]).fails(1).contains("t.tsv:3:3"));
+}
+
+#[test]
+fn a_doubtful_number_is_never_read_silently() {
+    let error = run("t.csv", "a;0,5\nb;1.200\n", COPY, &[]).fails(1);
+    assert!(error.contains("t.csv:2:3: error: this may be in thousands"), "{error}");
+    let run = run("t.csv", "a,\"1,200\"\nb,\"2,400\"\n", COPY, &[]);
+    assert_eq!(run.stderr.matches("is read as a symbol").count(), 1, "{run:?}");
+    assert!(run.ok().contains(r#"["a","1,200"]"#));
+}
