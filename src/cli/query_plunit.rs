@@ -7,7 +7,7 @@ use crate::{Diagnostic, Result, Source, Value};
 use std::io::Write;
 
 pub(super) const OPENING: &str = r"% Load your own program and this file, then call run_tests:
-%   swipl -g run_tests -t halt program.pl tests.plt
+%   swipl -g run_tests -t halt program.pl tests.pl
 
 :- begin_tests(ludolog).
 

@@ -14,7 +14,7 @@ fn run_tests(rules: &str) -> Run {
     let stored = ["pokemon_stats", "pokemon_evolution", "pokemon_types", "type_chart_attack"];
     let facts = stored.map(|name| ludolog(&["dump", name, "--format", "prolog"]).ok()).concat();
     let tests = run(program().args(["query", "--format", "plunit"]), GOALS).ok();
-    let files = [("facts.pl", &*facts), ("rules.pl", rules), ("tests.plt", &tests)];
+    let files = [("facts.pl", &*facts), ("rules.pl", rules), ("tests.pl", &tests)];
     let [facts, rules, tests] = files.map(|(name, text)| scratch.file(name, text));
     run(Command::new("swipl").args(["-g", "run_tests", "-t", "halt", &facts, &rules, &tests]), "")
 }
