@@ -23,15 +23,6 @@ pub(crate) struct Cell<'s> {
     pub quoted: bool,
 }
 
-/// Every row that holds something. Rows may differ in length.
-pub(crate) fn read(source: &Source) -> Result<Vec<Vec<Cell<'_>>>, Diagnostic> {
-    let (mut rows, mut row, mut all) = (Rows::new(source), Vec::new(), Vec::new());
-    while rows.read(&mut row)? {
-        all.push(row.clone());
-    }
-    Ok(all)
-}
-
 /// The number in a cell, however it is spelled: `0,5`, `½`, `1/2`, `2x`, `50%`.
 pub(crate) fn number(text: &str) -> Option<f64> {
     let plain = plain_number(text)?;
@@ -220,6 +211,14 @@ fn unguarded(text: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn read(source: &Source) -> Result<Vec<Vec<Cell<'_>>>, Diagnostic> {
+        let (mut rows, mut row, mut all) = (Rows::new(source), Vec::new(), Vec::new());
+        while rows.read(&mut row)? {
+            all.push(row.clone());
+        }
+        Ok(all)
+    }
 
     fn cells(text: &str) -> Vec<Vec<String>> {
         let source = Source::from(text);

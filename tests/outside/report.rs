@@ -16,13 +16,16 @@ const MARGIN: f64 = 96.0;
 /// Zooms the heat map to cells of over a pixel, scrolls over all of it, and gives each cell's
 /// colour as a letter: `w` for dark blue, `l` for orange and `d` for near white.
 const READ_EVERY_CELL: &str = "(() => {
-    const [map, pen, n] = [$('#map'), $('#heat').getContext('2d'), JSON.parse($('#data').text).species.length];
+    const [map, n] = [$('#map'), JSON.parse($('#data').text).species.length];
+    const pen = new OffscreenCanvas(2000, 2000).getContext('2d', {willReadFrequently: true});
     const size = () => ($('#map-extent').offsetWidth - 96) / n;
     while (size() < 1.5) $('#zoom-in').click();
     const [side, cells] = [size(), Array(n * n).fill('?')];
     for (let top = 0; top < n * side; top += 400) for (let left = 0; left < n * side; left += 400) {
         map.scrollTo(left, top);
         map.dispatchEvent(new Event('scroll'));
+        pen.reset();
+        pen.drawImage($('#heat'), 0, 0);
         const {data, width, height} = pen.getImageData(96, 96, map.clientWidth - 96, map.clientHeight - 96);
         const pixels = (scroll, room) => Array.from({length: n}, (_, at) => [at, Math.floor((at + 0.5) * side - scroll)])
             .filter(([, pixel]) => pixel >= 0 && pixel < room);
