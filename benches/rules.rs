@@ -1,3 +1,0 @@
-//! Compares rules with peers.
-
-fn main() {}

@@ -1,0 +1,2 @@
+:- table out/2.
+out(H, M) :- hero(H), at(H, A), door(A, B), at(M, B), hostile(M).

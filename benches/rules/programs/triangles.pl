@@ -1,0 +1,1 @@
+out(A, B, C) :- edge(A, B), edge(B, C), edge(C, A).
