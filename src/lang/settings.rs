@@ -82,19 +82,22 @@ pub enum Optimisation {
     Memo,
     /// Deriving only what a goal can use.
     Demand,
-    /// Keeping small jobs on one thread.
+    /// Passing on the best `#min` or `#max` values first.
+    BestFirst,
+    /// Sparing small jobs the threads and the sorting that pay only for large ones.
     SmallJobsInline,
 }
 
 impl Optimisation {
     /// Every one of them.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::SemiNaive,
         Self::JoinOrder,
         Self::WholeSets,
         Self::FirstMatch,
         Self::Memo,
         Self::Demand,
+        Self::BestFirst,
         Self::SmallJobsInline,
     ];
 }

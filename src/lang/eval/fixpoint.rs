@@ -1,8 +1,9 @@
 //! Runs one stratum until it yields nothing new.
 //!
-//! Invariant: between rounds a relation's delta holds just the rows that the last round added to
-//! it, and the relation includes them. Join order is the planner's business.
+//! Invariant: a row is in its relation before it is in a delta, and it is in one delta: the next,
+//! unless an [`Agenda`] holds it back. Join order is the planner's business.
 
+use super::agenda::Agenda;
 use super::machine::{Access, Job, Machine, Sink, Stop};
 use super::{Evaluator, Plans};
 use crate::Result;
@@ -94,6 +95,7 @@ impl Evaluator<'_> {
         let stratum = progress.stratum;
         let mut deltas: Vec<_> = progress.news.iter().map(|news| news.emptied(0)).collect();
         let (mut woken, mut rounds) = (Vec::new(), 0);
+        let mut agenda = Agenda::of(stratum, self.catalog, &self.budget.settings);
         while !progress.changed.is_empty() {
             woken.clear();
             woken.append(&mut progress.changed);
@@ -101,6 +103,13 @@ impl Evaluator<'_> {
                 std::mem::swap(&mut deltas[at], &mut progress.news[at]);
                 witness(stratum.relations[at], &deltas[at]);
                 self.store(stratum.relations[at], &deltas[at]);
+            }
+            if let Some(agenda) = &mut agenda {
+                agenda.exchange(
+                    &mut deltas[0],
+                    self.tables[stratum.relations[0]].rows(),
+                    self.values,
+                );
             }
             rounds += 1;
             self.check_stored(progress)?;
@@ -117,6 +126,14 @@ impl Evaluator<'_> {
                 (0..stratum.rules.len()).try_for_each(|job| self.derive(progress, job, None))?;
             }
             woken.iter().for_each(|&at| deltas[at].clear());
+            if progress.changed.is_empty() && agenda.as_ref().is_some_and(Agenda::has_waiting) {
+                progress.changed.push(0);
+            }
+        }
+        // Only the primary index has forgotten the values that were beaten.
+        for &id in stratum.relations.iter().filter(|&&id| self.catalog.relations[id].mark.is_some())
+        {
+            self.tables[id] = Relation::new(self.tables[id].rows().clone());
         }
         Ok(())
     }

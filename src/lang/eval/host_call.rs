@@ -26,7 +26,7 @@ impl Memo {
     /// Stores the answers for the inputs that were just looked for in vain.
     pub fn remember(&mut self, words: &[Word]) -> Range<usize> {
         let range = self.words.len()..self.words.len() + words.len();
-        self.inputs.push(&self.key);
+        self.inputs.push(&self.key, []);
         self.words.extend_from_slice(words);
         self.answers.push(range.clone());
         range

@@ -11,7 +11,7 @@ use super::host_call::Memo;
 use crate::Error;
 use crate::lang::plan::{Plan, Put, Scan, Site, Step};
 use crate::lang::rule::{Clause, Comparison, Expr, Reg};
-use crate::lang::store::{Index, Relation, Set, Values, View, Word};
+use crate::lang::store::{Index, Leaves, Listing, Relation, Route, Set, Values, View, Word};
 use crate::term::Span;
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
@@ -83,9 +83,9 @@ pub(super) struct Sink<'a> {
 #[derive(Clone, Copy)]
 struct Cursor<'a> {
     index: &'a Index,
-    directory: &'a Index,
+    listing: Option<&'a Listing>,
     /// The leaves that it found last.
-    set: &'a Set,
+    leaves: Leaves<'a>,
 }
 
 pub(super) struct Machine<'a> {
@@ -98,6 +98,8 @@ pub(super) struct Machine<'a> {
     noted: bool,
     /// Room for a key, or for the parts of a structure.
     pub scratch: Vec<Word>,
+    /// The members of the intersections being looped over, the innermost last.
+    common: Vec<Word>,
     cursors: Vec<Cursor<'a>>,
     sink: Sink<'a>,
     fuel: isize,
@@ -113,13 +115,23 @@ macro_rules! with_key {
     ($machine:ident, $regs:expr, |$key:ident| $use_key:expr) => {{
         let regs = &$machine.regs;
         match $regs[..] {
-            [] => (|$key: &[Word]| $use_key)(&[]),
-            [a] => (|$key: &[Word; 1]| $use_key)(&[regs[a]]),
-            [a, b] => (|$key: &[Word; 2]| $use_key)(&[regs[a], regs[b]]),
+            [] => {
+                let $key: &[Word] = &[];
+                $use_key
+            }
+            [a] => {
+                let $key = &[regs[a]];
+                $use_key
+            }
+            [a, b] => {
+                let $key = &[regs[a], regs[b]];
+                $use_key
+            }
             _ => {
                 $machine.scratch.clear();
                 $machine.scratch.extend($regs.iter().map(|&reg| regs[reg]));
-                (|$key: &[Word]| $use_key)(&$machine.scratch)
+                let $key = &$machine.scratch[..];
+                $use_key
             }
         }
     }};
@@ -128,13 +140,13 @@ macro_rules! with_key {
 impl<'a> Machine<'a> {
     pub fn new(job: &'a Job<'a>, regs: Vec<Word>, values: Access<'a>, sink: Sink<'a>) -> Self {
         let cursors = job.plan.reads.iter().map(|read| {
-            let get = |part| match job.delta {
-                Some(delta) if read.delta => delta,
-                _ => job.tables[read.atom.relation]
-                    .get(read.route.leaf, part)
-                    .expect("it was prepared"),
+            let table = &job.tables[read.atom.relation];
+            let (index, listing) = match (&read.route, job.delta) {
+                (_, Some(delta)) if read.delta => (delta, None),
+                (Route::Leaf(leaf), _) => (table.index(*leaf).expect("it was prepared"), None),
+                (Route::Listed(known), _) => (&**table.rows(), table.listing(known)),
             };
-            Cursor { index: get(&[]), directory: get(&read.route.part), set: &Set::EMPTY }
+            Cursor { index, listing, leaves: Leaves::NONE }
         });
         Self {
             job,
@@ -144,6 +156,7 @@ impl<'a> Machine<'a> {
             gathered: Gathered::default(),
             noted: false,
             scratch: Vec::new(),
+            common: Vec::new(),
             cursors: cursors.collect(),
             sink,
             fuel: job.budget.fuel() - 8,
@@ -213,36 +226,35 @@ impl<'a> Machine<'a> {
     pub fn run(&mut self, mut steps: &'a [Step]) -> Flow {
         while let [step, rest @ ..] = steps {
             let holds = match step {
-                Step::Scan(scan) if scan.part.is_empty() => {
+                Step::Scan(scan) => {
                     return self.scan(scan, 0..self.cursors[scan.read].index.groups(), rest);
                 }
-                Step::Scan(scan) => {
-                    let directory = self.cursors[scan.read].directory;
-                    let Some(groups) = with_key!(self, scan.part, |key| directory.find(key)) else {
-                        break;
-                    };
-                    match groups.only() {
-                        Some(group) => self.enter(scan, group.0 as usize),
-                        None => return self.scan_listed(scan, groups, rest),
+                Step::Lookup { read, key, open } => {
+                    let listing = self.cursors[*read].listing.expect("it was prepared");
+                    let rows = with_key!(self, key, |key| listing.find(key));
+                    if rows.len() != open.len() {
+                        return self.each_row(open, rows, rest);
                     }
+                    self.put_all(open, rows)
                 }
                 Step::Find { read, key } => {
-                    let index = self.cursors[*read].index;
-                    let Some(set) = with_key!(self, key, |key| index.find(key)) else { break };
-                    self.cursors[*read].set = set;
+                    let cursor = &mut self.cursors[*read];
+                    let Some(leaves) = with_key!(self, key, |key| cursor.index.find(key)) else {
+                        break;
+                    };
+                    cursor.leaves = leaves;
                     true
                 }
-                Step::Each { reg, reads } => match (self.cursors[reads[0]].set.only(), reads.len())
-                {
-                    (Some(leaf), 1) => self.put(Put { reg: *reg, test: false }, leaf),
-                    (None, 1) => return self.each(*reg, self.cursors[reads[0]].set, rest),
+                Step::Each { reg, reads } => match (self.cursors[reads[0]].leaves, reads.len()) {
+                    (Leaves::One(leaf), 1) => self.put(Put { reg: *reg, test: false }, leaf),
+                    (Leaves::Many(set), 1) => return self.each(*reg, set, rest),
                     _ => return self.intersect(*reg, reads, rest),
                 },
-                Step::Has { read, leaf } => self.cursors[*read].set.contains(self.regs[*leaf]),
+                Step::Has { read, leaf } => self.cursors[*read].leaves.contains(self.regs[*leaf]),
                 Step::Probe { read, key, leaf, wanted } => {
                     let index = self.cursors[*read].index;
-                    let set = with_key!(self, key, |key| index.find(key));
-                    set.is_some_and(|set| set.contains(self.regs[*leaf])) == *wanted
+                    let leaves = with_key!(self, key, |key| index.find(key));
+                    leaves.is_some_and(|leaves| leaves.contains(self.regs[*leaf])) == *wanted
                 }
                 Step::Copy { from, to } => self.put(*to, self.regs[*from]),
                 Step::Compute { result, expr, site } => {
@@ -258,7 +270,7 @@ impl<'a> Machine<'a> {
                     self.add(key, *leaf);
                     break;
                 }
-                Step::AddAll { key, read } => return self.add_all(key, self.cursors[*read].set),
+                Step::AddAll { key, read } => return self.add_all(key, self.cursors[*read].leaves),
                 Step::Improve { key, leaf, best } => {
                     let (leaf, values, known) = (self.regs[*leaf], &*self.values, self.job.known);
                     let beats = |old| best.beats(values, leaf, old);
@@ -319,20 +331,18 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Takes a group's key and set, and says whether the key passes its tests.
     #[inline(always)]
-    fn enter(&mut self, scan: &Scan, group: usize) -> bool {
-        let cursor = &mut self.cursors[scan.read];
-        let (key, set) = cursor.index.group(group);
-        cursor.set = set;
-        scan.key.iter().all(|&(position, put)| self.put(put, key[position]))
+    fn put_all(&mut self, puts: &[Put], words: &[Word]) -> bool {
+        puts.iter().zip(words).all(|(&put, &word)| self.put(put, word))
     }
 
     #[inline(never)]
     pub fn scan(&mut self, scan: &Scan, groups: Range<usize>, rest: &'a [Step]) -> Flow {
-        for group in groups {
+        let index = self.cursors[scan.read].index;
+        for (key, leaves) in groups.map(|group| index.group(group)) {
             self.spend(1)?;
-            if self.enter(scan, group) {
+            self.cursors[scan.read].leaves = leaves;
+            if self.put_all(&scan.key, key) {
                 self.run(rest)?;
             }
         }
@@ -340,12 +350,13 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    fn scan_listed(&mut self, scan: &Scan, groups: &Set, rest: &'a [Step]) -> Flow {
-        for group in groups.iter() {
+    fn each_row(&mut self, open: &[Put], mut rows: &[Word], rest: &'a [Step]) -> Flow {
+        while let Some((row, later)) = rows.split_at_checked(open.len()) {
             self.spend(1)?;
-            if self.enter(scan, group.0 as usize) {
+            if self.put_all(open, row) {
                 self.run(rest)?;
             }
+            rows = later;
         }
         Ok(())
     }
@@ -360,24 +371,30 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    /// Walks the smallest set, so that a hub costs no more than what it is joined with.
+    /// Starts from the smallest set, so that a hub costs no more than what it is joined with.
     #[inline(never)]
     fn intersect(&mut self, reg: Reg, reads: &[usize], rest: &'a [Step]) -> Flow {
-        let [mut small, mut next] = [reads[0], reads[1]].map(|read| self.cursors[read].set);
-        for &read in &reads[1..] {
-            let set = self.cursors[read].set;
-            if set.len() < small.len() {
-                (small, next) = (set, small);
+        let [mut small, mut next] = [reads[0], reads[1]].map(|read| self.cursors[read].leaves);
+        for leaves in reads[1..].iter().map(|&read| self.cursors[read].leaves) {
+            if leaves.len() < small.len() {
+                (small, next) = (leaves, small);
             }
         }
         self.spend(small.len())?;
-        for leaf in small.iter().filter(|&leaf| next.contains(leaf)) {
-            if reads.len() == 2 || reads.iter().all(|&read| self.cursors[read].set.contains(leaf)) {
-                self.regs[reg] = leaf;
-                self.run(rest)?;
-            }
+        let start = self.common.len();
+        match (small, next) {
+            (Leaves::Many(a), Leaves::Many(b)) => a.common(b, &mut self.common),
+            _ => self.common.extend(small.iter().filter(|&leaf| next.contains(leaf))),
         }
-        Ok(())
+        let flow = (start..self.common.len()).try_for_each(|at| {
+            let leaf = self.common[at];
+            self.regs[reg] = leaf;
+            let in_all = reads.len() == 2
+                || reads.iter().all(|&read| self.cursors[read].leaves.contains(leaf));
+            if in_all { self.run(rest) } else { Ok(()) }
+        });
+        self.common.truncate(start);
+        flow
     }
 
     #[inline(never)]
@@ -391,15 +408,11 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    fn add_all(&mut self, key: &[Reg], leaves: &Set) -> Flow {
+    fn add_all(&mut self, key: &[Reg], leaves: Leaves) -> Flow {
         let known = self.job.known;
         with_key!(self, key, |key| {
-            let except = known.and_then(|known| known.find(key)).unwrap_or(&Set::EMPTY);
-            match leaves.only() {
-                Some(leaf) if except.contains(leaf) => {}
-                Some(leaf) => self.sink.out.add(key, leaf),
-                None => self.sink.out.add_all(key, leaves, except),
-            }
+            let except = known.and_then(|known| known.find(key)).unwrap_or(Leaves::NONE);
+            self.sink.out.add_all(key, leaves, except);
         });
         self.spend(leaves.len() / 16)
     }

@@ -4,6 +4,7 @@
 //! so threads need no locks. Nothing here knows about ticks: to the evaluator `p[n-1]` is just
 //! another relation.
 
+mod agenda;
 mod aggregate;
 mod arithmetic;
 mod budget;

@@ -32,7 +32,7 @@ impl Evaluator<'_> {
         let outer = job.delta.unwrap_or(job.tables[job.plan.reads[scan.read].atom.relation].rows());
         let small = outer.len() < LARGE && settings.uses(Optimisation::SmallJobsInline);
         let threads = settings.threads.min(outer.groups());
-        if threads < 2 || small || !scan.part.is_empty() {
+        if threads < 2 || small {
             return Ok(None);
         }
         let threads = threads.min(rayon::current_num_threads().max(2));

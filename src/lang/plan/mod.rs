@@ -81,13 +81,11 @@ pub(super) struct Site {
     pub failing: bool,
 }
 
-/// Loops over the groups of an index, or over those that a directory lists for `part`.
+/// Loops over the groups of an index.
 #[derive(Debug)]
 pub(super) struct Scan {
     pub read: usize,
-    pub part: Vec<Reg>,
-    /// The positions of the key that the directory did not match.
-    pub key: Vec<(usize, Put)>,
+    pub key: Vec<Put>,
 }
 
 #[derive(Debug)]
@@ -113,6 +111,12 @@ pub(super) struct Aggregation {
 #[repr(u8)]
 pub(super) enum Step {
     Scan(Scan),
+    /// Loops over the rows that a listing has for a key.
+    Lookup {
+        read: usize,
+        key: Vec<Reg>,
+        open: Vec<Put>,
+    },
     /// Finds the set of leaves for a whole key.
     Find {
         read: usize,
@@ -203,18 +207,4 @@ pub(super) enum Step {
         identity: Option<Vec<Option<Reg>>>,
     },
     Yield,
-}
-
-/// The way into a relation when the `known` columns have values.
-fn route(relation: &Relation, known: &[bool]) -> Route {
-    let usual = relation.rows().leaf();
-    let open = known.iter().rposition(|&known| !known);
-    let leaf = if known[usual] { open.unwrap_or(usual) } else { usual };
-    let key =
-        known.iter().enumerate().filter(|&(column, _)| column != leaf).map(|(_, &known)| known);
-    let mut part: Vec<_> = key.enumerate().filter(|&(_, known)| known).map(|(at, _)| at).collect();
-    if part.len() == known.len() - 1 {
-        part.clear();
-    }
-    Route { leaf, part }
 }

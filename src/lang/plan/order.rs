@@ -43,6 +43,7 @@ impl Planner<'_> {
         judge: bool,
     ) -> (Order, f64) {
         let mut bound = self.bound.clone();
+        self.variety.fill(1.0);
         let mut waiting: Vec<_> = (0..body.len()).collect();
         let (mut order, mut rows, mut cost) = (Vec::new(), 1.0, 0.0);
         while !waiting.is_empty() {
@@ -61,6 +62,11 @@ impl Planner<'_> {
             cost += rows * (1.0 + fanout)
                 + literal.atom().map_or(0.0, |atom| self.indexing(atom, &bound));
             rows = (rows * fanout).clamp(1e-3, 1e30);
+            if let Some(atom) = literal.atom().filter(|_| judge) {
+                let spread = self.tables[atom.relation].spread();
+                let fresh = atom.args.iter().zip(spread.iter()).filter(|(reg, _)| !bound[**reg]);
+                fresh.for_each(|(&reg, &distinct)| self.variety[reg] = distinct);
+            }
             if !self.task.failing.contains(&literal.id) {
                 literal.regs.iter().for_each(|&reg| bound[reg] = true);
             }
@@ -97,7 +103,8 @@ impl Planner<'_> {
                 let size = relation.len() as f64;
                 let fanout = if judge && known().next().is_some() {
                     let spread = relation.spread();
-                    known().fold(size, |rows, (column, _)| rows / spread[column])
+                    let among = |column: usize, reg: usize| spread[column].max(self.variety[reg]);
+                    known().fold(size, |rows, (column, &reg)| rows / among(column, reg))
                 } else {
                     size.powf(1.0 - known().count() as f64 / atom.args.len() as f64)
                 };
@@ -118,12 +125,8 @@ impl Planner<'_> {
     /// The cost of the indexes that an atom would need and that are not there.
     fn indexing(&self, atom: &Atom, bound: &[bool]) -> f64 {
         let relation = &self.tables[atom.relation];
-        let route =
-            super::route(relation, &atom.args.iter().map(|&reg| bound[reg]).collect::<Vec<_>>());
-        if (self.task.lasting)(atom.relation) || relation.get(route.leaf, &route.part).is_some() {
-            return 0.0;
-        }
-        let both = !route.part.is_empty() && relation.get(route.leaf, &[]).is_none();
-        INDEXING * relation.len() as f64 * if both { 2.0 } else { 1.0 }
+        let known: Vec<_> = atom.args.iter().map(|&reg| bound[reg]).collect();
+        let free = (self.task.lasting)(atom.relation) || relation.has(&relation.route(&known));
+        if free { 0.0 } else { INDEXING * relation.len() as f64 }
     }
 }

@@ -3,7 +3,7 @@
 use super::{Plan, Put, Step};
 use crate::lang::catalog::Catalog;
 use crate::lang::rule::{Atom, Clause, Comparison, Expr, Reg, Rule, Shape, TICK};
-use crate::lang::store::Values;
+use crate::lang::store::{Route, Values};
 
 struct Printer<'a> {
     plan: &'a Plan,
@@ -57,11 +57,8 @@ impl Printer<'_> {
 
     fn read(&self, read: usize) -> String {
         let read = &self.plan.reads[read];
-        format!(
-            "{}{}",
-            if read.delta { "new " } else { "" },
-            self.atom(&read.atom, Some(read.route.leaf))
-        )
+        let leaf = if let Route::Leaf(leaf) = read.route { Some(leaf) } else { None };
+        format!("{}{}", if read.delta { "new " } else { "" }, self.atom(&read.atom, leaf))
     }
 
     fn expr(&self, expr: &Expr) -> String {
@@ -112,9 +109,9 @@ impl Printer<'_> {
     fn step(&self, step: &Step) -> Option<String> {
         let regs = |puts: &[Put]| puts.iter().map(|put| put.reg).collect::<Vec<_>>();
         Some(match step {
-            Step::Scan(scan) if scan.part.is_empty() => format!("scan {}", self.read(scan.read)),
-            Step::Scan(scan) => {
-                format!("scan {} by {}", self.read(scan.read), self.list(scan.part.clone()))
+            Step::Scan(scan) => format!("scan {}", self.read(scan.read)),
+            Step::Lookup { read, key, .. } => {
+                format!("scan {} by {}", self.read(*read), self.list(key.clone()))
             }
             Step::Find { read, .. } => format!("find {}", self.read(*read)),
             Step::Each { reg, reads } if reads.len() == 1 => format!("each {}", self.reg(*reg)),

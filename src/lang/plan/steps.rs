@@ -4,7 +4,7 @@
 //! step needs one value at a time. Sets found for the same variable meanwhile are intersected, a
 //! set that only the head wants is copied whole, and one that nothing wants is never opened.
 
-use super::{Aggregation, CallSite, Plan, Put, Read, Scan, Site, Step, Task, route};
+use super::{Aggregation, CallSite, Plan, Put, Read, Scan, Site, Step, Task};
 use crate::lang::rule::{Atom, Best, Callee, Group, Kind, Literal, Reg, Shape};
 use crate::lang::settings::{Optimisation, Settings};
 use crate::lang::store::{Relation, Route};
@@ -15,6 +15,8 @@ pub(super) struct Planner<'a> {
     pub settings: &'a Settings,
     /// The registers that have a value or a closed set.
     pub bound: Vec<bool>,
+    /// While ordering: about how many distinct values each register takes.
+    pub variety: Vec<f64>,
     plan: Plan,
     block: Block,
 }
@@ -29,12 +31,14 @@ struct Block {
     settled: Vec<(Reg, usize)>,
     /// The number of steps up to the last one that can be without a result.
     fallible: usize,
+    /// The number of steps up to the last one that is likely to hold in several ways.
+    looping: usize,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(task: &'a Task<'a>, tables: &'a mut Vec<Relation>, settings: &'a Settings) -> Self {
         let (bound, plan, block) = (task.bound.clone(), Plan::default(), Block::default());
-        Self { task, tables, settings, bound, plan, block }
+        Self { task, tables, settings, variety: vec![1.0; bound.len()], bound, plan, block }
     }
 
     pub fn plan(mut self) -> Plan {
@@ -75,7 +79,13 @@ impl<'a> Planner<'a> {
         for (reg, reads) in self.block.closed.extract_if(.., |closed| wanted(closed)) {
             self.block.steps.push(Step::Each { reg, reads });
             self.block.settled.push((reg, self.block.steps.len()));
+            self.block.looping = self.block.steps.len();
         }
+    }
+
+    fn push_loop(&mut self, step: Step) {
+        self.block.steps.push(step);
+        self.block.looping = self.block.steps.len();
     }
 
     /// Opens the sets of `regs`, and every intersection, since one of those may well be empty.
@@ -86,8 +96,10 @@ impl<'a> Planner<'a> {
 
     /// Adds a read, and gives its number and its key.
     fn read(&mut self, atom: &Atom, route: Route, delta: Option<usize>) -> (usize, Vec<Reg>) {
-        let mut key = atom.args.clone();
-        key.remove(route.leaf);
+        let key = match &route {
+            Route::Leaf(leaf) => [&atom.args[..*leaf], &atom.args[leaf + 1..]].concat(),
+            Route::Listed(known) => known.iter().map(|&column| atom.args[column]).collect(),
+        };
         let size = delta.unwrap_or(self.tables[atom.relation].len());
         self.plan.reads.push(Read { atom: atom.clone(), delta: delta.is_some(), route, size });
         (self.plan.reads.len() - 1, key)
@@ -104,22 +116,32 @@ impl<'a> Planner<'a> {
             // A delta is read once, so it is never worth an index.
             known.fill(false);
         }
-        let route = route(&self.tables[atom.relation], &known);
-        let (leaf, part) = (atom.args[route.leaf], route.part.clone());
-        let whole_key = known.iter().filter(|&&known| known).count() == known.len() - 1;
-        let (read, key) = self.read(atom, route, delta);
-        let step = if whole_key {
-            Step::Find { read, key }
-        } else {
-            let rest = key.iter().enumerate().filter(|(at, _)| !part.contains(at));
-            let rest = rest.map(|(at, &reg)| (at, self.put(reg))).collect();
-            Step::Scan(Scan { read, part: part.iter().map(|&at| key[at]).collect(), key: rest })
+        let route = self.tables[atom.relation].route(&known);
+        let (read, key) = self.read(atom, route.clone(), delta);
+        let Route::Leaf(column) = route else {
+            let open = atom.args.iter().zip(&known).filter(|(_, known)| !**known);
+            let open = open.map(|(&reg, _)| self.put(reg)).collect();
+            return self.push_loop(Step::Lookup { read, key, open });
         };
-        let repeated = self.put(leaf).test;
-        self.block.steps.push(step);
-        if repeated {
-            self.block.steps.push(Step::Has { read, leaf });
+        if key.is_empty() || known.contains(&true) {
+            self.block.steps.push(Step::Find { read, key });
         } else {
+            let key = key.iter().map(|&reg| self.put(reg)).collect();
+            self.push_loop(Step::Scan(Scan { read, key }));
+        }
+        let leaf = atom.args[column];
+        let index = self.tables[atom.relation].index(column);
+        if self.bound[leaf] {
+            self.block.steps.push(Step::Has { read, leaf });
+        } else if index
+            .is_some_and(|index| index.groups() > 1 && 4 * index.len() <= 5 * index.groups())
+        {
+            // Where most keys have one leaf, nothing is gained by keeping it as a set.
+            self.put(leaf);
+            self.block.steps.push(Step::Each { reg: leaf, reads: vec![read] });
+        } else {
+            self.bound[leaf] = true;
+            self.block.settled.push((leaf, self.block.steps.len()));
             self.block.closed.push((leaf, vec![read]));
         }
     }
@@ -130,14 +152,14 @@ impl<'a> Planner<'a> {
         let closed_at = |column: usize| {
             let reg = atom.args[column];
             let once = atom.args.iter().filter(|&&other| other == reg).count() == 1;
-            let indexed = relation.get(column, &[]).is_some() || rows > 4.0 * relation.len() as f64;
+            let indexed = relation.index(column).is_some() || rows > 4.0 * relation.len() as f64;
             once && indexed && self.block.closed.iter().any(|(closed, _)| *closed == reg)
         };
         let mut columns = std::iter::once(relation.rows().leaf()).chain(0..atom.args.len());
         let Some(leaf) = columns.find(|&column| closed_at(column)) else {
             return self.probe(atom, true);
         };
-        let (read, key) = self.read(atom, Route { leaf, part: Vec::new() }, None);
+        let (read, key) = self.read(atom, Route::Leaf(leaf), None);
         self.open_where(|(reg, _)| key.contains(reg));
         self.block.steps.push(Step::Find { read, key });
         let closed = self.block.closed.iter_mut().find(|(reg, _)| *reg == atom.args[leaf]);
@@ -147,7 +169,7 @@ impl<'a> Planner<'a> {
     fn probe(&mut self, atom: &Atom, wanted: bool) {
         self.open(&atom.args);
         let leaf = self.tables[atom.relation].rows().leaf();
-        let (read, key) = self.read(atom, Route { leaf, part: Vec::new() }, None);
+        let (read, key) = self.read(atom, Route::Leaf(leaf), None);
         self.block.steps.push(Step::Probe { read, key, leaf: atom.args[leaf], wanted });
     }
 
@@ -193,12 +215,13 @@ impl<'a> Planner<'a> {
                 let known = args.iter().map(|&reg| self.bound[reg]).collect();
                 let call =
                     CallSite { known, args: args.iter().map(|&reg| self.put(reg)).collect() };
-                match callee.clone() {
+                let step = match callee.clone() {
                     Callee::Builtin(builtin) => Step::Builtin(builtin, call),
                     Callee::Host(predicate) => {
                         Step::Host { predicate, call, span: literal.span, memo: self.memo() }
                     }
-                }
+                };
+                return self.push_loop(step);
             }
             Kind::Not(group) => match self.lone_row(group) {
                 Some(atom) => return self.probe(atom, false),
@@ -271,15 +294,7 @@ impl<'a> Planner<'a> {
         // Once the head is known, further matches would only derive the same row again.
         let settled = self.block.settled.iter().filter(|(reg, _)| head.args.contains(reg));
         let known = settled.map(|&(_, steps)| steps).max().unwrap_or(0).max(self.block.fallible);
-        let loops = |step: &Step| {
-            matches!(
-                step,
-                Step::Scan(_) | Step::Each { .. } | Step::Builtin(..) | Step::Host { .. }
-            )
-        };
-        if self.settings.uses(Optimisation::FirstMatch)
-            && self.block.steps[known..].iter().any(loops)
-        {
+        if self.settings.uses(Optimisation::FirstMatch) && self.block.looping > known {
             let mut rest = self.block.steps.split_off(known);
             rest.push(Step::Found);
             self.block.steps.push(Step::Exists { wanted: true, choices: vec![rest] });

@@ -1,17 +1,61 @@
 //! A set of rows, grouped by every column but the leaf.
 //!
-//! Invariant: no group is empty, so finding a key proves that some row has it. Groups keep their
-//! numbers while rows are only added.
+//! A lone leaf is stored right after its key, so a relation in which the key decides the leaf is
+//! just a flat table. Invariant: no group is empty, so finding a key proves that some row has it.
 
-use super::{Keys, Set, Word};
+use super::{Keys, Set, Word, with_width};
+
+/// The leaves of one group.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Leaves<'a> {
+    One(Word),
+    Many(&'a Set),
+}
+
+impl<'a> Leaves<'a> {
+    pub const NONE: Self = Self::Many(&Set::EMPTY);
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        if let Self::Many(set) = self { set.len() } else { 1 }
+    }
+
+    #[inline(always)]
+    pub fn contains(self, word: Word) -> bool {
+        match self {
+            Self::One(leaf) => leaf == word,
+            Self::Many(set) => set.contains(word),
+        }
+    }
+
+    /// The leaf of a group that never had another.
+    #[inline(always)]
+    pub fn only(self) -> Option<Word> {
+        if let Self::One(leaf) = self { Some(leaf) } else { None }
+    }
+
+    #[inline(always)]
+    pub fn iter(self) -> impl Iterator<Item = Word> + 'a {
+        let set = if let Self::Many(set) = self { set } else { &Set::EMPTY };
+        self.only().into_iter().chain(set.iter())
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Index {
     leaf: usize,
-    keys: Keys,
+    /// The word after a key is its leaf, or from [`Word::UNUSED`] on the number of its set.
+    keys: Keys<1>,
     sets: Vec<Set>,
+    /// The sets that removals have left empty.
+    spare: Vec<u32>,
     len: usize,
     set_bytes: usize,
+}
+
+#[inline(always)]
+fn set_number(word: Word) -> Option<usize> {
+    word.0.checked_sub(Word::UNUSED).map(|number| number as usize)
 }
 
 impl Index {
@@ -22,13 +66,15 @@ impl Index {
 
     /// An empty index of the same shape, with room for `groups`.
     pub fn emptied(&self, groups: usize) -> Self {
-        let keys = Keys::with_capacity(self.keys.width(), groups);
-        Self { leaf: self.leaf, keys, sets: Vec::with_capacity(groups), len: 0, set_bytes: 0 }
+        Self { leaf: self.leaf, keys: self.keys.emptied(groups), ..Self::default() }
     }
 
     /// The same rows, grouped for another leaf.
     pub fn regrouped(&self, leaf: usize) -> Self {
         let mut other = Self::new(self.width(), leaf);
+        if self.width() > 2 {
+            other = other.emptied(self.groups());
+        }
         other.absorb(self);
         other
     }
@@ -55,35 +101,51 @@ impl Index {
     }
 
     pub fn groups(&self) -> usize {
-        self.sets.len()
+        self.keys.len()
     }
 
     #[inline(always)]
-    pub fn group(&self, number: usize) -> (&[Word], &Set) {
-        (self.keys.get(number), &self.sets[number])
+    fn leaves(&self, group: usize) -> Leaves<'_> {
+        let [word] = self.keys.extra(group);
+        set_number(word).map_or(Leaves::One(word), |number| Leaves::Many(&self.sets[number]))
     }
 
     #[inline(always)]
-    pub fn find(&self, key: &[Word]) -> Option<&Set> {
-        self.keys.find(key).map(|number| &self.sets[number])
+    pub fn group(&self, number: usize) -> (&[Word], Leaves<'_>) {
+        (self.keys.get(number), self.leaves(number))
+    }
+
+    #[inline(always)]
+    pub fn find(&self, key: &[Word]) -> Option<Leaves<'_>> {
+        self.keys.find(key).map(|group| self.leaves(group))
     }
 
     /// Every word in any row, some of them more than once.
     pub fn words(&self) -> impl Iterator<Item = Word> {
-        self.keys.words().iter().copied().chain(self.sets.iter().flat_map(Set::iter))
+        let flat = self.keys.words().iter().copied().filter(|&word| set_number(word).is_none());
+        flat.chain(self.sets.iter().flat_map(Set::iter))
     }
 
-    #[inline(always)]
-    fn push(&mut self, key: &[Word], set: Set) {
-        self.len += set.len();
+    /// Stores a set, and gives the word that stands for it.
+    fn keep(&mut self, set: Set) -> Word {
         self.set_bytes += set.heap_bytes();
-        self.keys.push(key);
-        self.sets.push(set);
+        let number = self.spare.pop().unwrap_or_else(|| {
+            self.sets.push(Set::EMPTY);
+            self.sets.len() as u32 - 1
+        });
+        self.sets[number as usize] = set;
+        Word(Word::UNUSED + number)
     }
 
+    /// Changes a group's leaves as a set, which they become if they are not one.
     #[inline(always)]
-    fn change<T>(&mut self, number: usize, change: impl FnOnce(&mut Set) -> T) -> T {
-        let set = &mut self.sets[number];
+    fn change<T>(&mut self, group: usize, change: impl FnOnce(&mut Set) -> T) -> T {
+        let [mut word] = self.keys.extra(group);
+        if set_number(word).is_none() {
+            word = self.keep(Set::one(word));
+            *self.keys.extra_mut(group) = [word];
+        }
+        let set = &mut self.sets[(word.0 - Word::UNUSED) as usize];
         let (len, bytes) = (set.len(), set.heap_bytes());
         let result = change(set);
         self.len = self.len + set.len() - len;
@@ -94,48 +156,82 @@ impl Index {
     #[inline(always)]
     pub fn add(&mut self, key: &[Word], leaf: Word) {
         match self.keys.find(key) {
-            Some(number) => _ = self.change(number, |set| set.insert(leaf)),
-            None => self.push(key, Set::one(leaf)),
+            Some(group) if self.keys.extra(group) == [leaf] => {}
+            Some(group) => self.add_to(group, leaf),
+            None => {
+                self.keys.push(key, [leaf]);
+                self.len += 1;
+            }
         }
+    }
+
+    #[inline(never)]
+    fn add_to(&mut self, group: usize, leaf: Word) {
+        self.change(group, |set| set.insert(leaf));
     }
 
     /// Adds a row for each of `leaves` that is not in `except`.
     #[inline(always)]
-    pub fn add_all(&mut self, key: &[Word], leaves: &Set, except: &Set) {
+    pub fn add_all(&mut self, key: &[Word], leaves: Leaves, except: Leaves) {
+        match leaves {
+            Leaves::One(leaf) if except.contains(leaf) => {}
+            Leaves::One(leaf) => self.add(key, leaf),
+            Leaves::Many(set) => match set.few() {
+                Some(few) => few
+                    .iter()
+                    .filter(|&&leaf| !except.contains(leaf))
+                    .for_each(|&leaf| self.add(key, leaf)),
+                None => self.add_set(key, set, except),
+            },
+        }
+    }
+
+    #[inline(never)]
+    fn add_set(&mut self, key: &[Word], leaves: &Set, except: Leaves) {
+        let except = match except {
+            Leaves::One(leaf) => &Set::one(leaf),
+            Leaves::Many(set) => set,
+        };
         if leaves.is_subset(except) {
             return;
         }
-        match self.keys.find(key) {
-            Some(number) => self.change(number, |set| set.add_all(leaves, except)),
-            None if except.len() == 0 || leaves.len() == 1 => self.push(key, leaves.clone()),
-            None => {
-                let mut set = Set::EMPTY;
-                set.add_all(leaves, except);
-                self.push(key, set);
-            }
+        if let Some(group) = self.keys.find(key) {
+            return self.change(group, |set| set.add_all(leaves, except));
         }
+        let set = leaves.without(except);
+        self.len += set.len();
+        let word = if let Some(&[leaf]) = set.few() { leaf } else { self.keep(set) };
+        self.keys.push(key, [word]);
     }
 
     /// Makes `leaf` the one member of its group, unless the group has one that it does not beat.
     #[inline(always)]
     pub fn improve(&mut self, key: &[Word], leaf: Word, beats: impl FnOnce(Word) -> bool) {
         match self.keys.find(key) {
-            Some(number) if self.sets[number].only().is_some_and(beats) => {
-                self.sets[number] = Set::one(leaf);
+            Some(group) if self.leaves(group).only().is_some_and(beats) => {
+                *self.keys.extra_mut(group) = [leaf];
             }
             Some(_) => {}
-            None => self.push(key, Set::one(leaf)),
+            None => {
+                self.keys.push(key, [leaf]);
+                self.len += 1;
+            }
         }
     }
 
     /// Calls `use_row` with the key and the leaf of a whole row.
     #[inline(always)]
     fn split<T>(leaf: usize, row: &[Word], use_row: impl FnOnce(&[Word], Word) -> T) -> T {
-        match (leaf, row) {
-            (0, [word, key @ ..]) => use_row(key, *word),
-            (_, [key @ .., word]) if leaf == key.len() => use_row(key, *word),
-            _ => use_row(&[&row[..leaf], &row[leaf + 1..]].concat(), row[leaf]),
-        }
+        let joined;
+        let key = match row {
+            [_, key @ ..] if leaf == 0 => key,
+            [key @ .., _] if leaf == key.len() => key,
+            _ => {
+                joined = [&row[..leaf], &row[leaf + 1..]].concat();
+                &joined
+            }
+        };
+        use_row(key, row[leaf])
     }
 
     pub fn contains(&self, row: &[Word]) -> bool {
@@ -151,28 +247,44 @@ impl Index {
         self.len > before
     }
 
+    /// Adds whole rows that follow each other in `words`.
+    pub fn extend(&mut self, words: &[Word]) {
+        // Past two columns most rows have a key of their own.
+        if self.is_empty() && self.width() > 2 {
+            *self = self.emptied(words.len() / self.width());
+        }
+        words.chunks(self.width()).for_each(|row| _ = self.insert(row));
+    }
+
     /// Removes a whole row, and says whether it was there.
     pub fn remove(&mut self, row: &[Word]) -> bool {
         Self::split(self.leaf, row, |key, leaf| {
-            let Some(number) = self.keys.find(key) else { return false };
-            let removed = self.change(number, |set| set.remove(leaf));
-            if self.sets[number].len() == 0 {
-                self.set_bytes -= self.sets.swap_remove(number).heap_bytes();
-                self.keys.swap_remove(number);
+            let Some(group) = self.keys.find(key) else { return false };
+            let (removed, left) = self.change(group, |set| (set.remove(leaf), set.len()));
+            if left == 0 {
+                let number = self.keys.extra(group)[0].0 - Word::UNUSED;
+                self.set_bytes -=
+                    std::mem::replace(&mut self.sets[number as usize], Set::EMPTY).heap_bytes();
+                self.spare.push(number);
+                self.keys.swap_remove(group);
             }
             removed
         })
     }
 
     /// Calls `visit` with every whole row.
+    #[inline(always)]
     pub fn for_each_row(&self, mut visit: impl FnMut(&[Word])) {
+        if self.sets.is_empty() && self.leaf + 1 == self.width() {
+            return self.keys.words().chunks(self.width()).for_each(visit);
+        }
         let mut row = vec![Word::NONE; self.width()];
         for number in 0..self.groups() {
-            let (key, set) = self.group(number);
+            let (key, leaves) = self.group(number);
             for (position, &word) in key.iter().enumerate() {
                 row[position + usize::from(position >= self.leaf)] = word;
             }
-            for leaf in set.iter() {
+            for leaf in leaves.iter() {
                 row[self.leaf] = leaf;
                 visit(&row);
             }
@@ -182,12 +294,8 @@ impl Index {
     /// Adds every row of `other`, whatever its leaf.
     pub fn absorb(&mut self, other: &Self) {
         if self.leaf == other.leaf {
-            for (number, set) in other.sets.iter().enumerate() {
-                let key = other.keys.get(number);
-                match set.only() {
-                    Some(leaf) => with_width!(key, self.add(key, leaf)),
-                    None => with_width!(key, self.add_all(key, set, &Set::EMPTY)),
-                }
+            for (key, leaves) in (0..other.groups()).map(|number| other.group(number)) {
+                with_width!(key, self.add_all(key, leaves, Leaves::NONE));
             }
         } else {
             let (mut key, leaf) = (vec![Word::NONE; self.keys.width()], self.leaf);
@@ -195,42 +303,97 @@ impl Index {
                 for (position, word) in key.iter_mut().enumerate() {
                     *word = row[position + usize::from(position >= leaf)];
                 }
-                let key = &key[..];
-                with_width!(key, self.add(key, row[leaf]));
+                with_width!(key, self.add(&key, row[leaf]));
             });
         }
     }
 
     /// Offers every row of `other`, which has the same leaf, to [`Self::improve`].
     pub fn absorb_best(&mut self, other: &Self, beats: impl Fn(Word, Word) -> bool) {
-        for (number, set) in other.sets.iter().enumerate() {
-            let key = other.keys.get(number);
-            for leaf in set.iter() {
+        for (key, leaves) in (0..other.groups()).map(|number| other.group(number)) {
+            for leaf in leaves.iter() {
                 with_width!(key, self.improve(key, leaf, |old| beats(leaf, old)));
             }
         }
     }
 
-    /// Removes every row. Room is kept only in proportion to what was used, so that clearing
-    /// after each small round does not pay for one large round long ago.
-    pub fn clear(&mut self) {
-        if self.sets.capacity() > 8 * self.groups() + 64 {
-            *self = self.emptied(self.groups());
+    /// The rows that are not in `other`, which has the same leaf.
+    pub fn without(&self, other: &Self) -> Self {
+        let mut rest = self.emptied(0);
+        for (key, leaves) in (0..self.groups()).map(|number| self.group(number)) {
+            rest.add_all(key, leaves, other.find(key).unwrap_or(Leaves::NONE));
         }
+        rest
+    }
+
+    pub fn clear(&mut self) {
         self.keys.clear();
         self.sets.clear();
+        self.spare.clear();
         (self.len, self.set_bytes) = (0, 0);
     }
 }
 
-/// Evaluates an expression once for each common length of `key`, so that each copy is unrolled.
-macro_rules! with_width {
-    ($key:ident, $use_key:expr) => {
-        match $key.len() {
-            1 => $use_key,
-            2 => $use_key,
-            _ => $use_key,
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lang::store::Listing;
+    use std::collections::BTreeSet;
+
+    fn plain(index: &Index) -> BTreeSet<Vec<u32>> {
+        let mut rows = BTreeSet::new();
+        index.for_each_row(|row| assert!(rows.insert(row.iter().map(|word| word.0).collect())));
+        assert_eq!(rows.len(), index.len());
+        rows
+    }
+
+    #[test]
+    fn every_way_in_agrees_with_a_plain_set_of_rows() {
+        let mut rng = fastrand::Rng::with_seed(5);
+        for _ in 0..150 {
+            let width = rng.usize(1..5);
+            let ranges: Vec<_> =
+                (0..width).map(|_| [3, 60, 5_000, 1 << 31][rng.usize(..4)]).collect();
+            let (mut index, mut expected) =
+                (Index::new(width, rng.usize(..width)), BTreeSet::new());
+            let words = |row: &[u32]| row.iter().copied().map(Word).collect::<Vec<_>>();
+            for step in 0..400 {
+                let row: Vec<_> = ranges.iter().map(|&range| rng.u32(..range)).collect();
+                if rng.u32(..3) > 0 {
+                    assert_eq!(index.insert(&words(&row)), expected.insert(row));
+                } else {
+                    let row = expected.range(row.clone()..).next().cloned().unwrap_or(row);
+                    assert_eq!(index.remove(&words(&row)), expected.remove(&row));
+                }
+                if step == 100 {
+                    if rng.bool() {
+                        index.clear()
+                    } else {
+                        index = index.emptied(index.groups())
+                    }
+                    expected.clear();
+                }
+            }
+            assert_eq!(plain(&index), expected);
+            assert_eq!(plain(&index.regrouped(rng.usize(..width))), expected);
+
+            let mut half = index.emptied(0);
+            expected.iter().filter(|_| rng.bool()).for_each(|row| _ = half.insert(&words(row)));
+            let rest = index.without(&half);
+            assert_eq!(plain(&rest), &expected - &plain(&half));
+            if width > 1 {
+                let mut listing = Listing::new(&half, &[0]);
+                listing.absorb(&rest);
+                let mut listed = Vec::new();
+                for first in expected.iter().map(|row| row[0]).collect::<BTreeSet<_>>() {
+                    let found = listing.find(&[Word(first)]).chunks(width - 1);
+                    listed.extend(found.map(|row| {
+                        [first].into_iter().chain(row.iter().map(|w| w.0)).collect::<Vec<_>>()
+                    }));
+                }
+                listed.sort();
+                assert!(listed.iter().eq(&expected));
+            }
         }
-    };
+    }
 }
-use with_width;

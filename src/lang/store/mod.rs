@@ -3,19 +3,34 @@
 //! Every value is one 32-bit [`Word`]. A relation groups its rows by all columns but one, the
 //! *leaf*, and keeps each group's leaves as a [`Set`], which turns into a bitmap when it is dense.
 //! That one layout removes duplicates, answers lookups, and lets a join move a whole set at once.
+//! Only a lookup that leaves several columns open needs another, the [`Listing`].
 //! Nothing here knows about rules.
 
 mod index;
 mod keys;
+mod listing;
 mod relation;
 mod set;
 mod values;
 
-pub(super) use index::Index;
+pub(super) use index::{Index, Leaves};
 pub(super) use keys::Keys;
+pub(super) use listing::Listing;
 pub(super) use relation::{Relation, Route};
 pub(super) use set::Set;
 pub(super) use values::{Values, View, Word};
+
+/// Evaluates an expression in one copy for each common length of `key`, so that each is unrolled.
+macro_rules! with_width {
+    ($key:ident, $use_key:expr) => {
+        match $key.len() {
+            1 => $use_key,
+            2 => $use_key,
+            _ => $use_key,
+        }
+    };
+}
+use with_width;
 
 /// Spreads every bit of `value` over the whole result.
 #[inline(always)]

@@ -3,7 +3,7 @@
 //! Invariant: every extra index describes the same rows as the primary one. Cloning shares all of
 //! them, which is what makes a world cheap to copy.
 
-use super::{Index, Set, Word};
+use super::{Index, Listing, Set};
 use std::sync::Arc;
 
 /// How many groups, and how many leaves of each, are looked at to judge a column.
@@ -11,25 +11,25 @@ const SAMPLE: usize = 128;
 
 /// A way into a relation.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Route {
-    pub leaf: usize,
-    /// For a lookup that knows only part of the key: the known positions. Such a route leads to a
-    /// *directory*, an index from those positions to the numbers of the groups that match.
-    pub part: Vec<usize>,
+pub(crate) enum Route {
+    /// Through the index that has this column as its leaf.
+    Leaf(usize),
+    /// Through the listing by these columns.
+    Listed(Vec<usize>),
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Relation {
     primary: Arc<Index>,
-    /// A directory comes after the index that it describes.
-    extra: Vec<(Route, Arc<Index>)>,
+    regrouped: Vec<Arc<Index>>,
+    listings: Vec<Arc<Listing>>,
     /// The number of rows when the columns were last judged, and their distinct values then.
     spread: Option<(usize, Arc<[f64]>)>,
 }
 
 impl Relation {
     pub fn new(primary: impl Into<Arc<Index>>) -> Self {
-        Self { primary: primary.into(), extra: Vec::new(), spread: None }
+        Self { primary: primary.into(), regrouped: Vec::new(), listings: Vec::new(), spread: None }
     }
 
     pub fn rows(&self) -> &Arc<Index> {
@@ -40,60 +40,62 @@ impl Relation {
         self.primary.len()
     }
 
-    /// The number of indexes that each new row goes into.
+    /// The number of places that each new row goes into.
     pub fn copies(&self) -> usize {
-        1 + self.extra.len()
+        1 + self.regrouped.len() + self.listings.len()
     }
 
     pub fn bytes(&self) -> usize {
-        self.primary.bytes() + self.extra.iter().map(|(_, index)| index.bytes()).sum::<usize>()
+        let extra = self.regrouped.iter().map(|index| index.bytes());
+        self.primary.bytes() + extra.chain(self.listings.iter().map(|l| l.bytes())).sum::<usize>()
     }
 
-    /// The index for a leaf, or with `part` its directory, if it has been built.
-    pub fn get(&self, leaf: usize, part: &[usize]) -> Option<&Index> {
-        if part.is_empty() && leaf == self.primary.leaf() {
-            return Some(&self.primary);
+    pub fn index(&self, leaf: usize) -> Option<&Index> {
+        let mut all = std::iter::once(&self.primary).chain(&self.regrouped);
+        all.find(|index| index.leaf() == leaf).map(|index| &**index)
+    }
+
+    pub fn listing(&self, known: &[usize]) -> Option<&Listing> {
+        self.listings.iter().find(|listing| listing.known() == known).map(|listing| &**listing)
+    }
+
+    /// The way in when the `known` columns have values.
+    pub fn route(&self, known: &[bool]) -> Route {
+        let columns = |wanted| (0..known.len()).filter(move |&column| known[column] == wanted);
+        match (columns(false).count(), columns(false).next()) {
+            (1, Some(open)) => Route::Leaf(open),
+            (2.., _) if known.contains(&true) => Route::Listed(columns(true).collect()),
+            _ => Route::Leaf(self.primary.leaf()),
         }
-        let found = self.extra.iter().find(|(route, _)| route.leaf == leaf && route.part == part);
-        found.map(|(_, index)| &**index)
+    }
+
+    pub fn has(&self, route: &Route) -> bool {
+        match route {
+            Route::Leaf(leaf) => self.index(*leaf).is_some(),
+            Route::Listed(known) => self.listing(known).is_some(),
+        }
     }
 
     /// Builds what a route needs, unless it is there.
     pub fn prepare(&mut self, route: &Route) {
-        if self.get(route.leaf, &route.part).is_some() {
-            return;
-        }
-        if self.get(route.leaf, &[]).is_none() {
-            let whole = Route { leaf: route.leaf, part: Vec::new() };
-            self.extra.push((whole, self.primary.regrouped(route.leaf).into()));
-        }
-        if !route.part.is_empty() {
-            let mut directory = Index::new(route.part.len() + 1, route.part.len());
-            let index = self.get(route.leaf, &[]).expect("it was just built");
-            list_groups(&mut directory, index, &route.part);
-            self.extra.push((route.clone(), directory.into()));
+        match route {
+            _ if self.has(route) => {}
+            Route::Leaf(leaf) => self.regrouped.push(self.primary.regrouped(*leaf).into()),
+            Route::Listed(known) => self.listings.push(Listing::new(&self.primary, known).into()),
         }
     }
 
-    /// Adds rows. With `replace`, each takes the place of the one row that has its key.
+    /// Adds rows, all of which are new. With `replace`, each takes the place of the one row that
+    /// has its key; the other ways in keep that row too, so they must be dropped in the end.
     pub fn absorb(&mut self, rows: &Index, replace: bool) {
         let primary = Arc::make_mut(&mut self.primary);
         if replace {
-            primary.absorb_best(rows, |_, _| true);
-            self.extra.retain(|(route, _)| route.leaf == rows.leaf());
+            primary.absorb_best(rows, |_, _| true)
         } else {
-            primary.absorb(rows);
+            primary.absorb(rows)
         }
-        for at in 0..self.extra.len() {
-            let (earlier, [(route, index), ..]) = self.extra.split_at_mut(at) else { break };
-            if route.part.is_empty() {
-                Arc::make_mut(index).absorb(rows);
-            } else {
-                let whole = earlier.iter().find(|(r, _)| r.leaf == route.leaf && r.part.is_empty());
-                let described = whole.map_or(&self.primary, |(_, index)| index);
-                list_groups(Arc::make_mut(index), described, &route.part);
-            }
-        }
+        self.regrouped.iter_mut().for_each(|index| Arc::make_mut(index).absorb(rows));
+        self.listings.iter_mut().for_each(|listing| Arc::make_mut(listing).absorb(rows));
     }
 
     /// An estimate of the number of distinct values in each column.
@@ -101,20 +103,6 @@ impl Relation {
         let len = self.len();
         self.spread.take_if(|(then, _)| len > 2 * *then);
         self.spread.get_or_insert_with(|| (len, estimate_spread(&self.primary))).1.clone()
-    }
-}
-
-/// Enters the groups of `index` that `directory` does not list yet.
-fn list_groups(directory: &mut Index, index: &Index, part: &[usize]) {
-    let mut key = vec![Word::NONE; part.len()];
-    for number in directory.len()..index.groups() {
-        let (whole, _) = index.group(number);
-        if let [position] = *part {
-            directory.add(&[whole[position]], Word(number as u32));
-        } else {
-            key.iter_mut().zip(part).for_each(|(word, &position)| *word = whole[position]);
-            directory.add(&key, Word(number as u32));
-        }
     }
 }
 

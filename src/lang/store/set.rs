@@ -53,6 +53,16 @@ fn numbered(blocks: &[u64]) -> impl Iterator<Item = (u32, u64)> {
     (blocks[0] as u32..).zip(blocks[1..].iter().copied())
 }
 
+/// The blocks that two bitmaps both have, after the number of the first of them.
+#[inline(always)]
+fn overlap<'a>(a: &'a [u64], b: &'a [u64]) -> (u32, &'a [u64], &'a [u64]) {
+    let first = a[0].max(b[0]);
+    let from =
+        |blocks: &'a [u64]| blocks.get(1 + (first - blocks[0]) as usize..).unwrap_or_default();
+    let len = from(a).len().min(from(b).len());
+    (first as u32, &from(a)[..len], &from(b)[..len])
+}
+
 impl Set {
     pub const EMPTY: Self = Self::Few { len: 0, items: [Word::NONE; INLINE] };
 
@@ -69,10 +79,10 @@ impl Set {
         }
     }
 
-    /// The member of a set that was made with one and never grew.
+    /// The members, if they are stored inline.
     #[inline(always)]
-    pub fn only(&self) -> Option<Word> {
-        if let Self::Few { len: 1, items } = self { Some(items[0]) } else { None }
+    pub fn few(&self) -> Option<&[Word]> {
+        if let Self::Few { len, items } = self { items.get(..usize::from(*len)) } else { None }
     }
 
     #[inline(always)]
@@ -205,18 +215,45 @@ impl Set {
         }
     }
 
-    #[inline]
     pub fn is_subset(&self, other: &Self) -> bool {
-        match self {
+        match (self, other) {
             _ if self.len() > other.len() => false,
-            Self::Few { len, items } => {
-                items[..usize::from(*len)].iter().all(|&w| other.contains(w))
+            (Self::Bits { blocks, .. }, Self::Bits { blocks: others, .. }) => {
+                // Without a branch for each block, this compiles to vector instructions.
+                let (first, mine, theirs) = overlap(blocks, others);
+                let (before, rest) = blocks[1..].split_at(
+                    (first as usize).saturating_sub(blocks[0] as usize).min(blocks.len() - 1),
+                );
+                let outside =
+                    before.iter().chain(&rest[mine.len()..]).fold(0, |any, block| any | block);
+                mine.iter().zip(theirs).fold(outside, |any, (a, b)| any | a & !b) == 0
             }
-            Self::Table { .. } => self.iter().all(|word| other.contains(word)),
-            Self::Bits { blocks, .. } => {
-                numbered(blocks).all(|(number, block)| other.lacking(number, block) == 0)
-            }
+            _ => self.iter().all(|word| other.contains(word)),
         }
+    }
+
+    /// Appends the members that are in `other` too. The cost follows the smaller set.
+    pub fn common(&self, other: &Self, found: &mut Vec<Word>) {
+        let (small, large) = if self.len() <= other.len() { (self, other) } else { (other, self) };
+        if let (Self::Bits { blocks, .. }, Self::Bits { blocks: others, .. }) = (small, large) {
+            let (first, mine, theirs) = overlap(blocks, others);
+            for (number, (a, b)) in (first..).zip(mine.iter().zip(theirs)) {
+                if a & b != 0 {
+                    found.extend(ones(a & b).map(|bit| Word(number * 64 + bit)));
+                }
+            }
+        } else {
+            found.extend(small.iter().filter(|&word| large.contains(word)));
+        }
+    }
+
+    pub fn without(&self, except: &Self) -> Self {
+        if except.len() == 0 {
+            return self.clone();
+        }
+        let mut rest = Self::EMPTY;
+        rest.add_all(self, except);
+        rest
     }
 
     /// Adds the members of `other` that are not in `except`.
@@ -316,6 +353,10 @@ mod tests {
             let [(mut a, mut x), (b, y), (c, z)] = [(); 3].map(|()| random_set(&mut rng));
             mixtures.insert([&a, &b, &c].map(|set| format!("{:?}", std::mem::discriminant(set))));
             assert_eq!(b.is_subset(&c), y.is_subset(&z));
+            let mut common = Vec::new();
+            b.common(&c, &mut common);
+            common.sort_by_key(|word| word.0);
+            assert!(common.iter().map(|word| &word.0).eq(y.intersection(&z)));
             a.add_all(&b, &c);
             x.extend(y.difference(&z));
             assert_eq!((a.len(), a.iter().count()), (x.len(), x.len()));

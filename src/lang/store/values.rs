@@ -26,6 +26,8 @@ impl Word {
     pub const ZERO: Self = Self(1 << 30);
     /// The empty list, which is always the first entry.
     pub const NIL: Self = Self(Self::FIRST_ENTRY);
+    /// No value has this word or a higher one, because the number of entries is limited.
+    pub const UNUSED: u32 = 3 << 30;
     /// No value at all.
     pub const NONE: Self = Self(u32::MAX);
 
@@ -213,7 +215,7 @@ impl Values {
             return Err(Error::limit(format!(
                 "a value went beyond the limit of {MAX_PARTS} parts"
             )));
-        } else if self.entries.len() >= 1 << 30 {
+        } else if self.entries.len() >= (Word::UNUSED - Word::FIRST_ENTRY) as usize {
             return Err(Error::limit("there are more distinct values than the limit of 2^30"));
         }
         let node = match view {

@@ -3,7 +3,7 @@
 use super::{Answers, World, wrong_width};
 use crate::lang::convert::to_row;
 use crate::lang::rule::RelationId;
-use crate::lang::store::{Index, Relation, Route, Set, Word};
+use crate::lang::store::{Index, Relation, Route, Word};
 use crate::{Result, Value};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -76,19 +76,15 @@ fn after(table: &mut Relation, key: &[Word]) -> Index {
         }
         return unit;
     }
-    let leaf = if table.rows().leaf() < known { width - 1 } else { table.rows().leaf() };
-    let route = Route { leaf, part: if known + 1 < width { (0..known).collect() } else { vec![] } };
+    let route = table.route(&(0..width).map(|column| column < known).collect::<Vec<_>>());
     table.prepare(&route);
-    let index = |part| table.get(leaf, part).expect("it was just prepared");
-    let mut rest = Index::new(width - known, leaf - known);
-    match index(&route.part).find(key) {
-        Some(leaves) if route.part.is_empty() => rest.add_all(&[], leaves, &Set::EMPTY),
-        Some(groups) => {
-            for (whole, leaves) in groups.iter().map(|number| index(&[]).group(number.0 as usize)) {
-                rest.add_all(&whole[known..], leaves, &Set::EMPTY);
-            }
+    let mut rest = Index::new(width - known, width - known - 1);
+    let found = match route {
+        Route::Leaf(leaf) => {
+            table.index(leaf).and_then(|index| Some(index.find(key)?.iter().collect()))
         }
-        None => {}
-    }
+        Route::Listed(known) => table.listing(&known).map(|listing| listing.find(key).to_vec()),
+    };
+    rest.extend(&found.unwrap_or_default());
     rest
 }

@@ -138,7 +138,7 @@ impl World {
             return Err(wrong_width(relation, arity, found));
         }
         let given = self.given_mut(id);
-        words.chunks(given.width()).for_each(|row| _ = given.insert(row));
+        given.extend(&words);
         Ok(())
     }
 

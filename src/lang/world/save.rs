@@ -3,7 +3,6 @@
 //! The state is what the host added to and removed from the program's timeless facts, the waiting
 //! events, and the ticks that are kept. Everything else is derived again.
 
-use super::ticks::without;
 use super::{Moment, World};
 use crate::lang::program::Program;
 use crate::lang::rule::RelationId;
@@ -162,8 +161,8 @@ impl World {
                 name: relation.name().to_owned(),
                 arity: relation.arity,
                 timed: relation.is_timed(),
-                added: text(without(given, stated).into()),
-                removed: text(without(stated, given).into()),
+                added: text(given.without(stated).into()),
+                removed: text(stated.without(given).into()),
                 past: self.past[id].iter().map(moment).collect(),
             };
             (relation.is_timed() || !saved.is_empty()).then_some(saved)
@@ -189,7 +188,7 @@ impl World {
             let (added, removed) =
                 (self.read_rows(id, &relation.added)?, self.read_rows(id, &relation.removed)?);
             let given = self.given_mut(id);
-            *given = without(given, &removed);
+            *given = given.without(&removed);
             given.absorb(&added);
             for SavedMoment { facts, given } in relation.past.iter().filter(|_| relation.timed) {
                 let table = Relation::new(self.read_rows(id, facts)?);

@@ -3,7 +3,7 @@
 use super::{Answers, Moment, World};
 use crate::lang::eval::Budget;
 use crate::lang::rule::RelationId;
-use crate::lang::store::{Index, Relation, Set};
+use crate::lang::store::Relation;
 use crate::{Error, Result};
 use serde::de::DeserializeOwned;
 use std::sync::Arc;
@@ -115,16 +115,7 @@ impl World {
         }
         Ok(self.sorted(
             id,
-            without(self.table_at(id, age).rows(), self.table_at(id, other_age).rows()).into(),
+            self.table_at(id, age).rows().without(self.table_at(id, other_age).rows()).into(),
         ))
     }
-}
-
-/// The rows that are not in `other`, which has the same leaf.
-pub(super) fn without(rows: &Index, other: &Index) -> Index {
-    let mut rest = rows.emptied(0);
-    for (key, leaves) in (0..rows.groups()).map(|number| rows.group(number)) {
-        rest.add_all(key, leaves, other.find(key).unwrap_or(&Set::EMPTY));
-    }
-    rest
 }

@@ -1,0 +1,89 @@
+//! Passes on the best values of a marked relation first.
+//!
+//! A poor value is likely to be beaten, and then all that was derived from it was wasted. So of a
+//! large delta only the best part goes into the next round, much as in Dijkstra's algorithm. Every
+//! row that is not beaten gets its turn, so the order changes no answer.
+
+use crate::lang::catalog::Catalog;
+use crate::lang::rule::Best;
+use crate::lang::settings::{Optimisation, Settings};
+use crate::lang::store::{Index, Values, Word};
+use crate::lang::strata::Stratum;
+
+/// Fewer rows than this all go at once.
+const LARGE: usize = 256;
+/// About one in this many waiting rows goes into a round.
+const SHARE: usize = 8;
+const SAMPLE: usize = 64;
+/// Nothing waits longer than this many rounds, which bounds what a bad order can cost.
+const PATIENCE: usize = 128;
+
+pub(super) struct Agenda {
+    best: Best,
+    large: usize,
+    /// Each row as its key and then its value.
+    waiting: Vec<Word>,
+    /// The best value of the last round.
+    floor: Option<Word>,
+    /// Whether values have only got worse along the rules. If not, as in a longest path, the best
+    /// ones are no safer than the rest.
+    worsening: bool,
+    rounds: usize,
+}
+
+impl Agenda {
+    /// An agenda for a stratum that is one marked relation.
+    pub fn of(stratum: &Stratum, catalog: &Catalog, settings: &Settings) -> Option<Self> {
+        let [id] = stratum.relations[..] else { return None };
+        let (_, best) =
+            catalog.relations[id].mark.filter(|_| settings.uses(Optimisation::BestFirst))?;
+        let large = if settings.uses(Optimisation::SmallJobsInline) { LARGE } else { 2 };
+        Some(Self { best, large, waiting: Vec::new(), floor: None, worsening: true, rounds: 0 })
+    }
+
+    pub fn has_waiting(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    /// Takes in a round's new rows, and leaves in their place those whose turn it is.
+    pub fn exchange(&mut self, delta: &mut Index, table: &Index, values: &Values) {
+        let beats = |a, b| self.best.beats(values, a, b);
+        let fresh = || (0..delta.groups()).filter_map(|group| delta.group(group).1.only());
+        let top = fresh().reduce(|top, value| if beats(value, top) { value } else { top });
+        self.worsening &= !top.zip(self.floor).is_some_and(|(top, floor)| beats(top, floor));
+        let worth_sorting =
+            self.worsening && delta.len() >= self.large && fresh().any(|value| Some(value) != top);
+        if !self.has_waiting() && !worth_sorting {
+            self.floor = top;
+            return;
+        }
+        for (key, value) in (0..delta.groups()).map(|group| delta.group(group)) {
+            self.waiting.extend(key.iter().copied().chain(value.only()));
+        }
+        delta.clear();
+
+        let (width, rows) = (delta.width(), self.waiting.len() / delta.width());
+        self.rounds += 1;
+        let bar = (self.worsening && rows >= self.large && !self.rounds.is_multiple_of(PATIENCE))
+            .then(|| {
+                let sample = self.waiting.chunks(width).step_by(rows.div_ceil(SAMPLE));
+                let mut sample: Vec<_> = sample.map(|row| row[width - 1]).collect();
+                sample.sort_unstable_by(|&a, &b| beats(b, a).cmp(&beats(a, b)));
+                sample[sample.len() / SHARE]
+            });
+        let (mut kept, mut floor) = (0, None);
+        for start in (0..self.waiting.len()).step_by(width) {
+            let (key, value) =
+                (&self.waiting[start..start + width - 1], self.waiting[start + width - 1]);
+            if bar.is_some_and(|bar| beats(bar, value)) {
+                (0..width).for_each(|at| self.waiting[kept + at] = self.waiting[start + at]);
+                kept += width;
+            } else if table.find(key).is_some_and(|current| current.contains(value)) {
+                delta.add(key, value);
+                floor = floor.filter(|&floor| beats(floor, value)).or(Some(value));
+            }
+        }
+        self.waiting.truncate(kept);
+        self.floor = floor;
+    }
+}
