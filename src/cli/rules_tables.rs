@@ -122,6 +122,7 @@ impl Table {
                 Err(mistake) => mistakes.push(mistake),
             }
         }
+        loader.finish()?;
         mistakes.extend(numbers.doubts());
         Error::check(mistakes)
     }

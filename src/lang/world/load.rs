@@ -1,40 +1,119 @@
 //! Bulk loading for tables: cells go straight into a relation, with no row built on the way.
+//!
+//! A large load waits on memory, so cells gather in batches. Lookups that follow each other in a
+//! tight loop overlap their waits, and sorted pairs visit each group once.
 
 use super::World;
 use crate::lang::store::{Index, Values, View, Word};
 use crate::{Result, Value};
+use rustc_hash::FxHashMap;
 
-/// Takes a relation's cells in reading order, and adds each row as it is completed.
+/// How many cells gather before they are stored. Tests use few, to cross many batches.
+const BATCH: usize = if cfg!(test) { 16 } else { 1 << 22 };
+
+/// A symbol's bytes, padded, with its length last. It compares without following a pointer.
+type Short = [u8; 12];
+
+/// Takes a relation's cells in reading order. They are all stored only after [`Loader::finish`].
 pub(crate) struct Loader<'a> {
     values: &'a mut Values,
     given: &'a mut Index,
-    row: Vec<Word>,
+    cells: Vec<Word>,
+    /// The cells that still wait for their symbols' words.
+    waiting: Vec<(u32, Short)>,
+    known: FxHashMap<Short, Word>,
 }
 
 impl World {
-    /// Starts adding rows of one cell or more. Unlike with `extend`, a failure keeps earlier rows.
+    /// Starts adding rows of one cell or more. Unlike with `extend`, a failure may keep some rows.
     pub(crate) fn loader(&mut self, relation: &str, arity: usize) -> Result<Loader<'_>> {
         let id = self.catalog().resolve(relation, Some(arity))?;
         self.given_mut(id);
-        let given = std::sync::Arc::make_mut(&mut self.given[id]);
-        Ok(Loader { values: &mut self.values, given, row: Vec::new() })
+        Ok(Loader::new(&mut self.values, std::sync::Arc::make_mut(&mut self.given[id])))
     }
 }
 
-impl Loader<'_> {
+impl<'a> Loader<'a> {
+    fn new(values: &'a mut Values, given: &'a mut Index) -> Self {
+        Self { values, given, cells: Vec::new(), waiting: Vec::new(), known: FxHashMap::default() }
+    }
+
     pub fn value(&mut self, value: &Value) -> Result<()> {
-        self.values.import(value).map(|word| self.push(word))
+        self.values.import(value).and_then(|word| self.push(word))
     }
 
     pub fn symbol(&mut self, text: &str) -> Result<()> {
-        self.values.intern(View::Symbol(text)).map(|word| self.push(word))
+        let mut short = Short::default();
+        let [bytes @ .., length] = &mut short;
+        let Some(start) = bytes.get_mut(..text.len()) else {
+            return self.values.intern(View::Symbol(text)).and_then(|word| self.push(word));
+        };
+        start.copy_from_slice(text.as_bytes());
+        *length = text.len() as u8;
+        self.waiting.push((self.cells.len() as u32, short));
+        self.push(Word::NONE)
     }
 
-    fn push(&mut self, word: Word) {
-        self.row.push(word);
-        if self.row.len() == self.given.width() {
-            self.given.insert(&self.row);
-            self.row.clear();
+    pub fn finish(mut self) -> Result<()> {
+        self.store()
+    }
+
+    fn push(&mut self, word: Word) -> Result<()> {
+        self.cells.push(word);
+        let is_due =
+            self.cells.len() >= BATCH && self.cells.len().is_multiple_of(self.given.width());
+        if is_due { self.store() } else { Ok(()) }
+    }
+
+    fn store(&mut self) -> Result<()> {
+        for (cell, short @ [bytes @ .., length]) in &self.waiting {
+            self.cells[*cell as usize] = match self.known.get(short) {
+                Some(&word) => word,
+                None => {
+                    let text = str::from_utf8(&bytes[..usize::from(*length)]).expect("it was text");
+                    *self.known.entry(*short).or_insert(self.values.intern(View::Symbol(text))?)
+                }
+            };
+        }
+        if self.given.width() == 2 {
+            let pairs = self.cells.as_chunks_mut().0;
+            pairs.sort_unstable_by_key(|[a, b]| u64::from(a.0) << 32 | u64::from(b.0));
+        }
+        self.cells.chunks_exact(self.given.width()).for_each(|row| _ = self.given.insert(row));
+        self.waiting.clear();
+        self.cells.clear();
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Value;
+    use crate::lang::{Program, World};
+
+    #[test]
+    fn a_loader_adds_what_extend_adds() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let texts = ["", "a", "a\0", "é", "eleven long", "twelve bytes", "twelve bytez"];
+        for arity in [1, 2, 3, 5].repeat(20) {
+            let program = Program::compile(format!(":- dynamic t/{arity}.")).unwrap();
+            let (mut loaded, mut extended) = (World::new(&program), World::new(&program));
+            let cells: Vec<Value> = (0..arity * random.usize(1..40))
+                .map(|_| {
+                    texts.get(random.usize(..10)).map_or(random.i64(..3).into(), |&t| t.into())
+                })
+                .collect();
+            let mut loader = loaded.loader("t", arity).unwrap();
+            for cell in &cells {
+                match cell.as_symbol() {
+                    Some(text) => loader.symbol(text).unwrap(),
+                    None => loader.value(cell).unwrap(),
+                }
+            }
+            loader.finish().unwrap();
+            extended.extend("t", cells.chunks(arity)).unwrap();
+            let rows = |world: &mut World| world.facts::<Vec<Value>>("t")?.into_vec();
+            assert_eq!(rows(&mut loaded).unwrap(), rows(&mut extended).unwrap());
         }
     }
 }
