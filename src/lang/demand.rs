@@ -6,8 +6,8 @@
 //! *factored* instead: one set of places reached and one set of answers, so that `reach(hall, X)`
 //! costs what it reaches whichever way the recursion is written.
 //!
-//! Whatever is negated, aggregated, marked or timed is left whole, which keeps the result
-//! stratified. Only existing values are ever passed down, which keeps it finite.
+//! Whatever is marked or timed, or that a rule negates or aggregates, is left whole, which keeps
+//! the result stratified. Only existing values are ever passed down, which keeps it finite.
 
 use super::catalog::Catalog;
 use super::check::Goal;
@@ -38,14 +38,15 @@ pub(super) fn restrict(
     for rule in rules {
         let constant =
             |literal: &Literal| literal.regs.iter().any(|&reg| rule.clause.is_constant(reg));
-        if rule.body.iter().any(constant) {
+        if rule.body.iter().flat_map(Literal::flatten).any(constant) {
             rewriter.pending.push(rule)
         } else {
             rewriter.done.push(rule)
         }
     }
     while let Some(rule) = rewriter.pending.pop() {
-        rewriter.rewrite(rule);
+        let rule = rewriter.rewrite(rule);
+        rewriter.done.push(rule);
     }
     goal.rules = rewriter.done;
     rewriter.given
@@ -95,7 +96,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Passes what is known along a body, and redirects each atom that gains by it.
-    fn rewrite(&mut self, mut rule: Rule) {
+    fn rewrite(&mut self, mut rule: Rule) -> Rule {
         let mut bound = rule.clause.bound();
         let (mut waiting, mut passed) = ((0..rule.body.len()).collect::<Vec<_>>(), Vec::new());
         while let Some(at) = self.next_to_pass(&rule, &waiting, &bound) {
@@ -112,7 +113,16 @@ impl<'a> Rewriter<'a> {
             rule.body[at].regs.iter().for_each(|&reg| bound[reg] = true);
             passed.push(rule.body[at].clone());
         }
-        self.done.push(rule);
+        // Nothing reads the goal, so what its negations and aggregates want cannot close a cycle.
+        for literal in rule.body.iter_mut().filter(|_| rule.clause.number.is_none()) {
+            if let Kind::Not(group) | Kind::Aggregate { group, .. } = &mut literal.kind {
+                for choice in &mut group.choices {
+                    let (clause, head) = (rule.clause.clone(), rule.head.clone());
+                    *choice = self.rewrite(Rule { clause, head, body: choice.clone() }).body;
+                }
+            }
+        }
+        rule
     }
 
     /// A guard first, then tests, then the atom about which most is known.

@@ -13,6 +13,7 @@ const LIBRARIES: &[(&str, &str)] = &[
     ("chase", include_str!("../../facts/chase.dl")),
     ("inventory", include_str!("../../facts/inventory.dl")),
     ("maze", include_str!("../../facts/maze.dl")),
+    ("multipliers", include_str!("../../facts/multipliers.dl")),
 ];
 
 /// What was written, in reading order.

@@ -142,6 +142,8 @@ fn a_bound_goal_costs_what_it_reaches() {
         ("X = 0, reach(X, Y)", 1_000),
         ("reach(0, X), reach(X, 1000)", 999),
         ("from_start(1000)", 1),
+        ("reach(0, X), !reach(500, X)", 500),
+        ("N = count : { reach(0, _) }, N == 1000", 1),
     ];
     for step in steps {
         let rules = format!(

@@ -98,7 +98,7 @@ impl Case<'_> {
     }
 
     pub fn count_features(&mut self) {
-        for &at in &self.model.fired {
+        for &at in self.model.fired.iter().filter(|&&at| !self.program.rules[at].body.is_empty()) {
             let features = self.program.features(&self.program.rules[at]);
             features.iter().for_each(|feature| self.tally.add(feature, true));
         }

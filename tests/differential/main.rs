@@ -6,6 +6,7 @@ mod goals;
 mod graphs;
 mod harness;
 mod model;
+mod multipliers;
 mod programs;
 mod proofs;
 mod worlds;

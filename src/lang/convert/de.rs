@@ -2,6 +2,7 @@
 
 use super::{Mismatch, same_name};
 use crate::Value;
+use crate::term::compare_int_float;
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 use serde::forward_to_deserialize_any;
@@ -35,7 +36,7 @@ macro_rules! integers {
     ($($method:ident)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
             match *self.0 {
-                Value::Float(float) if float == float as i64 as f64 => visitor.visit_i64(float as i64),
+                Value::Float(float) if compare_int_float(float as i64, float).is_eq() => visitor.visit_i64(float as i64),
                 _ => self.deserialize_any(visitor),
             }
         }
@@ -58,6 +59,15 @@ impl<'de> Deserializer<'de> for Reader<'_> {
 
     integers!(deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128);
     integers!(deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128);
+
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+        match self.0.as_number() {
+            Some(number) if (number as f32).is_infinite() => {
+                Err(Mismatch(format!("{} does not fit an `f32`", self.0)))
+            }
+            _ => self.deserialize_any(visitor),
+        }
+    }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
         match self.0.as_symbol().and_then(|text| text.parse().ok()) {
@@ -136,7 +146,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     forward_to_deserialize_any! {
-        f32 f64 char str string bytes byte_buf seq tuple tuple_struct struct identifier
+        f64 char str string bytes byte_buf seq tuple tuple_struct struct identifier
     }
 }
 

@@ -111,6 +111,16 @@ impl World {
         if saved.ticks > i64::MAX as u64 / 2 {
             return Err(source.error(place("ticks"), "no world has played this many ticks").into());
         }
+        let mut seen = std::collections::HashSet::new();
+        for SavedRelation { name, arity, past, .. } in &saved.relations {
+            let fault = match seen.insert((name, arity)) {
+                false => "is saved twice",
+                true if past.len() as u64 > saved.ticks => "has more ticks than were played",
+                true => continue,
+            };
+            let message = format!("`{name}/{arity}` {fault}");
+            return Err(source.error(place(&format!("{name:?}")), message).into());
+        }
         let mut world = Self::new(program);
         let strays = world.load(&saved).map_err(|(text, error)| error.at(&source, place(&text)))?;
         let refuse = |stray: &SavedRelation| {
