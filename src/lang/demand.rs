@@ -11,8 +11,9 @@
 
 use super::catalog::Catalog;
 use super::check::Goal;
+use super::eval::Builtin;
 use super::program::Checked;
-use super::rule::{Atom, Kind, Literal, Reg, RelationId, Rule, TICK, schedule};
+use super::rule::{Atom, Callee, Kind, Literal, Reg, RelationId, Rule, TICK, schedule};
 use crate::term::Span;
 use rustc_hash::FxHashMap;
 
@@ -134,7 +135,9 @@ impl<'a> Rewriter<'a> {
                 Some(2 * known + usize::from(!self.restrictable(atom.relation)))
             }
             Kind::Structure { whole, .. } => bound[*whole].then_some(usize::MAX - 1),
-            Kind::Same(..) | Kind::Compare(..) => {
+            Kind::Same(..)
+            | Kind::Compare(..)
+            | Kind::Call(Callee::Builtin(Builtin::Member), _) => {
                 (literal.ready(bound) && !literal.fallible()).then_some(usize::MAX - 1)
             }
             _ => None,

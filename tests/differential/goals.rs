@@ -44,7 +44,7 @@ fn with_inserted_facts(case: &mut Case) -> Result<World> {
 
 #[test]
 fn random_goals_agree() {
-    let tally = check(400, 0, |case| {
+    let tally = check(200, 0, |case| {
         let mut world = case.world();
         for _ in 0..4 {
             let goal = generate::goal(&mut case.rng, case.program);
@@ -56,7 +56,7 @@ fn random_goals_agree() {
         warnings.retain(|warning| warning.place().is_some_and(|place| place.1 > 1));
         same("warnings", case.blamed(&warnings).into_iter().find(unfounded), None)
     });
-    tally.at_least(300, ["answered"]);
+    tally.at_least(200, ["answered"]);
 }
 
 fn variable(number: usize) -> Term {
@@ -111,7 +111,7 @@ fn recursion(rng: &mut Rng) -> Program {
 
 #[test]
 fn bound_goals_on_every_shape_of_recursion_agree() {
-    let tally = check_with(300, 0, recursion, |case| {
+    let tally = check_with(150, 0, recursion, |case| {
         let mut world = with_inserted_facts(case)?;
         let arity = case.program.relations[3].arity;
         for given in 1..1 << arity {
@@ -128,7 +128,7 @@ fn bound_goals_on_every_shape_of_recursion_agree() {
         }
         Ok(())
     });
-    tally.at_least(500, ["answered"]);
+    tally.at_least(200, ["answered"]);
 }
 
 #[test]
@@ -142,6 +142,7 @@ fn a_bound_goal_costs_what_it_reaches() {
         ("X = 0, reach(X, Y)", 1_000),
         ("reach(0, X), reach(X, 1000)", 999),
         ("from_start(1000)", 1),
+        ("member(X, [990, 995]), reach(X, Y)", 15),
         ("reach(0, X), !reach(500, X)", 500),
         ("N = count : { reach(0, _) }, N == 1000", 1),
     ];

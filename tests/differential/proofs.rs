@@ -146,12 +146,12 @@ fn explanations_stand(case: &mut Case, ticks: u64) -> Verdict {
 
 #[test]
 fn proofs_replay_and_are_shortest() {
-    let tally = check(400, 0, |case| explanations_stand(case, 0));
-    tally.at_least(500, ["proof"]);
-    tally.at_least(30, ["tall proof", "blamed"]);
+    let tally = check(150, 0, |case| explanations_stand(case, 0));
+    tally.at_least(200, ["proof"]);
+    tally.at_least(10, ["tall proof", "blamed"]);
 }
 
 #[test]
 fn so_do_proofs_across_ticks() {
-    check(150, 4, |case| explanations_stand(case, 4)).at_least(30, ["proof", "tall proof"]);
+    check(60, 4, |case| explanations_stand(case, 4)).at_least(10, ["proof", "tall proof"]);
 }

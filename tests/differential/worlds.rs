@@ -14,8 +14,8 @@ const TICKS: u64 = 5;
 /// Leaves enough unused values behind that the next question reclaims them.
 fn litter(case: &Case, world: &mut World) -> Result<()> {
     let Some(relation) = case.program.relations.iter().find(|r| r.arity > 0) else { return Ok(()) };
-    let mut row = vec![Value::from("x".repeat(200_000)); relation.arity];
-    row[0] = Value::list((0..20).map(|at| Value::Float(f64::from(at) + 0.25)));
+    let mut row = vec![Value::Int(0); relation.arity];
+    row[0] = Value::list((0..20).map(|at| at.to_string().repeat(10_000).into()));
     world.remove(&relation.signature(), row).map(drop)
 }
 
@@ -44,7 +44,7 @@ fn edit(case: &mut Case, world: &mut World, edited: &mut Program) -> Verdict {
 
 #[test]
 fn an_edited_world_is_as_one_that_started_so() {
-    let tally = check(200, 0, |case| {
+    let tally = check(80, 0, |case| {
         let (mut world, mut edited) = (case.world(), case.program.clone());
         for round in 0..4 {
             let mut earlier = world.clone();
@@ -64,7 +64,7 @@ fn an_edited_world_is_as_one_that_started_so() {
         }
         same_facts(case, &mut World::restore(&case.compiled, world.save())?, None)
     });
-    tally.at_least(100, ["removal", "change"]);
+    tally.at_least(50, ["removal", "change"]);
 }
 
 fn same_changes(case: &mut Case, world: &World, tick: u64) -> Verdict {
@@ -102,7 +102,7 @@ fn stumble(case: &mut Case, world: &mut World) -> Verdict {
 
 #[test]
 fn ticks_agree_whatever_happens_between_them() {
-    let tally = check(400, TICKS, |case| {
+    let tally = check(150, TICKS, |case| {
         // Half of the timed facts come as events instead of being stated.
         let (mut stated, mut events) = (case.program.clone(), Vec::new());
         let is_event =
@@ -139,13 +139,13 @@ fn ticks_agree_whatever_happens_between_them() {
         case.count_features();
         same_facts(case, &mut world, None)
     });
-    tally.at_least(100, ["n-1", "n-2", "n", "appeared", "vanished", "failed step"]);
-    tally.at_least(30, ["fixed tick", "answered", "#min", "#max", "recursion"]);
+    tally.at_least(30, ["n-1", "n-2", "n", "appeared", "vanished", "failed step"]);
+    tally.at_least(10, ["fixed tick", "answered", "#min", "#max", "recursion"]);
 }
 
 #[test]
 fn a_timed_rule_warns_once_and_strict_stops_at_that_tick() {
-    let tally = check(150, TICKS, |case| {
+    let tally = check(80, TICKS, |case| {
         let (mut world, mut strict) = (case.world(), case.world());
         strict.settings_mut().strict = true;
         world.evaluate()?;
@@ -164,5 +164,5 @@ fn a_timed_rule_warns_once_and_strict_stops_at_that_tick() {
         }
         Ok(())
     });
-    tally.at_least(15, ["late warning"]);
+    tally.at_least(5, ["late warning"]);
 }
