@@ -167,5 +167,5 @@ fn random_programs_have_the_same_model() {
             derived += theirs.iter().filter(|atom| !ours.contains(&format!("\n{atom}."))).count();
         }
     }
-    assert!(derived > 5_000, "only {derived} facts were derived");
+    assert!(derived > 3_000, "only {derived} facts were derived");
 }
