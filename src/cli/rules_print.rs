@@ -54,7 +54,7 @@ pub(super) fn copy(mut rows: Rows, writer: &mut RowWriter<impl Write>) -> Result
 
 /// Keeps a vector's memory for cells that borrow from somewhere else.
 fn recycle<'a>(cells: Vec<Cell>) -> Vec<Cell<'a>> {
-    cells.into_iter().filter_map(|_| None).collect()
+    cells.into_iter().map_while(|_| None).collect()
 }
 
 /// Writes a JSON array, with an object for each row if there are `keys` and otherwise an array.
