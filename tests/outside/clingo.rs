@@ -76,7 +76,7 @@ impl Writer {
         let locals: Vec<_> = locals.into_iter().filter(|local| body.contains(local)).collect();
         let value =
             if value.starts_with('L') && !locals.contains(&value) { "1".into() } else { value };
-        let tuple = [&[value.clone()], &locals[..]].concat().join(",");
+        let tuple = [std::slice::from_ref(&value), &locals].concat().join(",");
         let function = self.pick(&["count", "sum", "min", "max"]);
         let value = if function == "count" { "" } else { &format!("({value})") };
         [
