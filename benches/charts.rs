@@ -5,7 +5,7 @@
 mod common;
 
 use common::{Options, best_cpu, figure, table};
-use ludolog::chart::{Answer, Question};
+use ludolog::chart::Question;
 use ludolog::facts::Chart;
 use std::process::Command;
 
@@ -96,15 +96,14 @@ fn compare(name: &str, charts: &[Chart], runs: usize) -> Vec<Vec<String>> {
 }
 
 fn answer(question: &Question<'_>, reasons: bool) -> String {
-    match question.solve() {
-        Answer::Optimal(combination) => combination.size().to_string(),
-        Answer::Infeasible => {
+    match question.solve().expect("every case is decided") {
+        Some(combination) => combination.size().to_string(),
+        None => {
             assert!(
                 !reasons || question.conflict().unwrap().is_some_and(|conflict| conflict.minimal)
             );
             "infeasible".to_owned()
         }
-        other => panic!("a case is undecided: {other:?}"),
     }
 }
 

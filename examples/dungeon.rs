@@ -7,9 +7,11 @@
 //!
 //! Each turn the game hands the room to the rules as facts, and reads back typed moves.
 
-use ludolog::grid::{CHASE_RULES, Pos, Room};
+use ludolog::grid::{Pos, Room};
 use ludolog::lang::{Program, World};
 use ludolog::{Result, Source};
+
+const CHASE_RULES: &str = ":- include(library(chase)).";
 use serde::Deserialize;
 use std::io::{BufRead, Write};
 use std::process::ExitCode;

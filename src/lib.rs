@@ -1,4 +1,72 @@
 //! A Datalog-style relational engine for game rules.
+//!
+//! Write rules as text, hand them your game's own values as facts, and read typed answers:
+//!
+//! ```
+//! use ludolog::lang::{Program, World};
+//!
+//! let program = Program::compile(
+//!     "burning[n](Room) :- spark[n](Room).
+//!      burning[n](Room) :- burning[n-1](Room).
+//!      burning[n](Next) :- burning[n-1](Room), door(Room, Next).",
+//! )?;
+//! let mut world = World::new(&program);
+//! world.extend("door", [("hall", "stairs"), ("stairs", "vault")])?;
+//! world.insert("spark", "hall")?;
+//! world.step()?;
+//! world.step()?;
+//! assert_eq!(world.appeared::<String>("burning")?.into_vec()?, ["stairs"]);
+//! assert!(!world.holds("burning", "vault")?);
+//! # Ok::<(), ludolog::Error>(())
+//! ```
+//!
+//! Battles, type charts and grids are built in as plain Rust, and need no rules:
+//!
+//! ```
+//! use ludolog::battle::{Battles, Outcome};
+//! use ludolog::facts::Facts;
+//!
+//! let battles = Battles::new(Facts::classic());
+//! let pikachu = battles.facts().find_species("pikachu")?;
+//! let ekans = battles.facts().find_species("ekans")?;
+//! assert_eq!(battles.fight(pikachu, 15, ekans, 12)?.outcome(), Outcome::Win);
+//! # Ok::<(), ludolog::Error>(())
+//! ```
+//!
+//! # Where to start
+//!
+//! | To | Start at |
+//! |---|---|
+//! | run your own rules, tick by tick, and ask why | [`lang::Program`], [`lang::World`] |
+//! | load species, a type chart and trainers | [`facts::Facts`] |
+//! | play fights, tournaments and rankings | [`battle::Battles`] |
+//! | find what is too strong, or what a patch changed | [`balance`] |
+//! | search for type combinations, exactly | `chart::Question` |
+//! | solve a linear program | `lp::Model` |
+//! | move enemies, or solve a dungeon | [`grid::Chase`], [`grid::Maze`] |
+//! | call battles, charts and grids from rules | [`bridge`] |
+//! | write rows as CSV, JSON, Parquet and more | [`export::RowWriter`] |
+//!
+//! # What holds everywhere
+//!
+//! - Bad input and a reached limit are an [`Error`], which lists every mistake with its place and
+//!   has an [`ErrorKind`]. "No answer" and "no path" are answers, not errors.
+//! - `parse` and `compile` take text or a [`Source`]; [`Source::read`] gets one from a file in any
+//!   common encoding. `load` takes a path, because facts may be spread over several files.
+//! - Ids, such as [`facts::SpeciesId`], are indexes into the facts or chart that gave them. With
+//!   any other they name the wrong thing, or panic as an index out of bounds does.
+//! - The same input gives the same answers in the same order, on any number of threads.
+//!
+//! # Features
+//!
+//! All are on by default. A game that only runs rules wants `default-features = false`.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cli` | The `ludolog` program. It turns on `solver`. |
+//! | `parquet` | Parquet output. |
+//! | `solver` | The modules `chart` and `lp`, and the equilibrium and the report in `balance`. |
+//! | `threads` | More than one thread for batches of fights and for large rules. |
 
 pub mod balance;
 pub mod battle;
@@ -21,6 +89,7 @@ pub use term::{Diagnostic, Error, ErrorKind, Result, Source, Value};
 
 /// Runs the `rust` blocks of the manual as doctests.
 #[cfg(all(doctest, feature = "solver"))]
+#[allow(rustdoc::invalid_codeblock_attributes, reason = "tests/docs.rs reads `file=NAME`")]
 mod manual {
     #[doc = include_str!("../docs/balance.md")]
     mod balance {}

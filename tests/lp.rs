@@ -10,7 +10,7 @@ use std::time::Duration;
 /// The optimum of a model in the LP format, or else its status.
 #[track_caller]
 fn answer(text: &str) -> String {
-    let solution = Model::read(text).unwrap().solve().unwrap();
+    let solution = Model::parse(text).unwrap().solve().unwrap();
     solution.objective.map_or(solution.status.to_string(), |objective| objective.to_string())
 }
 
@@ -49,7 +49,7 @@ fn the_format_means_what_it_does_to_lp_solve() {
     ];
     for (text, expected) in cases {
         assert_eq!(answer(text), expected, "{text}");
-        let printed = Model::read(text).unwrap().to_string();
+        let printed = Model::parse(text).unwrap().to_string();
         assert_eq!(answer(&printed), expected, "{printed}");
     }
 }
@@ -57,13 +57,13 @@ fn the_format_means_what_it_does_to_lp_solve() {
 #[test]
 fn every_mistake_has_its_place() {
     let text = "max: x;\nc: 2 (x + y) <= 6;\nd: x =< 3;\ne: <= 4;\nx <= 4\ny <= 3;\nsec x;\nf: x";
-    let error = Model::read(text).unwrap_err();
+    let error = Model::parse(text).unwrap_err();
     let places: Vec<_> =
         error.diagnostics().iter().map(|d| d.place().unwrap()).map(|p| (p.1, p.2)).collect();
     assert_eq!(places, [(2, 6), (3, 7), (4, 1), (6, 3), (7, 1), (8, 5)], "{error}");
     assert!(error.to_string().contains("`sec`"), "{error}");
     for text in ["", "c: x >= 1;", "x >= 1;"] {
-        assert!(Model::read(text).unwrap_err().to_string().contains("starts with its objective"));
+        assert!(Model::parse(text).unwrap_err().to_string().contains("starts with its objective"));
     }
 }
 
@@ -72,7 +72,7 @@ fn surprises_get_a_warning() {
     for text in
         ["x; x <= 1;", "max: x; x <= -5;", "min: x;\nint y;", "min: x; c: 2 >= 3;", "min: x; /*"]
     {
-        assert_eq!(Model::read(text).unwrap().warnings().len(), 1, "{text}");
+        assert_eq!(Model::parse(text).unwrap().warnings().len(), 1, "{text}");
     }
 }
 
@@ -84,8 +84,8 @@ fn scrambled_text_never_panics() {
     let mut read = 0;
     for _ in 0..20_000 {
         let middle: Vec<_> = (0..rng.usize(0..8)).map(|_| *rng.choice(&words).unwrap()).collect();
-        if let Ok(model) = Model::read(format!("max: x; c: x + y <= 4;{};", middle.join(" "))) {
-            let again = Model::read(model.to_string()).unwrap();
+        if let Ok(model) = Model::parse(format!("max: x; c: x + y <= 4;{};", middle.join(" "))) {
+            let again = Model::parse(model.to_string()).unwrap();
             let objective = |model: &Model| model.solve().ok().map(|solution| solution.objective);
             assert_eq!(objective(&model), objective(&again), "{middle:?}");
             read += 1;
@@ -123,7 +123,7 @@ const ENDLESS: &str =
 
 #[test]
 fn an_endless_search_stops_at_the_limit() {
-    let mut model = Model::read(ENDLESS).unwrap();
+    let mut model = Model::parse(ENDLESS).unwrap();
     let solution = model.time_limit(Duration::from_millis(100)).solve().unwrap();
     assert_eq!((solution.status, solution.objective), (Status::Limit, None));
 }

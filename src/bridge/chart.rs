@@ -3,7 +3,7 @@
 //! A combination is a list of type names, with repeats: `[water, water, steel]`. A number is the
 //! float nearest to the exact value. A search that reaches a limit is an error, never "no answers".
 
-use crate::chart::{Answer, Combination, Fraction, Question, Side, Table, Top};
+use crate::chart::{Combination, Fraction, Question, Side, Table, Top};
 use crate::facts::{Chart, TypeId};
 use crate::lang::{Call, Predicate};
 use crate::{Diagnostic, Error, Result};
@@ -95,12 +95,8 @@ impl Host {
 
     fn smallest(&self, call: &mut Call) -> Result<()> {
         for (name, question) in self.questions(call)? {
-            let size = match question.solve() {
-                Answer::Optimal(found) => found.size(),
-                Answer::Infeasible => continue,
-                Answer::Limit(error) => return Err(error),
-            };
-            self.list(&name, &question, size, call)?;
+            let Some(found) = question.solve()? else { continue };
+            self.list(&name, &question, found.size(), call)?;
         }
         Ok(())
     }

@@ -5,11 +5,11 @@
 //! A search that cannot finish says so.
 //!
 //! ```
-//! use ludolog::chart::{Answer, Question};
+//! use ludolog::chart::Question;
 //! use ludolog::facts::Chart;
 //!
 //! let chart = Chart::gen2();
-//! let Answer::Optimal(wall) = Question::named(&chart, "solid-defense")?.solve() else { panic!() };
+//! let wall = Question::named(&chart, "solid-defense")?.solve()?.expect("there is one");
 //! assert_eq!(wall.display(&chart).to_string(), "ghost+dark");
 //!
 //! let glass = Question::named(&chart, "worst-defense")?;
@@ -36,7 +36,7 @@ pub use conflict::Conflict;
 pub use fraction::Fraction;
 pub(crate) use profile::Table;
 pub use profile::{Side, profile};
-pub use question::{Answer, Combinations, Question};
+pub use question::{Combinations, Question};
 pub use top::{Best, Top};
 
 /// The most members of a combination.

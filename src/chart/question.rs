@@ -28,7 +28,7 @@ const STANDARD: [(&str, Side, &str); 8] = [
 /// Types must be those of the question's own chart.
 ///
 /// ```
-/// use ludolog::chart::{Answer, Question, Side};
+/// use ludolog::chart::{Question, Side};
 ///
 /// let chart = ludolog::facts::Chart::gen6();
 /// let mut question = Question::new(&chart, Side::Defense);
@@ -36,7 +36,7 @@ const STANDARD: [(&str, Side, &str); 8] = [
 ///     .every("<=1".parse()?)
 ///     .bound(chart.find_type("ground")?, "=0".parse()?)
 ///     .ban(chart.find_type("dragon")?);
-/// let Answer::Optimal(wall) = question.solve() else { panic!() };
+/// let wall = question.solve()?.expect("there is such a combination");
 /// assert_eq!(wall.display(&chart).to_string(), "water+ground+flying+steel");
 /// assert_eq!(question.combinations(wall.size()).count(), 1);
 /// # Ok::<(), ludolog::Error>(())
@@ -54,18 +54,6 @@ pub struct Question<'a> {
     pub(super) least: u32,
     pub(super) most: Option<u32>,
     pub(super) time_limit: Duration,
-}
-
-/// How the search for a smallest combination ended.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Answer {
-    /// This meets the question, and nothing smaller does.
-    Optimal(Combination),
-    /// Nothing meets the question. [`Question::conflict`] says why.
-    Infeasible,
-    /// Neither was proved. The error names the limit that stopped the search.
-    Limit(Error),
 }
 
 impl<'a> Question<'a> {
@@ -155,14 +143,12 @@ impl<'a> Question<'a> {
         self
     }
 
-    /// Finds a smallest combination, or proves that there is none.
-    pub fn solve(&self) -> Answer {
+    /// Finds a smallest combination. `None` is a proof that nothing meets the question, and
+    /// [`conflict`](Self::conflict) says why. A search that a limit cuts short is an error.
+    pub fn solve(&self) -> Result<Option<Combination>> {
         let deadline = Deadline::after(self.time_limit);
-        match self.system(deadline).and_then(|system| find(system, Goal::Smallest, deadline)) {
-            Ok(Some(combination)) => Answer::Optimal(combination),
-            Ok(None) => Answer::Infeasible,
-            Err(stop) => Answer::Limit(stop.error(deadline)),
-        }
+        let found = self.system(deadline).and_then(|system| find(system, Goal::Smallest, deadline));
+        found.map_err(|stop| stop.error(deadline))
     }
 
     /// Every combination of one size that meets the question, each once, as it is found.

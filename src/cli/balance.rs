@@ -2,7 +2,7 @@
 
 use super::battle::find_all;
 use super::levels::{Levels, species_at_level};
-use super::lp::{TimeLimit, suggest_more_time};
+use super::time_limit::{TimeLimit, suggest_more_time};
 use super::{Context, Format, balance_diff};
 use crate::balance::{self, Dominance, Matchups, Pick, Report, Share};
 use crate::battle::Battles;

@@ -157,7 +157,7 @@ fn data(path: &Path, kind: Kind, context: &Context) -> Result<(String, Vec<Diagn
     let summary = match kind {
         Kind::Chart => format!("a chart of {}", counted(Chart::load(path)?.types().len(), "type")),
         Kind::Room => Room::parse(Source::read(path)?).map(|_| "a room".to_owned())?,
-        Kind::Lp => lp::Model::read(Source::read(path)?).map(|_| "a linear program".to_owned())?,
+        Kind::Lp => lp::Model::parse(Source::read(path)?).map(|_| "a linear program".to_owned())?,
         Kind::Maze => {
             let maze = Maze::parse(Source::read(path)?)?;
             format!("a maze of {} by {}", maze.width(), maze.height())

@@ -37,7 +37,7 @@ pub(super) struct Context {
     /// Swap the chart's weaknesses and resistances
     #[arg(long, global = true)]
     pub inverse: bool,
-    /// The output format; every command takes json
+    /// The output format; each command takes some of these
     #[arg(long, global = true, ignore_case = true)]
     pub format: Option<Format>,
     /// How many threads to use where work is parallel [default: one for each core]

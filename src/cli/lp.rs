@@ -1,12 +1,12 @@
-//! The `lp` command, and the time limit that it shares with `types`.
+//! The `lp` command.
 
+use super::time_limit::{TimeLimit, suggest_more_time};
 use super::{Context, Format};
 use crate::lp::{Deadline, Model, Solution, Status};
 use crate::{Error, Result, Source, Value};
 use serde_json::json;
 use std::io::Write;
 use std::path::PathBuf;
-use std::time::Duration;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -20,36 +20,13 @@ pub(super) enum Command {
     },
 }
 
-#[derive(Clone, Copy, clap::Args)]
-#[command(about = None, long_about = None)]
-pub(super) struct TimeLimit {
-    /// How long the solver may run; after that the status is `limit`
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
-    pub time_limit: Duration,
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
-    seconds.ok_or("expected a number of seconds, such as 0.5 or 600")
-}
-
-/// Adds the fix to an error that says the time ran out.
-pub(super) fn suggest_more_time(error: Error) -> Error {
-    match error.diagnostics() {
-        [only] if only.message().contains("time limit") => {
-            only.clone().help("raise it with `--time-limit SECONDS`").into()
-        }
-        _ => error,
-    }
-}
-
 pub(super) fn run(Command::Lp { file, limit }: Command, context: &Context) -> Result<()> {
     let format = context.format(&[Format::Text, Format::Json])?;
     let source = match file.to_str() {
         Some("-") => Source::from_reader("<stdin>", std::io::stdin().lock())?,
         _ => Source::read(&file)?,
     };
-    let mut model = Model::read(source)?;
+    let mut model = Model::parse(source)?;
     model.warnings().iter().for_each(|warning| context.report(warning));
     let solution = model.time_limit(limit.time_limit).solve()?;
     context.print(|out| match format {

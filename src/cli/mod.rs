@@ -31,6 +31,7 @@ mod rules_tables;
 mod rules_ticks;
 mod run;
 mod run_report;
+mod time_limit;
 mod types;
 mod why;
 
@@ -79,7 +80,7 @@ enum Command {
     #[command(flatten)]
     Facts(facts::Command),
     /// Prints a completion script for a shell
-    #[command(after_help = "Example:\n  ludolog completions bash > ~/.bash_completion")]
+    #[command(after_help = "Example:\n  ludolog completions bash >> ~/.bash_completion")]
     Completions {
         /// The shell that will read the script
         shell: clap_complete::Shell,

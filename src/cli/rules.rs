@@ -2,6 +2,7 @@
 
 use super::Context;
 use super::rules_tables::{self, Table};
+use super::time_limit::seconds;
 use crate::battle::Battles;
 use crate::lang::{Predicate, Program, ProgramBuilder, Settings, Signature, World};
 use crate::{Diagnostic, Error, Result, Source, bridge};
@@ -72,11 +73,6 @@ fn bytes(text: &str) -> Result<u64, &'static str> {
         }
         _ => Err("expected a number of bytes, or a size such as 500M or 8G"),
     }
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let given = || Duration::try_from_secs_f64(text.parse().ok().filter(|s| *s > 0.0)?).ok();
-    (text == "none").then_some(Duration::MAX).or_else(given).ok_or("expected seconds, or `none`")
 }
 
 impl Evaluation {
@@ -226,10 +222,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn sizes_and_times_are_read() {
+    fn sizes_are_read() {
         let sizes = ["512", "2k", "1.5 MB", "8GiB", "-1", "G", "2X"].map(|text| bytes(text).ok());
         assert_eq!(sizes, [Some(512), Some(2048), Some(3 << 19), Some(8 << 30), None, None, None]);
-        assert_eq!(seconds("0.5"), Ok(Duration::from_millis(500)));
-        assert!(["0", "-1", "inf", "NaN", "soon"].iter().all(|text| seconds(text).is_err()));
     }
 }

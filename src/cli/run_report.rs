@@ -62,8 +62,8 @@ pub(super) fn counts(out: &mut impl Write, world: &mut World, chosen: &[Chosen])
 
 pub(super) fn plan(out: &mut impl Write, world: &mut World, format: Format) -> Result<()> {
     Ok(match format {
-        Format::Json => writeln!(out, "{}", json!({ "plan": world.explain() })),
-        _ => write!(out, "{}", world.explain()),
+        Format::Json => writeln!(out, "{}", json!({ "plan": world.plans() })),
+        _ => write!(out, "{}", world.plans()),
     }?)
 }
 

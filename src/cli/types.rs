@@ -1,8 +1,8 @@
 //! The `types` commands: what a type chart allows when a creature may have any number of types.
 
-use super::lp::{TimeLimit, suggest_more_time};
+use super::time_limit::{TimeLimit, suggest_more_time};
 use super::{Context, Format};
-use crate::chart::{self, Answer, Combination, Question, Side, Top};
+use crate::chart::{self, Combination, Question, Side, Top};
 use crate::facts::Chart;
 use crate::{Diagnostic, Error, Result};
 use serde_json::json;
@@ -225,12 +225,12 @@ impl<W: Write> Printer<'_, W> {
             return Ok(self.out.write_all(text.as_bytes())?);
         }
         match question.solve() {
-            Answer::Optimal(found) if options.all => {
+            Ok(Some(found)) if options.all => {
                 self.list(found.size(), question.combinations(found.size()))
             }
-            Answer::Optimal(found) => self.list(found.size(), std::iter::once(Ok(found))),
-            Answer::Infeasible => self.conflict(&question),
-            Answer::Limit(error) => self.limit(error),
+            Ok(Some(found)) => self.list(found.size(), std::iter::once(Ok(found))),
+            Ok(None) => self.conflict(&question),
+            Err(error) => self.limit(error),
         }
     }
 

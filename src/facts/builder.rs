@@ -21,9 +21,9 @@ use crate::Result;
 /// # Ok::<(), ludolog::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct Builder(Draft<'static>);
+pub struct FactsBuilder(Draft<'static>);
 
-impl Builder {
+impl FactsBuilder {
     /// Sets the chart, which is otherwise [`Chart::gen6`].
     pub fn chart(&mut self, chart: Chart) -> &mut Self {
         self.0.chart = Some(ChartDraft::Ready(chart));

@@ -16,7 +16,7 @@ mod read;
 mod validate;
 mod write;
 
-pub use builder::Builder;
+pub use builder::FactsBuilder;
 pub use chart::Chart;
 pub use model::{
     Evolution, MAX_LEVEL, MAX_SPECIES, MAX_STAT, MAX_TYPES, MAX_TYPINGS, Mechanics, Member,
@@ -92,8 +92,8 @@ impl Facts {
     }
 
     /// Starts building facts in Rust.
-    pub fn builder() -> Builder {
-        Builder::default()
+    pub fn builder() -> FactsBuilder {
+        FactsBuilder::default()
     }
 
     /// The species, in file order.

@@ -10,7 +10,8 @@
 //! | play a room kept in a file | [`Room`] |
 //! | solve a dungeon, or find how a player can get stuck in it | [`Maze`] |
 //!
-//! The same systems exist as rule programs to copy and change: [`CHASE_RULES`] and [`MAZE_RULES`].
+//! The same systems exist as rule programs to include, or to copy and change:
+//! `library(chase)` and `library(maze)`.
 
 mod chase;
 mod field;
@@ -28,9 +29,3 @@ pub use room::Room;
 pub(crate) use maze::unknown_cell;
 pub(crate) use room::visibility;
 pub(crate) use text::ragged;
-
-/// The rule program `facts/chase.dl`: the distance field and the candidate moves of a room.
-pub const CHASE_RULES: &str = include_str!("../../facts/chase.dl");
-
-/// The rule program `facts/maze.dl`: a shortest way through a maze.
-pub const MAZE_RULES: &str = include_str!("../../facts/maze.dl");

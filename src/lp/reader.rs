@@ -19,11 +19,11 @@ impl Model {
     /// Reads lp_solve's LP format.
     ///
     /// ```
-    /// let model = ludolog::lp::Model::read("max: 3 x; limit: 2 x <= 9;\nint x;")?;
+    /// let model = ludolog::lp::Model::parse("max: 3 x; limit: 2 x <= 9;\nint x;")?;
     /// assert_eq!(model.solve()?.objective, Some(12.0));
     /// # Ok::<(), ludolog::Error>(())
     /// ```
-    pub fn read(source: impl Into<Source>) -> Result<Self> {
+    pub fn parse(source: impl Into<Source>) -> Result<Self> {
         let source = &source.into();
         let mut reader = Reader {
             source,

@@ -2,7 +2,7 @@
 
 use crate::{chart, smallest};
 use ludolog::ErrorKind;
-use ludolog::chart::{Answer, Combination, Question, Side, Top, profile};
+use ludolog::chart::{Combination, Question, Side, Top, profile};
 use ludolog::facts::Chart;
 use std::time::Duration;
 
@@ -133,14 +133,14 @@ fn a_limit_is_never_an_answer() {
     let gen6 = Chart::gen6();
     let mut question = Question::named(&gen6, "best-defense").unwrap();
     question.time_limit(Duration::ZERO);
-    assert!(matches!(question.solve(), Answer::Limit(error) if error.kind() == ErrorKind::Limit));
+    assert_eq!(question.solve().unwrap_err().kind(), ErrorKind::Limit);
     assert!(question.conflict().is_err());
     assert!(matches!(question.combinations(8).collect::<Vec<_>>()[..], [Err(_)]));
     assert!(Top::new(&gen6, Side::Defense, 3).time_limit(Duration::ZERO).solve().is_err());
 
     // This takes 693,148 members.
     let slow = chart(&[[1.000001]]);
-    let Answer::Limit(error) = bounded(&slow, &[">=2"]).solve() else { panic!("decided") };
+    let error = bounded(&slow, &[">=2"]).solve().unwrap_err();
     assert!(error.to_string().contains("100000 members"), "{error}");
     assert_eq!(Combination::parse(&slow, "a*100001").unwrap_err().kind(), ErrorKind::Limit);
     assert_eq!(Top::new(&slow, Side::Attack, 1001).solve().unwrap_err().kind(), ErrorKind::Limit);
@@ -156,7 +156,7 @@ fn the_printed_model_has_the_same_optimum() {
     let chart = Chart::gen2();
     for name in ["best-defense", "solid-defense", "weak-defense"] {
         let question = Question::named(&chart, name).unwrap();
-        let model = ludolog::lp::Model::read(question.model().unwrap().to_string()).unwrap();
+        let model = ludolog::lp::Model::parse(question.model().unwrap().to_string()).unwrap();
         assert_eq!(model.solve().unwrap().objective, smallest(&question).map(f64::from), "{name}");
     }
 }

@@ -10,7 +10,7 @@ mod common;
 mod goals;
 mod known;
 
-use ludolog::chart::{Answer, Question};
+use ludolog::chart::Question;
 use ludolog::facts::Chart;
 
 /// A chart whose types are `a`, `b` and so on.
@@ -23,8 +23,7 @@ fn chart(rows: &[impl AsRef<[f64]>]) -> Chart {
 #[track_caller]
 fn smallest(question: &Question<'_>) -> Option<u32> {
     match question.solve() {
-        Answer::Optimal(combination) => Some(combination.size()),
-        Answer::Infeasible => None,
-        other => panic!("{other:?} on {question:?}"),
+        Ok(found) => found.map(|combination| combination.size()),
+        Err(error) => panic!("{error} on {question:?}"),
     }
 }

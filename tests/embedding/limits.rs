@@ -89,7 +89,7 @@ fn assert_largest_fits(at_least: usize, body: impl Fn(usize) -> String + Send + 
         let mut world = World::new(&compile(largest).unwrap());
         assert_eq!(world.query::<Vec<Value>>("r(1)").unwrap().len(), 1);
         assert!(world.why("r(1)").unwrap().holds() && !world.why("r(2)").unwrap().holds());
-        assert!(world.explain().contains("r/1"));
+        assert!(world.plans().contains("r/1"));
     };
     std::thread::Builder::new().stack_size(2 << 20).spawn(work).unwrap().join().unwrap();
 }

@@ -58,7 +58,7 @@ fn mangled_rules_and_goals_never_panic() {
                 Program::compile(format!("{facts} {clause}.")).map_err(|e| e.to_string())?;
             let mut world = World::new(&program);
             world.settings_mut().max_rounds = 20;
-            let _ = (world.step(), world.step(), world.explain(), program.warnings());
+            let _ = (world.step(), world.step(), world.plans(), program.warnings());
             let _ = (world.why("r(X, Y), X > 0"), world.why("r(2, 7)"));
             Ok::<_, String>(())
         }));

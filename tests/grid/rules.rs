@@ -3,7 +3,7 @@
 use crate::chase::{Step, crowded, steps, tiles};
 use crate::maze::{EXAMPLE, EXAMPLE_PATH, Game, MIXES, dungeon};
 use fastrand::Rng;
-use ludolog::grid::{CHASE_RULES, Chase, MAZE_RULES, Pos, Route};
+use ludolog::grid::{Chase, Pos, Route};
 use ludolog::lang::{Program, World};
 use ludolog::{ErrorKind, Result, Value};
 use serde::de::DeserializeOwned;
@@ -38,7 +38,7 @@ const THROUGH_PREDICATES: &str = "
 #[test]
 fn crowded_rooms_have_the_rule_programs_field_and_candidates() {
     let (mut rng, mut compared) = (Rng::with_seed(6), 0);
-    let mut world = world(&format!("{CHASE_RULES}{THROUGH_PREDICATES}"));
+    let mut world = world(&format!(":- include(library(chase)).\n{THROUGH_PREDICATES}"));
     for _ in 0..150 {
         let (field, player, visibility, enemies) = crowded(&mut rng);
         for relation in ["grid_size", "obstacle", "player/1", "player/2", "enemy"] {
@@ -71,7 +71,8 @@ fn crowded_rooms_have_the_rule_programs_field_and_candidates() {
 
 #[test]
 fn paths_are_as_short_as_the_rule_programs_and_both_are_legal() {
-    let (mut rng, mut solved, mut world) = (Rng::with_seed(7), 0, world(MAZE_RULES));
+    let (mut rng, mut solved, mut world) =
+        (Rng::with_seed(7), 0, world(":- include(library(maze))."));
     for round in 0..240 {
         let (maze, text, start) = dungeon(&mut rng, MIXES[round % 4]);
         let cell = |x, y| maze.cell(Pos::new(x as i32, y as i32)).unwrap().to_string();

@@ -2,7 +2,7 @@
 
 use crate::common::{run, shared};
 use fastrand::Rng;
-use ludolog::chart::{Answer, Question};
+use ludolog::chart::Question;
 use ludolog::facts::Chart;
 use ludolog::lp::{Model, Status};
 use std::process::Command;
@@ -46,7 +46,7 @@ fn the_recorded_models() {
             panic!("{case}")
         };
         let text = text.trim_matches('\'').replace("\\n", "\n") + "\n";
-        let model = Model::read(text.as_str());
+        let model = Model::parse(text.as_str());
         if ["sec", "sin"].contains(&name) {
             assert!(model.unwrap_err().to_string().contains(&format!("`{name}`")));
         } else if recorded.contains("obj ") || recorded.contains("unbounded") || name == "bin" {
@@ -106,7 +106,7 @@ fn random_models_as_written_and_as_we_print_them() {
     let mut optimal = 0;
     for seed in 0..400 {
         let text = random_model(&mut Rng::with_seed(seed));
-        let model = Model::read(text.as_str()).unwrap();
+        let model = Model::parse(text.as_str()).unwrap();
         let outcome = ours(&model);
         let printed = model.to_string();
         assert_same(outcome, theirs(&printed), &printed);
@@ -128,10 +128,9 @@ fn the_models_of_type_questions() {
     }
     for chart in &charts {
         for question in Question::names().map(|name| Question::named(chart, name).unwrap()) {
-            let outcome = match question.solve() {
-                Answer::Optimal(found) => (Status::Optimal, Some(found.size().into())),
-                Answer::Infeasible => (Status::Infeasible, None),
-                other => panic!("{other:?}"),
+            let outcome = match question.solve().unwrap() {
+                Some(found) => (Status::Optimal, Some(found.size().into())),
+                None => (Status::Infeasible, None),
             };
             let text = question.model().unwrap().to_string();
             assert_same(outcome, theirs(&text), &text);

@@ -1,7 +1,7 @@
 //! Every recorded answer for the official charts.
 
 use crate::common::shared;
-use ludolog::chart::{Answer, Combination, Question, Side, Top};
+use ludolog::chart::{Combination, Question, Side, Top};
 use ludolog::facts::Chart;
 
 /// The rows of a file of cases, without comments and header.
@@ -38,11 +38,8 @@ fn every_question_and_top_score() {
         let [name, kind, query, size, count, value, listed] = &case[..] else { panic!("{case:?}") };
         let chart = chart(name);
         if kind == "optimal" {
-            let found = match Question::named(&chart, query).unwrap().solve() {
-                Answer::Optimal(found) => found.size().to_string(),
-                Answer::Infeasible => "-".to_owned(),
-                other => panic!("{other:?}"),
-            };
+            let found = Question::named(&chart, query).unwrap().solve().unwrap();
+            let found = found.map_or("-".to_owned(), |found| found.size().to_string());
             assert_eq!(&found, size, "{case:?}");
         }
         let found = if kind == "top" {

@@ -23,7 +23,7 @@ impl World {
     /// The strata in order, with the steps of each rule. The text is for people, and may change.
     ///
     /// Plans follow the sizes of the relations, so evaluate or step first.
-    pub fn explain(&mut self) -> String {
+    pub fn plans(&mut self) -> String {
         let (program, mut text) = (self.program.clone(), String::new());
         let (catalog, mut budget) = (&program.0.catalog, Budget::new(&self.settings, &self.values));
         let strata =
