@@ -9,6 +9,7 @@
 mod common;
 
 use common::{Scratch, repo, shell};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 fn pages() -> Vec<PathBuf> {
@@ -142,5 +143,41 @@ fn every_page_with_rust_in_it_is_a_doctest() {
     for page in pages().iter().filter(|p| std::fs::read_to_string(p).unwrap().contains("```rust")) {
         let name = page.strip_prefix(repo("")).unwrap().display();
         assert!(library.contains(&format!("\"../{name}\"")), "add {name} to src/lib.rs");
+    }
+}
+
+/// The lower-case names that the code under `path` reaches by `crate::name` or `crate::{name}`.
+fn imports(path: &Path) -> BTreeSet<String> {
+    if path.is_dir() {
+        let entries = std::fs::read_dir(path).unwrap();
+        return entries.flat_map(|entry| imports(&entry.unwrap().path())).collect();
+    }
+    let text = std::fs::read_to_string(path).unwrap();
+    let code: String = text.lines().filter(|line| !line.trim().starts_with("//")).collect();
+    let paths = code.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
+        Some(list) => list.split(';').next().unwrap().split(',').collect(),
+        None => vec![rest],
+    });
+    let names = paths.filter_map(|path| path.trim().split(|c: char| !c.is_alphabetic()).next());
+    names.filter(|name| name.starts_with(char::is_lowercase)).map(str::to_owned).collect()
+}
+
+#[test]
+fn imports_run_one_way_as_the_architecture_says() {
+    let page = std::fs::read_to_string(repo("docs/architecture.md")).unwrap();
+    let rows = page.lines().skip_while(|line| !line.starts_with("| `term` |"));
+    let mut above = BTreeSet::new();
+    for row in rows.take_while(|line| !line.is_empty()) {
+        let mut names = row.split('`').skip(1).step_by(2).map(str::to_owned);
+        let (module, listed) = (names.next().unwrap(), names.collect::<BTreeSet<_>>());
+        let mut used = imports(&repo("src").join(&module));
+        used.retain(|name| *name != module && name != "term");
+        assert_eq!(used, listed, "the imports of {module}");
+        assert!(used.is_subset(&above), "{module} imports from below");
+        above.insert(module);
+    }
+    for entry in std::fs::read_dir(repo("src")).unwrap().map(Result::unwrap) {
+        let name = entry.file_name().into_string().unwrap();
+        assert!(entry.path().is_file() || above.contains(&name), "{name} is not in the table");
     }
 }
