@@ -3,7 +3,7 @@
 use super::time_limit::{TimeLimit, suggest_more_time};
 use super::{Context, Format};
 use crate::lp::{Deadline, Model, Solution, Status};
-use crate::{Error, Result, Source, Value};
+use crate::{Result, Source, Value};
 use serde_json::json;
 use std::io::Write;
 use std::path::PathBuf;
