@@ -101,8 +101,12 @@ pub(super) struct Machine<'a> {
     /// The members of the intersections being looped over, the innermost last.
     common: Vec<Word>,
     cursors: Vec<Cursor<'a>>,
-    sink: Sink<'a>,
+    pub sink: Sink<'a>,
+    /// The leaves that the running batch has set aside.
+    pub staged: Vec<Word>,
+    /// The work left before the next look at the limits, and all that has been allowed so far.
     fuel: isize,
+    granted: isize,
     /// The literals that met arithmetic without a result.
     failed: Vec<usize>,
     /// The latest failure of each literal that was planned to fail.
@@ -137,6 +141,8 @@ macro_rules! with_key {
     }};
 }
 
+pub(super) use with_key;
+
 impl<'a> Machine<'a> {
     pub fn new(job: &'a Job<'a>, regs: Vec<Word>, values: Access<'a>, sink: Sink<'a>) -> Self {
         let cursors = job.plan.reads.iter().map(|read| {
@@ -159,7 +165,9 @@ impl<'a> Machine<'a> {
             common: Vec::new(),
             cursors: cursors.collect(),
             sink,
+            staged: Vec::new(),
             fuel: job.budget.fuel() - 8,
+            granted: job.budget.fuel(),
             failed: Vec::new(),
             failures: BTreeMap::new(),
         }
@@ -171,6 +179,12 @@ impl<'a> Machine<'a> {
         self.failed
     }
 
+    /// About how many rows have been visited.
+    #[cfg(feature = "threads")]
+    pub fn spent(&self) -> usize {
+        (self.granted - self.fuel).max(0) as usize
+    }
+
     /// Counts work, and looks at the limits now and then.
     #[inline(always)]
     pub fn spend(&mut self, work: usize) -> Flow {
@@ -180,6 +194,7 @@ impl<'a> Machine<'a> {
 
     #[cold]
     fn check_limits(&mut self) -> Flow {
+        self.granted += FUEL - self.fuel;
         self.fuel = FUEL;
         let Job { budget, clause, weight, .. } = self.job;
         let bytes = weight * self.sink.out.bytes() + self.gathered.bytes();
@@ -266,21 +281,12 @@ impl<'a> Machine<'a> {
                 Step::Compare { comparison, left, right, site } => {
                     self.compare(*comparison, left, right, site)
                 }
-                Step::Add { key, leaf } => {
-                    self.add(key, *leaf);
-                    break;
-                }
+                Step::Batch { key, steps } => return self.batch(key, steps),
+                Step::Add { key, leaf } => self.add(key, *leaf),
                 Step::AddAll { key, read } => return self.add_all(key, self.cursors[*read].leaves),
-                Step::Improve { key, leaf, best } => {
-                    let (leaf, values, known) = (self.regs[*leaf], &*self.values, self.job.known);
-                    let beats = |old| best.beats(values, leaf, old);
-                    with_key!(self, key, |key| {
-                        if known.and_then(|known| known.find(key)?.only()).is_none_or(beats) {
-                            self.sink.out.improve(key, leaf, beats);
-                        }
-                    });
-                    break;
-                }
+                Step::Stage { key, leaf } => return self.stage(key, Leaves::One(self.regs[*leaf])),
+                Step::StageAll { key, read } => return self.stage(key, self.cursors[*read].leaves),
+                Step::Improve { key, leaf, best } => self.improve(key, *leaf, *best),
                 Step::Found => return Err(Stop::Found),
                 Step::Builtin(builtin, call) => return self.builtin(*builtin, call, rest),
                 Step::Host { predicate, call, span, memo } => {
@@ -395,26 +401,6 @@ impl<'a> Machine<'a> {
         });
         self.common.truncate(start);
         flow
-    }
-
-    #[inline(never)]
-    fn add(&mut self, key: &[Reg], leaf: Reg) {
-        let (leaf, known) = (self.regs[leaf], self.job.known);
-        with_key!(self, key, |key| {
-            if !known.and_then(|known| known.find(key)).is_some_and(|set| set.contains(leaf)) {
-                self.sink.out.add(key, leaf);
-            }
-        });
-    }
-
-    #[inline(never)]
-    fn add_all(&mut self, key: &[Reg], leaves: Leaves) -> Flow {
-        let known = self.job.known;
-        with_key!(self, key, |key| {
-            let except = known.and_then(|known| known.find(key)).unwrap_or(Leaves::NONE);
-            self.sink.out.add_all(key, leaves, except);
-        });
-        self.spend(leaves.len() / 16)
     }
 
     #[inline(never)]

@@ -11,6 +11,7 @@ mod budget;
 mod builtin;
 mod failures;
 mod fixpoint;
+mod heads;
 mod host_call;
 mod machine;
 #[cfg(feature = "threads")]

@@ -1,8 +1,8 @@
 //! Shares the outer loop of a large job among threads.
 //!
-//! Each thread derives into rows of its own, and sets are merged afterwards, so the result is the
-//! same on any number of threads. Threads only read the values; a job that has to intern one
-//! falls back to a single thread.
+//! A job starts on the calling thread, and is shared only once it has proved to be long. Each
+//! thread derives into rows of its own, which are merged as sets, so the result is the same on any
+//! number of threads. Threads only read the values; a job that has to intern one runs on one.
 
 use super::Evaluator;
 use super::machine::{Access, Flow, Job, Machine, Sink, Stop};
@@ -11,15 +11,14 @@ use crate::lang::plan::Step;
 use crate::lang::rule::RelationId;
 use crate::lang::settings::Optimisation;
 use crate::lang::store::{Index, Word};
-use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// Below this many rows in the outer loop, waking a thread costs more than it saves.
-const LARGE: usize = 8_192;
-const CHUNKS_A_THREAD: usize = 32;
+/// Waking a thread pays for a job that is expected to visit this many more rows.
+const LONG: usize = 20_000;
+const CHUNKS_A_THREAD: usize = 64;
 
 impl Evaluator<'_> {
-    /// Runs a job on several threads if it can, and then gives the literals that failed.
+    /// Runs a job with the help of other threads if it can, and then gives the literals that failed.
     pub(super) fn share_out(
         &self,
         job: &Job,
@@ -30,33 +29,49 @@ impl Evaluator<'_> {
         let settings = &job.budget.settings;
         let [Step::Scan(scan), rest @ ..] = &job.plan.steps[..] else { return Ok(None) };
         let outer = job.delta.unwrap_or(job.tables[job.plan.reads[scan.read].atom.relation].rows());
-        let small = outer.len() < LARGE && settings.uses(Optimisation::SmallJobsInline);
-        let threads = settings.threads.min(outer.groups());
-        if threads < 2 || small {
+        let (groups, next) = (outer.groups(), AtomicUsize::new(0));
+        let threads = settings.threads.min(groups);
+        if threads < 2 {
             return Ok(None);
         }
-        let threads = threads.min(rayon::current_num_threads().max(2));
-        let (groups, next) = (outer.groups(), AtomicUsize::new(0));
-        let chunk = groups.div_ceil(threads * CHUNKS_A_THREAD);
-        let (job, values) = (&Job { weight: job.weight * threads, ..*job }, &*self.values);
-        let work = |out: &mut Index| -> Flow<Vec<usize>> {
-            let mut machine =
-                Machine::new(job, regs.to_vec(), Access::Shared(values), Sink { out, visit: None });
-            let starts = std::iter::repeat_with(|| next.fetch_add(chunk, Ordering::Relaxed));
-            let mut chunks = starts.take_while(|&start| start < groups);
-            let flow = chunks
-                .try_for_each(|start| machine.scan(scan, start..groups.min(start + chunk), rest));
-            // After a stop, this ends the other threads' work too.
-            next.store(groups, Ordering::Relaxed);
-            flow.map(|()| machine.finish())
-        };
-        let mut others: Vec<_> = (1..threads).map(|_| out.emptied(0)).collect();
-        let outs: Vec<_> = std::iter::once(&mut *out).chain(&mut others).collect();
-        match outs.into_par_iter().map(work).collect::<Flow<Vec<_>>>() {
-            Ok(failed) => {
-                others.iter().for_each(|more| self.merge(head, out, more));
-                Ok(Some(failed.concat()))
+        let chunk = groups.div_ceil(threads.min(64) * CHUNKS_A_THREAD);
+        let (job, values) = (&Job { weight: job.weight * threads.min(4), ..*job }, &*self.values);
+        // Takes chunks until there are none left, or until it expects more work than `most`.
+        let work = |out: &mut Index, most: Option<usize>| -> Flow<Vec<usize>> {
+            let sink = Sink { out, visit: None };
+            let mut machine = Machine::new(job, regs.to_vec(), Access::Shared(values), sink);
+            loop {
+                let start = next.fetch_add(chunk, Ordering::Relaxed).min(groups);
+                let end = groups.min(start + chunk);
+                // After a stop, the other threads find no more work either.
+                machine
+                    .scan(scan, start..end, rest)
+                    .inspect_err(|_| next.store(groups, Ordering::Relaxed))?;
+                if end == groups
+                    || most.is_some_and(|most| machine.spent() / end * (groups - end) >= most)
+                {
+                    return Ok(machine.finish());
+                }
             }
+        };
+        let long = if settings.uses(Optimisation::SmallJobsInline) { LONG } else { 0 };
+        let (mut flows, mut helpers) = (vec![work(out, Some(long))], Vec::new());
+        if next.load(Ordering::Relaxed) < groups {
+            let count = threads.min(rayon::current_num_threads().max(2)) - 1;
+            helpers.resize_with(count, || (out.emptied(0), Ok(Vec::new())));
+            rayon::in_place_scope(|scope| {
+                for (out, flow) in &mut helpers {
+                    scope.spawn(|_| *flow = work(out, None));
+                }
+                flows.push(work(out, None));
+            });
+        }
+        for (more, flow) in helpers {
+            self.merge(head, out, &more);
+            flows.push(flow);
+        }
+        match flows.into_iter().collect::<Flow<Vec<_>>>() {
+            Ok(failed) => Ok(Some(failed.concat())),
             Err(stop) => Stop::settle(Err(stop)).map(|()| None),
         }
     }

@@ -182,6 +182,11 @@ pub(super) enum Step {
         choices: Vec<Vec<Step>>,
     },
     Aggregate(Box<Aggregation>),
+    /// Runs steps that all derive rows for one key, and then adds those rows together.
+    Batch {
+        key: Vec<Reg>,
+        steps: Vec<Step>,
+    },
 
     // Every sequence of steps ends in one of these.
     Add {
@@ -190,6 +195,16 @@ pub(super) enum Step {
     },
     /// Adds a row for each leaf that a read found.
     AddAll {
+        key: Vec<Reg>,
+        read: usize,
+    },
+    /// In a batch: sets a leaf aside.
+    Stage {
+        key: Vec<Reg>,
+        leaf: Reg,
+    },
+    /// In a batch: sets aside the leaves that a read found.
+    StageAll {
         key: Vec<Reg>,
         read: usize,
     },

@@ -92,6 +92,9 @@ impl Printer<'_> {
     fn steps(&self, steps: &[Step], indent: usize) -> String {
         let mut text = String::new();
         for step in steps {
+            if let Step::Batch { steps, .. } = step {
+                text += &self.steps(steps, indent);
+            }
             let Some(line) = self.step(step) else { continue };
             text += &format!("{:indent$}{line}\n", "");
             let choices = match step {
@@ -153,14 +156,16 @@ impl Printer<'_> {
             Step::Aggregate(aggregation) => {
                 self.put(aggregation.result, &format!("{} over", aggregation.function.name()))
             }
-            Step::Add { .. } => format!("add {}", self.atom(self.head, None)),
-            Step::AddAll { .. } => {
+            Step::Add { .. } | Step::Stage { .. } => format!("add {}", self.atom(self.head, None)),
+            Step::AddAll { .. } | Step::StageAll { .. } => {
                 format!("add {}", self.atom(self.head, Some(self.head.args.len() - 1)))
             }
             Step::Improve { best, .. } => {
                 format!("keep the {} of {}", best.name(), self.atom(self.head, None))
             }
-            Step::Found | Step::Note | Step::Gather { .. } | Step::Yield => return None,
+            Step::Batch { .. } | Step::Found | Step::Note | Step::Gather { .. } | Step::Yield => {
+                return None;
+            }
         })
     }
 }

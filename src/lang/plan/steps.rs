@@ -291,18 +291,30 @@ impl<'a> Planner<'a> {
         let closed =
             self.block.closed.iter().find(|(reg, _)| *reg == leaf).map(|(_, reads)| reads[0]);
 
+        let settled = |regs: &[Reg]| {
+            let settled = self.block.settled.iter().filter(|(reg, _)| regs.contains(reg));
+            settled.map(|&(_, steps)| steps).max().unwrap_or(0)
+        };
+        let (key_known, known) = (settled(&key), settled(&head.args).max(self.block.fallible));
+        let steps = &mut self.block.steps;
         // Once the head is known, further matches would only derive the same row again.
-        let settled = self.block.settled.iter().filter(|(reg, _)| head.args.contains(reg));
-        let known = settled.map(|&(_, steps)| steps).max().unwrap_or(0).max(self.block.fallible);
         if self.settings.uses(Optimisation::FirstMatch) && self.block.looping > known {
-            let mut rest = self.block.steps.split_off(known);
+            let mut rest = steps.split_off(known);
             rest.push(Step::Found);
-            self.block.steps.push(Step::Exists { wanted: true, choices: vec![rest] });
+            steps.push(Step::Exists { wanted: true, choices: vec![rest] });
         }
-        self.block.steps.push(match (best, closed) {
-            (Some(best), _) => Step::Improve { key, leaf, best },
-            (None, Some(read)) => Step::AddAll { key, read },
-            (None, None) => Step::Add { key, leaf },
-        });
+        // The outermost loop stays outside a batch, because threads share that one.
+        let start = key_known.max(usize::from(matches!(steps.first(), Some(Step::Scan(_)))));
+        let batch = self.settings.uses(Optimisation::Batches)
+            && self.block.looping.min(steps.len()) > start;
+        let last = match (best, closed) {
+            (Some(best), _) => return steps.push(Step::Improve { key, leaf, best }),
+            (None, Some(read)) if !batch => return steps.push(Step::AddAll { key, read }),
+            (None, None) if !batch => return steps.push(Step::Add { key, leaf }),
+            (None, Some(read)) => Step::StageAll { key: key.clone(), read },
+            (None, None) => Step::Stage { key: key.clone(), leaf },
+        };
+        let inner = steps.drain(start..).chain([last]).collect();
+        steps.push(Step::Batch { key, steps: inner });
     }
 }

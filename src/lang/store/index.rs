@@ -170,6 +170,24 @@ impl Index {
         self.change(group, |set| set.insert(leaf));
     }
 
+    /// Adds a row for each of `words` that is not in `except`. They may repeat, and are used up.
+    #[inline(always)]
+    pub fn add_each(&mut self, key: &[Word], words: &mut Vec<Word>, except: Leaves) {
+        let mut kept = 0;
+        for at in 0..words.len() {
+            // About half are known already, which a branch could not predict.
+            words[kept] = words[at];
+            kept += usize::from(!except.contains(words[at]));
+        }
+        if let [first, rest @ ..] = &words[..kept] {
+            self.add(key, *first);
+            if let Some(group) = (!rest.is_empty()).then(|| self.keys.find(key)).flatten() {
+                self.change(group, |set| set.extend(rest));
+            }
+        }
+        words.clear();
+    }
+
     /// Adds a row for each of `leaves` that is not in `except`.
     #[inline(always)]
     pub fn add_all(&mut self, key: &[Word], leaves: Leaves, except: Leaves) {

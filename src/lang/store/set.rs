@@ -141,6 +141,24 @@ impl Set {
         true
     }
 
+    /// Adds words, which may repeat.
+    pub fn extend(&mut self, mut words: &[Word]) {
+        while let [word, rest @ ..] = words {
+            self.insert(*word);
+            words = rest;
+            // While they fit a bitmap, nothing depends on whether they are new.
+            if let Self::Bits { len, blocks } = self {
+                while let [word, rest @ ..] = words
+                    && let Some(at) = locate(blocks, word.0 / 64)
+                {
+                    *len += !(blocks[at] >> (word.0 % 64)) as u32 & 1;
+                    blocks[at] |= 1 << (word.0 % 64);
+                    words = rest;
+                }
+            }
+        }
+    }
+
     /// Moves to a layout with room for `word`, which is not a member.
     #[inline(never)]
     fn outgrow(&mut self, word: Word) {
@@ -244,6 +262,17 @@ impl Set {
             }
         } else {
             found.extend(small.iter().filter(|&word| large.contains(word)));
+        }
+    }
+
+    #[inline(always)]
+    pub fn append_to(&self, words: &mut Vec<Word>) {
+        if let Self::Few { len, items } = self {
+            // Copying them all and dropping the unused ones needs no loop.
+            words.extend_from_slice(items);
+            words.truncate(words.len() - INLINE + usize::from(*len));
+        } else {
+            self.iter().for_each(|word| words.push(word));
         }
     }
 
@@ -357,6 +386,9 @@ mod tests {
             b.common(&c, &mut common);
             common.sort_by_key(|word| word.0);
             assert!(common.iter().map(|word| &word.0).eq(y.intersection(&z)));
+            let repeating: Vec<_> = common.iter().chain(&common).copied().collect();
+            a.extend(&repeating);
+            x.extend(y.intersection(&z));
             a.add_all(&b, &c);
             x.extend(y.difference(&z));
             assert_eq!((a.len(), a.iter().count()), (x.len(), x.len()));
