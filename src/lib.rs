@@ -91,6 +91,8 @@ pub use term::{Diagnostic, Error, ErrorKind, Result, Source, Value};
 #[cfg(all(doctest, feature = "solver"))]
 #[allow(rustdoc::invalid_codeblock_attributes, reason = "tests/docs.rs reads `file=NAME`")]
 mod manual {
+    #[doc = include_str!("../README.md")]
+    mod readme {}
     #[doc = include_str!("../docs/balance.md")]
     mod balance {}
     #[doc = include_str!("../docs/battles.md")]

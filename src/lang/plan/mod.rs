@@ -44,10 +44,10 @@ pub(super) struct Plan {
 
 impl Plan {
     /// Whether the sizes are still near enough to those that this was planned for.
-    pub fn suits(&self, tables: &Vec<Relation>, delta: usize) -> bool {
+    pub fn suits(&self, tables: &[Relation], delta: usize) -> bool {
         let near = |a: usize, b: usize| a <= 4 * b + 16;
         self.reads.iter().all(|read| {
-            let now = tables[read.atom.relation].len();
+            let now = tables[read.atom.relation.0].len();
             if read.delta {
                 near(delta, read.size)
             } else {

@@ -167,6 +167,15 @@ impl Index {
 
     #[inline(never)]
     fn add_to(&mut self, group: usize, leaf: Word) {
+        let set = set_number(self.keys.extra(group)[0]).map(|number| &mut self.sets[number]);
+        match set.and_then(|set| set.insert_in_place(leaf)) {
+            Some(new) => self.len += usize::from(new),
+            None => self.grow(group, leaf),
+        }
+    }
+
+    #[inline(never)]
+    fn grow(&mut self, group: usize, leaf: Word) {
         self.change(group, |set| set.insert(leaf));
     }
 
@@ -182,7 +191,7 @@ impl Index {
         if let [first, rest @ ..] = &words[..kept] {
             self.add(key, *first);
             if let Some(group) = (!rest.is_empty()).then(|| self.keys.find(key)).flatten() {
-                self.change(group, |set| set.extend(rest));
+                self.change(group, |set| rest.iter().for_each(|&leaf| _ = set.insert(leaf)));
             }
         }
         words.clear();
@@ -314,6 +323,10 @@ impl Index {
         if self.leaf == other.leaf {
             for (key, leaves) in (0..other.groups()).map(|number| other.group(number)) {
                 with_width!(key, self.add_all(key, leaves, Leaves::NONE));
+            }
+        } else if self.width() == 2 {
+            for (key, leaves) in (0..other.groups()).map(|number| other.group(number)) {
+                leaves.iter().for_each(|leaf| self.add(&[leaf], key[0]));
             }
         } else {
             let (mut key, leaf) = (vec![Word::NONE; self.keys.width()], self.leaf);

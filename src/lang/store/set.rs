@@ -19,6 +19,12 @@ pub(crate) enum Set {
     Bits { len: u32, blocks: Box<[u64]> },
 }
 
+/// Looks at every place, because stopping early would be a branch that is hard to predict.
+#[inline(always)]
+fn among(items: &[Word; INLINE], word: Word) -> bool {
+    items.iter().fold(false, |any, &item| any | (item == word))
+}
+
 /// The slot that holds `word`, or the empty one where it belongs.
 #[inline(always)]
 fn probe(slots: &[Word], word: Word) -> usize {
@@ -97,7 +103,7 @@ impl Set {
     #[inline(always)]
     pub fn contains(&self, word: Word) -> bool {
         match self {
-            Self::Few { items, .. } => items.iter().fold(false, |any, &item| any | (item == word)),
+            Self::Few { items, .. } => among(items, word),
             Self::Table { slots, .. } => slots[probe(slots, word)] == word,
             Self::Bits { blocks, .. } => {
                 locate(blocks, word.0 / 64).is_some_and(|at| blocks[at] >> (word.0 % 64) & 1 == 1)
@@ -108,53 +114,38 @@ impl Set {
     /// Adds a word, and says whether it is new.
     #[inline(always)]
     pub fn insert(&mut self, word: Word) -> bool {
+        self.insert_in_place(word).unwrap_or_else(|| {
+            self.outgrow(word);
+            true
+        })
+    }
+
+    /// As [`Self::insert`], unless the word is new and there is no room for it.
+    #[inline(always)]
+    pub fn insert_in_place(&mut self, word: Word) -> Option<bool> {
         match self {
+            Self::Few { items, .. } if among(items, word) => Some(false),
             Self::Few { len, items } => {
-                if items.contains(&word) {
-                    return false;
-                } else if let Some(place) = items.get_mut(usize::from(*len)) {
-                    *place = word;
-                    *len += 1;
-                    return true;
-                }
+                *items.get_mut(usize::from(*len))? = word;
+                *len += 1;
+                Some(true)
             }
             Self::Table { len, slots } => {
                 let at = probe(slots, word);
-                if slots[at] == word {
-                    return false;
-                } else if (*len as usize) < slots.len() / 2 {
-                    slots[at] = word;
-                    *len += 1;
-                    return true;
+                let new = slots[at] != word;
+                if new && *len as usize == slots.len() / 2 {
+                    return None;
                 }
+                slots[at] = word;
+                *len += u32::from(new);
+                Some(new)
             }
             Self::Bits { len, blocks } => {
-                if let Some(at) = locate(blocks, word.0 / 64) {
-                    let new = blocks[at] >> (word.0 % 64) & 1 == 0;
-                    blocks[at] |= 1 << (word.0 % 64);
-                    *len += u32::from(new);
-                    return new;
-                }
-            }
-        }
-        self.outgrow(word);
-        true
-    }
-
-    /// Adds words, which may repeat.
-    pub fn extend(&mut self, mut words: &[Word]) {
-        while let [word, rest @ ..] = words {
-            self.insert(*word);
-            words = rest;
-            // While they fit a bitmap, nothing depends on whether they are new.
-            if let Self::Bits { len, blocks } = self {
-                while let [word, rest @ ..] = words
-                    && let Some(at) = locate(blocks, word.0 / 64)
-                {
-                    *len += !(blocks[at] >> (word.0 % 64)) as u32 & 1;
-                    blocks[at] |= 1 << (word.0 % 64);
-                    words = rest;
-                }
+                let block = &mut blocks[locate(blocks, word.0 / 64)?];
+                let new = *block >> (word.0 % 64) & 1 == 0;
+                *block |= 1 << (word.0 % 64);
+                *len += u32::from(new);
+                Some(new)
             }
         }
     }
@@ -386,9 +377,6 @@ mod tests {
             b.common(&c, &mut common);
             common.sort_by_key(|word| word.0);
             assert!(common.iter().map(|word| &word.0).eq(y.intersection(&z)));
-            let repeating: Vec<_> = common.iter().chain(&common).copied().collect();
-            a.extend(&repeating);
-            x.extend(y.intersection(&z));
             a.add_all(&b, &c);
             x.extend(y.difference(&z));
             assert_eq!((a.len(), a.iter().count()), (x.len(), x.len()));
