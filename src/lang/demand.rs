@@ -10,9 +10,8 @@
 //! the result stratified. Only existing values are ever passed down, which keeps it finite.
 
 use super::catalog::Catalog;
-use super::check::Goal;
+use super::check::{Checked, Goal};
 use super::eval::Builtin;
-use super::program::Checked;
 use super::rule::{Atom, Callee, Kind, Literal, Reg, RelationId, Rule, TICK, schedule};
 use crate::term::Span;
 use rustc_hash::FxHashMap;

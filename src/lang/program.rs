@@ -1,42 +1,15 @@
 //! A checked program, and how a host asks for one.
 
 use super::catalog::{Catalog, Signature};
-use super::check::{self, check};
+use super::check::{self, Checked, check};
 use super::host::Predicate;
 use super::parse::parse;
-use super::rule::RelationId;
-use super::store::{Index, Values, Word};
-use super::strata::Stratum;
-use crate::term::Span;
 use crate::{Diagnostic, Result, Source};
 use std::sync::Arc;
 
 /// Rules that are known to be safe and stratified. Cloning is cheap, and worlds share it.
 #[derive(Clone)]
 pub struct Program(pub(super) Arc<Checked>);
-
-pub(super) struct Checked {
-    pub catalog: Catalog,
-    /// The constants. A world starts from a copy, so their words mean the same there.
-    pub values: Values,
-    /// The timeless facts of each relation.
-    pub given: Vec<Arc<Index>>,
-    /// Every fact as it was written, sorted by tick.
-    pub facts: Vec<Fact>,
-    /// Each comes after all that it reads, and every relation is in exactly one.
-    pub strata: Vec<Stratum>,
-    pub stratum_of: Vec<usize>,
-    /// For each relation, the other strata that read it.
-    pub readers: Vec<Vec<usize>>,
-}
-
-pub(super) struct Fact {
-    pub relation: RelationId,
-    pub tick: Option<u64>,
-    pub row: Box<[Word]>,
-    pub source: Source,
-    pub span: Span,
-}
 
 impl Program {
     /// Compiles one text or [`Source`]. The error holds every mistake in it.

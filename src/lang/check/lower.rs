@@ -3,9 +3,9 @@
 //! A variable belongs to the outermost scope in which it is written directly. Each aggregate and
 //! each negation opens a scope. `body` and `arguments` hold the rest of this translation.
 
+use super::checked::Fact;
 use super::declare::{Head, mark};
 use crate::lang::catalog::Catalog;
-use crate::lang::program::Fact;
 use crate::lang::rule::{Atom, Clause, Kind, Literal, Reg, Register, Rule, TICK};
 use crate::lang::store::{Values, Word};
 use crate::term::{Piece, Span, Term, TermKind};

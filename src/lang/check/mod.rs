@@ -5,6 +5,7 @@
 
 mod arguments;
 mod body;
+mod checked;
 mod cycles;
 mod declare;
 mod lint;
@@ -12,12 +13,12 @@ mod lower;
 mod monotone;
 mod safety;
 
+pub(super) use checked::Checked;
 pub(super) use declare::within_arity;
 pub(super) use lint::{singletons, undefined};
 
 use super::catalog::Catalog;
 use super::parse::Syntax;
-use super::program::Checked;
 use super::rule::{RelationId, Rule};
 use super::store::Values;
 use super::strata::stratify;
