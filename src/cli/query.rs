@@ -5,7 +5,7 @@ use super::rules::Rules;
 use super::rules_print::{self, counted};
 use super::rules_ticks::{play, reaching, ticks_in};
 use super::{Context, Format};
-use crate::lang::World;
+use crate::lang::{Predicate, World};
 use crate::{Diagnostic, Error, ErrorKind, Result, Source};
 use std::io::{BufRead, BufReader, IsTerminal, Read, Write};
 
@@ -46,8 +46,12 @@ pub(super) fn run(Command::Query { goal, rules }: Command, context: &Context) ->
     let played = play(&mut world, rules.evaluation.ticks.unwrap_or(1));
     context.warn(&mut world);
     played?;
+    let mut hosts = if format == Format::Plunit { context.predicates() } else { Vec::new() };
+    hosts.retain(|host| {
+        !world.program().relations().any(|r| r.name() == host.name() && r.arity() == host.arity())
+    });
     context.print(|out| {
-        let mut asker = Asker { context, format, world, out, asked: 0 };
+        let mut asker = Asker { context, format, world, hosts, out, asked: 0 };
         if format == Format::Plunit {
             asker.out.write_all(plunit::OPENING.as_bytes())?;
         }
@@ -66,13 +70,15 @@ struct Asker<'a, W> {
     context: &'a Context,
     format: Format,
     world: World,
+    /// For `plunit`, the predicates that no relation hides.
+    hosts: Vec<Predicate>,
     out: &'a mut W,
     asked: usize,
 }
 
 impl<W: Write> Asker<'_, W> {
     fn ask(&mut self, goal: &Source) -> Result<()> {
-        let Self { context, format, world, out, .. } = self;
+        let Self { context, format, world, hosts, out, .. } = self;
         self.asked += 1;
         let outcome = reaching(world, goal, |world| {
             let outcome = world.query(goal.clone()).and_then(|rows| match format {
@@ -80,7 +86,7 @@ impl<W: Write> Asker<'_, W> {
                     let variables = rows.variables().to_vec();
                     rules_print::json(out, rows, Some(&variables))
                 }
-                Format::Plunit => plunit::test(out, self.asked, goal, rows),
+                Format::Plunit => plunit::test(out, self.asked, goal, hosts, rows),
                 _ => rules_print::answers(out, rows, context.row_format()?),
             });
             context.warn(world);

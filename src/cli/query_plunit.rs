@@ -2,6 +2,7 @@
 
 use super::rules_print::Rows;
 use crate::export::spell;
+use crate::lang::Predicate;
 use crate::term::{self, Term, TermKind};
 use crate::{Diagnostic, Result, Source, Value};
 use std::io::Write;
@@ -21,20 +22,19 @@ by_value(X, X).
 
 pub(super) const CLOSING: &str = "\n:- end_tests(ludolog).\n";
 
-/// Writes the test for one goal, or nothing if Prolog cannot say it.
+/// Writes the test for one goal, or nothing if Prolog cannot say it. `hosts` are the predicates
+/// that no relation hides.
 pub(super) fn test(
     out: &mut impl Write,
     number: usize,
     goal: &Source,
+    hosts: &[Predicate],
     mut rows: Rows,
 ) -> Result<()> {
-    let written = Translator { source: goal }.literal(&term::read_goal(goal)?)?;
+    let written = Translator { source: goal, hosts }.literal(&term::read_goal(goal)?)?;
     let name = prolog(&format!("{number}: {}", goal.text().trim()).into());
     let variables = rows.variables().join(", ");
-    let [all, found, expected] = ["All", "Found", "Expected"].map(|name| {
-        let mut names = (0..).map(|marks| format!("{name}{}", "_".repeat(marks)));
-        names.find(|name| !goal.text().contains(name)).expect("the goal is finite")
-    });
+    let [all, found, expected] = ["All", "Found", "Expected"].map(|name| unused(name, goal));
     writeln!(out, "\ntest({name}, {found} == {expected}) :-")?;
     writeln!(out, "    findall([{variables}], {written}, {all}),")?;
     write!(out, "    canonical({all}, {found}),\n    canonical([")?;
@@ -46,6 +46,12 @@ pub(super) fn test(
     Ok(writeln!(out, "\n    ], {expected}).")?)
 }
 
+/// A variable's name that is not in the goal.
+fn unused(name: &str, goal: &Source) -> String {
+    let mut names = (0..).map(|marks| format!("{name}{}", "_".repeat(marks)));
+    names.find(|name| !goal.text().contains(name)).expect("the goal is finite")
+}
+
 fn prolog(value: &Value) -> String {
     let mut bytes = Vec::new();
     spell::prolog(&mut bytes, value.into());
@@ -55,6 +61,7 @@ fn prolog(value: &Value) -> String {
 /// Respells a goal in standard Prolog, with brackets around every operation.
 struct Translator<'a> {
     source: &'a Source,
+    hosts: &'a [Predicate],
 }
 
 type Text = Result<String, Diagnostic>;
@@ -69,13 +76,41 @@ fn is_arithmetic(term: &Term) -> bool {
     }
 }
 
+fn has_number(value: &Value) -> bool {
+    match value {
+        Value::List(items) => items.iter().any(has_number),
+        _ => matches!(value, Value::Int(_) | Value::Float(_)),
+    }
+}
+
 impl Translator<'_> {
+    /// A host's result that is written as a number matches by value, which unification does not.
+    /// So the call leaves it open, and it is compared afterwards.
+    fn call(&self, name: &str, args: &[Term]) -> Text {
+        let host = self.hosts.iter().find(|host| host.name() == name && host.arity() == args.len());
+        let (mut spelt, mut checks) = (Vec::new(), String::new());
+        for (at, arg) in args.iter().enumerate() {
+            let mut text = self.argument(arg)?;
+            if host.is_some_and(|host| !host.needs(at))
+                && arg.to_value(self.source).is_ok_and(|value| has_number(&value))
+            {
+                let result = unused(&format!("Result{}", arg.span.start), self.source);
+                checks += &format!(", canonical([{result}, {text}], [_])");
+                text = result;
+            }
+            spelt.push(text);
+        }
+        let call = format!("{}({})", prolog(&name.into()), spelt.join(", "));
+        Ok(if checks.is_empty() { call } else { format!("({call}{checks})") })
+    }
+
     fn literal(&self, term: &Term) -> Text {
         let (sign, parts) = match &term.kind {
             TermKind::Operator(sign, parts) => (*sign, &parts[..]),
             TermKind::Compound(name, parts) if name == "not" && parts.len() == 1 => {
                 ("!", &parts[..])
             }
+            TermKind::Compound(name, args) => return self.call(name, args),
             _ => return self.data(term),
         };
         let sign = match (sign, parts) {

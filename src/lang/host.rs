@@ -81,6 +81,17 @@ impl Predicate {
         &self.0.signature
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn arity(&self) -> usize {
+        self.modes().len()
+    }
+
+    /// Whether the argument at this position must be given.
+    #[cfg(feature = "cli")]
+    pub(crate) fn needs(&self, at: usize) -> bool {
+        self.modes()[at] == Mode::Given
+    }
+
     pub(super) fn modes(&self) -> &[Mode] {
         self.0.modes.as_deref().unwrap_or_default()
     }
