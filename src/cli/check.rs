@@ -105,7 +105,15 @@ pub(super) fn run(command: Command, context: &Context) -> Result<()> {
     let (mut verdicts, mut rules) = (Vec::new(), Vec::new());
     for path in files {
         match kind.unwrap_or_else(|| Kind::of(&path)) {
-            Kind::Rules => rules.push(path),
+            Kind::Rules => match path.metadata() {
+                Ok(_) => rules.push(path),
+                // A missing file must not hide the mistakes in the others.
+                Err(error) => {
+                    let name = path.display().to_string();
+                    let outcome = Err(Error::io(format!("cannot read `{name}`"), error));
+                    verdicts.push(Verdict { name, kind: Kind::Rules, outcome });
+                }
+            },
             kind => {
                 let outcome = data(&path, kind, context);
                 verdicts.push(Verdict { name: path.display().to_string(), kind, outcome });

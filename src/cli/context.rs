@@ -41,8 +41,12 @@ pub(super) struct Context {
     #[arg(long, global = true, ignore_case = true)]
     pub format: Option<Format>,
     /// How many threads to use where work is parallel [default: one for each core]
-    #[arg(long, global = true, value_name = "N")]
+    #[arg(long, global = true, value_name = "N", value_parser = threads)]
     pub threads: Option<NonZeroUsize>,
+}
+
+fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "expected 1 or more; leave it out to use every core")
 }
 
 impl Context {

@@ -128,7 +128,14 @@ pub(super) fn run(Command::Dump(options): Command, context: &Context) -> Result<
     }
     let levels = options.levels.map(Levels::range).transpose()?;
     let dumps: Vec<_> = match &options.relation {
-        Some(name) => vec![find(name, levels.is_some())?],
+        Some(name) => {
+            let dump = find(name, levels.is_some())?;
+            if levels.is_some() && !dump.takes_level() {
+                let message = format!("`{name}` takes no level, so --levels changes nothing");
+                context.report(&Diagnostic::warning(message));
+            }
+            vec![dump]
+        }
         None => {
             let all = catalog().filter_map(Dump::of);
             all.filter(|dump| levels.is_some() || !dump.takes_level()).collect()
@@ -142,10 +149,7 @@ fn find(name: &str, has_levels: bool) -> Result<Dump> {
     let dumps = || catalog().filter_map(Dump::of);
     let usage = |message: String| Diagnostic::error(message).kind(ErrorKind::Usage);
     Err(match dumps().find(|dump| dump.name() == name) {
-        Some(dump) if dump.takes_level() == has_levels => return Ok(dump),
-        Some(_) if has_levels => {
-            usage(format!("`{name}` takes no level")).help("leave out --levels")
-        }
+        Some(dump) if has_levels || !dump.takes_level() => return Ok(dump),
         Some(_) => {
             usage(format!("`{name}` needs levels")).help("add `--levels 1..100`, for example")
         }

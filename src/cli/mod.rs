@@ -135,7 +135,7 @@ mod tests {
         fn visit(command: &clap::Command) {
             command.get_subcommands().for_each(visit);
             let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-            let shown = command.has_subcommands() || help.contains("  ludolog ");
+            let shown = command.get_name() == "ludolog" || help.contains("  ludolog ");
             assert!(shown, "`{}` has no example", command.get_name());
         }
         Cli::command().debug_assert();

@@ -15,6 +15,7 @@ const MOST_SORTED: usize = 10_000;
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Asks what a type chart allows when a creature may have any number of types
+    #[command(after_help = "Example:\n  ludolog types solve best-defense --chart gen2")]
     Types {
         /// gen1, gen2, gen6, a table or a fact file [default: the chart of --facts]
         #[arg(long, global = true)]

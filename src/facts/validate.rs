@@ -38,7 +38,10 @@ pub(super) fn facts(draft: Draft) -> Result<Facts> {
             None => error,
         });
     }
-    let chart = check.chart(draft.chart.unwrap_or_else(|| ChartDraft::Ready(Chart::gen6())));
+    let chart = match draft.chart {
+        Some(chart) => check.chart(chart),
+        None => Some(check.default_chart(&draft.species)),
+    };
     let (species_names, listed) = check.declare("species", &draft.species, |s| &s.name);
     let species = check.species(&listed, chart.as_ref());
     let evolutions = check.evolutions(&draft.evolutions, &species_names);
@@ -124,6 +127,19 @@ impl Check {
             }
         }
         Some(Chart { names: Arc::new(names), cells: cells.into() })
+    }
+
+    /// The chart of a source that has none. A game with types of its own is told what it lacks.
+    fn default_chart(&mut self, species: &[SpeciesDraft]) -> Chart {
+        let chart = Chart::gen6();
+        let types = species.iter().flat_map(|species| species.types.iter().flatten());
+        let unknown = types.clone().filter(|name| chart.names.get(&name.value).is_none()).count();
+        if unknown > 1 && 2 * unknown >= types.count() {
+            let message = "no type chart was found, and the default, `gen6`, lacks these types";
+            let help = "add the game's chart; beside a table of species, name it `chart.csv`";
+            self.problems.add(Diagnostic::error(message).help(help));
+        }
+        chart
     }
 
     fn row(&mut self, row: &ChartRow, names: &Names, columns: usize) -> Vec<Multiplier> {

@@ -88,10 +88,16 @@ fn an_endless_dump_streams_and_stops_at_a_closed_pipe() {
 }
 
 #[test]
+fn levels_that_a_relation_does_not_take_are_only_a_warning() {
+    let run = ludolog("dump pokemon_stats --levels 5..6");
+    assert!(run.stderr.starts_with("warning: `pokemon_stats` takes no level"));
+    assert_eq!(run.ok(), ludolog("dump pokemon_stats").ok());
+}
+
+#[test]
 fn a_wrong_request_says_what_to_do() {
     assert!(ludolog("dump pokemon_figth").fails(1).contains("did you mean `pokemon_fight`?"));
     assert!(ludolog("dump pokemon_fight").fails(2).contains("--levels"));
-    assert!(ludolog("dump pokemon_stats --levels 5").fails(2).contains("takes no level"));
     assert!(ludolog("dump generate_pokemon_team").fails(2).contains("ludolog query"));
     assert!(ludolog("dump --all -o -").fails(2).contains("folder"));
 }

@@ -102,3 +102,27 @@ fn check_goes_on_after_a_faulty_file() {
     assert!(error.contains("a.lp:1:") && error.contains("b.pl:1:3: "), "{error}");
     assert!(ludolog(&["check", &c, "--as", "rules"]).fails(1).contains("c.txt:1:"));
 }
+
+#[test]
+fn a_missing_file_does_not_hide_the_mistakes_in_another() {
+    let scratch = Scratch::new();
+    let files = [scratch.path("missing.dl"), scratch.file("wrong.dl", "a(X) :- b(.")];
+    let errors = ludolog(&["check", &files[0], &files[1]]).fails(1);
+    assert!(errors.contains("cannot read") && errors.contains("wrong.dl:1:11: error"), "{errors}");
+}
+
+#[test]
+fn a_game_with_its_own_types_is_told_that_it_needs_a_chart() {
+    let scratch = Scratch::new();
+    let errors = |[a, b]: [&str; 2]| {
+        let table = format!("name,type,hp,attack,defense\na,{a},1,1,1\nb,{b},1,1,1");
+        ludolog(&["rank", "--facts", &scratch.file("game.csv", table)]).fails(1)
+    };
+    assert!(errors(["ember", "tide"]).contains("`chart.csv`"));
+    assert!(!errors(["fier", "water"]).contains("`chart.csv`"));
+}
+
+#[test]
+fn no_threads_is_bad_usage() {
+    assert!(ludolog(&["rank", "--threads", "0"]).fails(2).contains("expected 1 or more"));
+}
