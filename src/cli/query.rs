@@ -102,9 +102,11 @@ impl<W: Write> Asker<'_, W> {
     fn ask_each_line(&mut self) -> Result<()> {
         let (mut input, mut number) = (BufReader::new(std::io::stdin().lock()), 0);
         let (mut failed, mut kind) = (0, ErrorKind::Input);
+        let mut in_comment = false;
         while let Some(text) = next_text(&mut input, number + 1)? {
             for line in text.text().lines() {
                 number += 1;
+                let line = &without_leading_comments(line, &mut in_comment);
                 if line.trim().is_empty() || line.trim_start().starts_with('%') {
                     continue;
                 }
@@ -126,6 +128,9 @@ impl<W: Write> Asker<'_, W> {
                 self.out.flush()?;
             }
         }
+        if in_comment {
+            return Err(Error::input("the goals end inside a comment: a `*/` is missing"));
+        }
         if failed == 0 {
             return Ok(());
         }
@@ -135,6 +140,24 @@ impl<W: Write> Asker<'_, W> {
 }
 
 const STDIN: &str = "<stdin>";
+
+/// Blanks the `/* */` comments that come before a line's goal, so that its columns stay.
+/// `open` says whether one goes on from line to line.
+fn without_leading_comments(line: &str, open: &mut bool) -> String {
+    let mut rest = line;
+    loop {
+        if !*open {
+            let Some(inside) = rest.trim_start().strip_prefix("/*") else { break };
+            rest = inside;
+        }
+        let after = rest.split_once("*/").map(|(_, after)| after);
+        (rest, *open) = (after.unwrap_or_default(), after.is_none());
+        if *open {
+            break;
+        }
+    }
+    " ".repeat(line[..line.len() - rest.len()].chars().count()) + rest
+}
 
 /// The next line, decoded; or all that is left, if it is UTF-16, whose lines do not end at a byte.
 fn next_text(input: &mut impl BufRead, number: usize) -> Result<Option<Source>> {

@@ -13,6 +13,21 @@ fn a_goal_in_error_is_null_and_the_rest_still_run() {
 }
 
 #[test]
+fn block_comments_between_goals_are_skipped() {
+    let ask = |goals| run(program().args(["query", "--format", "json"]), goals);
+    let run = ask("/* é */\n/* X = 0\nX = 1 */ /**/ X = 2\n/* é */ nonsense");
+    assert_eq!(run.stdout, "[{\"X\":2}]\nnull\n");
+    assert!(run.fails(1).starts_with("<stdin>:4:9: error"));
+    assert!(ask("/* open\nX = 1").fails(1).contains("`*/` is missing"));
+}
+
+#[test]
+fn the_proof_of_one_call_is_one_line() {
+    let proof = ludolog(&["why", "pokemon_evolution(abra, Next, 16)"]).ok();
+    assert_eq!(proof, "pokemon_evolution(abra, kadabra, 16)  holds\n");
+}
+
+#[test]
 fn each_goal_is_answered_before_the_next_is_read() {
     let mut command = program();
     command.args(["query", "--format", "json"]).stdin(Stdio::piped()).stdout(Stdio::piped());

@@ -117,6 +117,11 @@ impl Explanation {
 
 impl Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let [goal, only] = &self.steps[..]
+            && (goal.reason, only.reason) == (Reason::Goal, Reason::Condition)
+        {
+            return write!(f, "{}  holds", only.text);
+        }
         let mut shown = vec![false; self.steps.len()];
         // A proof can be any height, so this keeps its own stack: a step, its depth, and whether
         // it is the last of its siblings.
