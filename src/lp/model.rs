@@ -184,7 +184,7 @@ impl Model {
         self
     }
 
-    /// What [`read`](Self::read) accepted but found suspect.
+    /// What [`parse`](Self::parse) accepted but found suspect.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
