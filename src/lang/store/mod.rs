@@ -6,6 +6,7 @@
 //! Only a lookup that leaves several columns open needs another, the [`Listing`].
 //! Nothing here knows about rules.
 
+mod bitmap;
 mod index;
 mod keys;
 mod listing;

@@ -2,9 +2,10 @@
 //!
 //! Iteration order depends on the layout, so nothing may show it to the user.
 
+use super::bitmap::{Bitmap, words_of};
 use super::{Word, mix};
 
-const INLINE: usize = 5;
+const INLINE: usize = 7;
 
 /// A bitmap is used while it needs at most this many blocks for each member.
 const BLOCKS_A_MEMBER: usize = 3;
@@ -12,11 +13,19 @@ const BLOCKS_A_MEMBER: usize = 3;
 #[derive(Clone, Debug)]
 pub(crate) enum Set {
     /// Unused places hold [`Word::NONE`].
-    Few { len: u8, items: [Word; INLINE] },
+    Few {
+        len: u8,
+        items: [Word; INLINE],
+    },
     /// Open addressing with linear probing: a power of two slots, at most half of them full.
-    Table { len: u32, slots: Box<[Word]> },
-    /// `blocks[0]` is the number of the first 64-word block; the bits follow it.
-    Bits { len: u32, blocks: Box<[u64]> },
+    Table {
+        len: u32,
+        slots: Box<[Word]>,
+    },
+    Bits {
+        len: u32,
+        map: Bitmap,
+    },
 }
 
 /// Looks at every place, because stopping early would be a branch that is hard to predict.
@@ -36,45 +45,14 @@ fn probe(slots: &[Word], word: Word) -> usize {
     at
 }
 
-/// Where block `number` is in `blocks`, if it is.
-#[inline(always)]
-fn locate(blocks: &[u64], number: u32) -> Option<usize> {
-    let offset = u64::from(number).wrapping_sub(blocks[0]);
-    (offset < blocks.len() as u64 - 1).then(|| offset as usize + 1)
-}
-
-/// The positions of the ones in `mask`.
-#[inline(always)]
-fn ones(mut mask: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let position = (mask != 0).then(|| mask.trailing_zeros());
-        mask &= mask.wrapping_sub(1);
-        position
-    })
-}
-
-/// A bitmap's blocks, each with its number.
-#[inline(always)]
-fn numbered(blocks: &[u64]) -> impl Iterator<Item = (u32, u64)> {
-    (blocks[0] as u32..).zip(blocks[1..].iter().copied())
-}
-
-/// The blocks that two bitmaps both have, after the number of the first of them.
-#[inline(always)]
-fn overlap<'a>(a: &'a [u64], b: &'a [u64]) -> (u32, &'a [u64], &'a [u64]) {
-    let first = a[0].max(b[0]);
-    let from =
-        |blocks: &'a [u64]| blocks.get(1 + (first - blocks[0]) as usize..).unwrap_or_default();
-    let len = from(a).len().min(from(b).len());
-    (first as u32, &from(a)[..len], &from(b)[..len])
-}
-
 impl Set {
     pub const EMPTY: Self = Self::Few { len: 0, items: [Word::NONE; INLINE] };
 
     #[inline(always)]
     pub fn one(word: Word) -> Self {
-        Self::Few { len: 1, items: [word, Word::NONE, Word::NONE, Word::NONE, Word::NONE] }
+        let mut items = [Word::NONE; INLINE];
+        items[0] = word;
+        Self::Few { len: 1, items }
     }
 
     #[inline(always)]
@@ -96,7 +74,7 @@ impl Set {
         match self {
             Self::Few { .. } => 0,
             Self::Table { slots, .. } => size_of_val(&**slots),
-            Self::Bits { blocks, .. } => size_of_val(&**blocks),
+            Self::Bits { map, .. } => size_of_val(&*map.blocks),
         }
     }
 
@@ -105,9 +83,7 @@ impl Set {
         match self {
             Self::Few { items, .. } => among(items, word),
             Self::Table { slots, .. } => slots[probe(slots, word)] == word,
-            Self::Bits { blocks, .. } => {
-                locate(blocks, word.0 / 64).is_some_and(|at| blocks[at] >> (word.0 % 64) & 1 == 1)
-            }
+            Self::Bits { map, .. } => map.block(word.0 / 64) >> (word.0 % 64) & 1 == 1,
         }
     }
 
@@ -140,8 +116,8 @@ impl Set {
                 *len += u32::from(new);
                 Some(new)
             }
-            Self::Bits { len, blocks } => {
-                let block = &mut blocks[locate(blocks, word.0 / 64)?];
+            Self::Bits { len, map } => {
+                let block = map.block_mut(word.0 / 64)?;
                 let new = *block >> (word.0 % 64) & 1 == 0;
                 *block |= 1 << (word.0 % 64);
                 *len += u32::from(new);
@@ -156,20 +132,15 @@ impl Set {
         let len = self.len() + 1;
         let number = word.0 / 64;
         let (low, high) = match self {
-            Self::Bits { blocks, .. } => {
-                let mut used = numbered(blocks).filter(|&(_, block)| block != 0).map(|(at, _)| at);
+            Self::Bits { map, .. } => {
+                let mut used = map.used().map(|(number, _)| number);
                 let low = used.next().unwrap_or(number);
                 (low.min(number), used.last().unwrap_or(low).max(number))
             }
             _ => self.iter().fold((number, number), |(l, h), w| (l.min(w.0 / 64), h.max(w.0 / 64))),
         };
-        let span = high - low + 1;
-        let mut grown = if span as usize <= BLOCKS_A_MEMBER * len {
-            // Slack on both sides makes growth in either direction cheap on average.
-            let slack = span.div_ceil(4);
-            let mut blocks = vec![0; 1 + (span + 2 * slack) as usize];
-            blocks[0] = low.saturating_sub(slack).into();
-            Self::Bits { len: 0, blocks: blocks.into() }
+        let mut grown = if ((high - low) as usize) < BLOCKS_A_MEMBER * len {
+            Self::Bits { len: 0, map: Bitmap::covering(low, high) }
         } else {
             let slots = vec![Word::NONE; (2 * len + 1).next_power_of_two().max(16)];
             Self::Table { len: 0, slots: slots.into() }
@@ -204,55 +175,39 @@ impl Set {
                     }
                 }
             }
-            Self::Bits { len, blocks } => {
+            Self::Bits { len, map } => {
                 *len -= 1;
-                blocks[locate(blocks, word.0 / 64).expect("it is a member")] ^= 1 << (word.0 % 64);
+                *map.block_mut(word.0 / 64).expect("it is a member") ^= 1 << (word.0 % 64);
             }
         }
         true
     }
 
-    /// The members of block `number` among `mask` that this set lacks.
+    /// The ones of block `number` that are not members.
     #[inline(always)]
-    fn lacking(&self, number: u32, mask: u64) -> u64 {
+    fn lacking(&self, number: u32, block: u64) -> u64 {
         match self {
-            Self::Bits { blocks, .. } => mask & !locate(blocks, number).map_or(0, |at| blocks[at]),
-            Self::Few { len: 0, .. } => mask,
-            _ => ones(mask)
-                .filter(|bit| !self.contains(Word(number * 64 + bit)))
-                .fold(0, |lacking, bit| lacking | 1 << bit),
+            Self::Bits { map, .. } => block & !map.block(number),
+            Self::Few { len: 0, .. } => block,
+            _ => words_of(number, block)
+                .filter(|&word| !self.contains(word))
+                .fold(0, |lacking, word| lacking | 1 << (word.0 % 64)),
         }
     }
 
     pub fn is_subset(&self, other: &Self) -> bool {
         match (self, other) {
             _ if self.len() > other.len() => false,
-            (Self::Bits { blocks, .. }, Self::Bits { blocks: others, .. }) => {
-                // Without a branch for each block, this compiles to vector instructions.
-                let (first, mine, theirs) = overlap(blocks, others);
-                let (before, rest) = blocks[1..].split_at(
-                    (first as usize).saturating_sub(blocks[0] as usize).min(blocks.len() - 1),
-                );
-                let outside =
-                    before.iter().chain(&rest[mine.len()..]).fold(0, |any, block| any | block);
-                mine.iter().zip(theirs).fold(outside, |any, (a, b)| any | a & !b) == 0
-            }
+            (Self::Bits { map, .. }, Self::Bits { map: other, .. }) => map.is_subset(other),
             _ => self.iter().all(|word| other.contains(word)),
         }
     }
 
     /// Appends the members that are in `other` too. The cost follows the smaller set.
     pub fn common(&self, other: &Self, found: &mut Vec<Word>) {
-        let (small, large) = if self.len() <= other.len() { (self, other) } else { (other, self) };
-        if let (Self::Bits { blocks, .. }, Self::Bits { blocks: others, .. }) = (small, large) {
-            let (first, mine, theirs) = overlap(blocks, others);
-            for (number, (a, b)) in (first..).zip(mine.iter().zip(theirs)) {
-                if a & b != 0 {
-                    found.extend(ones(a & b).map(|bit| Word(number * 64 + bit)));
-                }
-            }
-        } else {
-            found.extend(small.iter().filter(|&word| large.contains(word)));
+        match if self.len() <= other.len() { (self, other) } else { (other, self) } {
+            (Self::Bits { map, .. }, Self::Bits { map: other, .. }) => map.common(other, found),
+            (small, large) => found.extend(small.iter().filter(|&word| large.contains(word))),
         }
     }
 
@@ -278,21 +233,21 @@ impl Set {
 
     /// Adds the members of `other` that are not in `except`.
     pub fn add_all(&mut self, other: &Self, except: &Self) {
-        let Self::Bits { blocks, .. } = other else {
+        let Self::Bits { map, .. } = other else {
             return other.iter().for_each(|word| _ = !except.contains(word) && self.insert(word));
         };
-        for (number, block) in numbered(blocks) {
+        for (number, &block) in (map.first()..).zip(&map.blocks) {
             let fresh = except.lacking(number, block);
             if fresh == 0 {
                 continue;
             }
-            if let Self::Bits { len, blocks } = self
-                && let Some(at) = locate(blocks, number)
+            if let Self::Bits { len, map } = self
+                && let Some(block) = map.block_mut(number)
             {
-                *len += (fresh & !blocks[at]).count_ones();
-                blocks[at] |= fresh;
+                *len += (fresh & !*block).count_ones();
+                *block |= fresh;
             } else {
-                ones(fresh).for_each(|bit| _ = self.insert(Word(number * 64 + bit)));
+                words_of(number, fresh).for_each(|word| _ = self.insert(word));
             }
         }
     }
@@ -327,9 +282,9 @@ impl Iterator for Members<'_> {
                     self.mask = full.enumerate().fold(0, |mask, (at, full)| mask | full << at);
                     self.base = 16 * self.next_chunk as u32;
                 }
-                Set::Bits { blocks, .. } => {
-                    self.mask = *blocks.get(1 + self.next_chunk)?;
-                    self.base = (blocks[0] as u32 + self.next_chunk as u32).wrapping_mul(64);
+                Set::Bits { map, .. } => {
+                    self.mask = *map.blocks.get(self.next_chunk)?;
+                    self.base = (map.first() + self.next_chunk as u32).wrapping_mul(64);
                 }
             }
             self.next_chunk += 1;
@@ -353,7 +308,7 @@ mod tests {
         let (mut set, mut plain) = (Set::EMPTY, BTreeSet::new());
         let base = [0, 1000, 3 << 30][rng.usize(..3)];
         let range = [8, 300, 20_000, 1 << 29][rng.usize(..4)];
-        for _ in 0..[3, 12, 400][rng.usize(..3)] {
+        for _ in 0..[3, 16, 400][rng.usize(..3)] {
             let word =
                 if rng.u32(..500) == 0 { rng.u32(..1 << 31) } else { base + rng.u32(..range) };
             assert_eq!(set.insert(Word(word)), plain.insert(word));
