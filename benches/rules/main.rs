@@ -29,6 +29,9 @@ const PEERS: [(&str, Engine); 6] = [
     ("clingo", Engine::Clingo),
 ];
 
+/// How many of the peers are crates, and quick enough to run several times.
+const COMPILED: usize = 3;
+
 fn main() {
     if measure::serve() {
         return;
@@ -69,10 +72,14 @@ fn size(options: &Options, workload: &Workload) -> i64 {
     if options.small { (workload.size / 40).max(40) } else { workload.size }
 }
 
-fn ran(engine: Engine, workload: &Workload, size: i64, options: &Options) -> (Cost, Digest) {
-    match measure(engine, workload, size, if options.small { 1 } else { 5 }) {
+fn runs(options: &Options) -> usize {
+    if options.small { 1 } else { 5 }
+}
+
+fn ran(outcome: Outcome) -> (Cost, Digest) {
+    match outcome {
         Outcome::Ran(cost, digest) if digest.rows > 0 => (cost, digest),
-        outcome => panic!("{} gave {outcome:?}", workload.name),
+        _ => panic!("expected some rows, and got {outcome:?}"),
     }
 }
 
@@ -81,7 +88,7 @@ fn compare(options: &Options) -> String {
     let only_ascent = std::env::args().any(|arg| arg == "--ascent");
     let peers = &PEERS[..if only_ascent { 1 } else { PEERS.len() }];
     let version = |(at, &(name, engine)): (usize, &(&str, Engine))| match at {
-        0..3 => Some(crate_version(&name.to_lowercase())),
+        0..COMPILED => Some(crate_version(&name.to_lowercase())),
         _ => outside::installed(engine),
     };
     let versions: Vec<_> = peers.iter().enumerate().map(version).collect();
@@ -89,14 +96,19 @@ fn compare(options: &Options) -> String {
     let mut against_ascent = Vec::new();
     for workload in WORKLOADS.iter().filter(|workload| options.wants(workload.name)) {
         let size = size(options, workload);
-        let (ours, digest) = ran(OURS, workload, size, options);
+        let compiled = peers.iter().take(COMPILED).map(|&(_, engine)| engine);
+        let cases: Vec<_> =
+            [OURS].into_iter().chain(compiled).map(|engine| (engine, size)).collect();
+        let outcomes = measure(workload, &cases, runs(options));
+        let (ours, digest) = ran(outcomes[0]);
         let mut time =
             vec![workload.name.to_owned(), digest.rows.to_string(), figure(1e3 * ours.cpu)];
         let mut memory = vec![workload.name.to_owned(), figure(ours.megabytes)];
         let mut ratios = Vec::new();
         for (at, &(name, engine)) in peers.iter().enumerate() {
-            let runs = if at < 3 && !options.small { 5 } else { 1 };
-            let outcome = versions[at].is_some().then(|| measure(engine, workload, size, runs));
+            let outside =
+                || versions[at].is_some().then(|| measure(workload, &[(engine, size)], 1)[0]);
+            let outcome = outcomes.get(1 + at).copied().or_else(outside);
             let (shown, megabytes, ratio) = match outcome {
                 Some(Outcome::Ran(cost, theirs)) => {
                     assert_eq!(theirs, digest, "{name} disagrees on {}", workload.name);
@@ -161,14 +173,12 @@ fn scaling(options: &Options) -> String {
     let row = |(name, factor): (&str, f64)| {
         let workload = WORKLOADS.iter().find(|workload| workload.name == name).expect("a workload");
         let usual = size(options, workload);
-        let [(one, few), (large, many)] =
-            [usual, (usual as f64 * factor) as i64].map(|size| ran(OURS, workload, size, options));
-        let gain = |size: i64, alone: Cost, digest: Digest| {
-            let (shared, theirs) = ran(Engine::Ludolog { threads: 2 }, workload, size, options);
-            assert_eq!(theirs, digest, "threads change {name}");
-            alone.wall / shared.wall
-        };
-        let gains = [gain(usual, one, few), gain((usual as f64 * factor) as i64, large, many)];
+        let sizes = [usual, (usual as f64 * factor) as i64];
+        let cases = [1, 2].map(|threads| sizes.map(|size| (Engine::Ludolog { threads }, size)));
+        let outcomes = measure(workload, cases.as_flattened(), runs(options).min(3));
+        let [(one, few), (large, many), two, two_large] = [0, 1, 2, 3].map(|at| ran(outcomes[at]));
+        assert_eq!([two.1, two_large.1], [few, many], "threads change {name}");
+        let gains = [one.wall / two.0.wall, large.wall / two_large.0.wall];
         let growth = [
             many.rows as f64 / few.rows as f64,
             large.cpu / one.cpu,

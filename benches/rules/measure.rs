@@ -49,27 +49,30 @@ pub fn timed<T>(work: impl FnOnce() -> T, digest: impl FnOnce(T) -> Digest) -> O
     Outcome::Ran(Cost { cpu, wall, megabytes: peak.unwrap_or(f64::NAN) / 1024.0 }, digest(result))
 }
 
-/// The best of several runs.
-pub fn measure(engine: Engine, workload: &Workload, size: i64, runs: usize) -> Outcome {
+fn once(workload: &Workload, (engine, size): (Engine, i64)) -> Outcome {
     let request = serde_json::to_string(&(engine, workload.name, size)).expect("plain data");
-    let run = |_| {
-        let mut command =
-            std::process::Command::new(std::env::current_exe().expect("this program"));
-        let output = command.env(REQUEST, &request).output().expect("this program starts");
-        assert!(output.status.success(), "{request}: {}", String::from_utf8_lossy(&output.stderr));
-        serde_json::from_slice(&output.stdout).expect("the child reports its outcome")
-    };
-    let better = |a, b| match (a, b) {
-        (Outcome::Ran(a, digest), Outcome::Ran(b, _)) => {
-            let megabytes = a.megabytes.min(b.megabytes);
-            Outcome::Ran(
-                Cost { cpu: a.cpu.min(b.cpu), wall: a.wall.min(b.wall), megabytes },
-                digest,
-            )
+    let mut command = std::process::Command::new(std::env::current_exe().expect("this program"));
+    let output = command.env(REQUEST, &request).output().expect("this program starts");
+    assert!(output.status.success(), "{request}: {}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).expect("the child reports its outcome")
+}
+
+/// The best of several runs of each engine at its size. They take turns, so that a slow spell of
+/// the machine falls on all of them.
+pub fn measure(workload: &Workload, cases: &[(Engine, i64)], runs: usize) -> Vec<Outcome> {
+    let mut best: Vec<_> = cases.iter().map(|&case| once(workload, case)).collect();
+    for _ in 1..runs {
+        for (best, &case) in best.iter_mut().zip(cases) {
+            if let Outcome::Ran(least, _) = best
+                && let Outcome::Ran(cost, _) = once(workload, case)
+            {
+                least.cpu = least.cpu.min(cost.cpu);
+                least.wall = least.wall.min(cost.wall);
+                least.megabytes = least.megabytes.min(cost.megabytes);
+            }
         }
-        _ => a,
-    };
-    (0..runs).map(run).reduce(better).expect("at least one run")
+    }
+    best
 }
 
 /// If this process is such a child, makes its run and says so.
