@@ -41,8 +41,8 @@ impl Program {
     /// What is legal but probably a slip: relations that nothing defines, and variables used once.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let Checked { catalog, strata, .. } = &*self.0;
-        let mut warnings: Vec<_> =
-            catalog.ids().filter_map(|id| check::undefined(catalog, id)).collect();
+        let mut warnings = Vec::new();
+        catalog.ids().for_each(|id| check::undefined(catalog, id, &mut warnings));
         warnings.extend(check::singletons(strata.iter().flat_map(|stratum| &stratum.rules)));
         warnings.sort_by(|a, b| a.reading_order().cmp(&b.reading_order()));
         warnings

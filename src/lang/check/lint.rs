@@ -5,17 +5,27 @@ use crate::lang::catalog::Catalog;
 use crate::lang::rule::{RelationId, Rule};
 use std::collections::BTreeMap;
 
-/// A warning if a relation is read but the program neither defines nor declares it.
-pub(in crate::lang) fn undefined(catalog: &Catalog, id: RelationId) -> Option<Diagnostic> {
+/// A suggestion looks at every name, so only this many warnings in a row get one.
+const SUGGESTIONS: usize = 100;
+
+/// Adds a warning if a relation is read but the program neither defines nor declares it.
+pub(in crate::lang) fn undefined(
+    catalog: &Catalog,
+    id: RelationId,
+    warnings: &mut Vec<Diagnostic>,
+) {
     let relation = &catalog.relations[id];
-    let (source, span) = relation.first_use.as_ref()?;
-    if relation.defined || relation.earlier.is_some() {
-        return None;
+    let undefined = !relation.defined && relation.earlier.is_none();
+    let Some((source, span)) = relation.first_use.as_ref().filter(|_| undefined) else { return };
+    let mut warning =
+        source.warning(*span, format!("nothing defines `{relation}`, so it is empty"));
+    if warnings.len() < SUGGESTIONS {
+        let defined = |other: RelationId| catalog.relations[other].defined;
+        warning = catalog.suggest(warning, &relation.name, Some(relation.arity), defined);
     }
-    let warning = source.warning(*span, format!("nothing defines `{relation}`, so it is empty"));
-    let defined = |other: RelationId| catalog.relations[other].defined;
-    let warning = catalog.suggest(warning, &relation.name, Some(relation.arity), defined);
-    Some(warning.note(format!("if its facts come from outside, say `:- dynamic {relation}.`")))
+    warnings.push(
+        warning.note(format!("if its facts come from outside, say `:- dynamic {relation}.`")),
+    );
 }
 
 /// A warning for each variable that is written only once.

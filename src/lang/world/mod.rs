@@ -275,7 +275,7 @@ impl World {
         let (catalog, stratum) = (&program.0.catalog, &program.0.strata[at]);
         for &id in &stratum.relations {
             if !std::mem::replace(&mut accounted[id], true) {
-                notes.warnings.extend(check::undefined(catalog, id));
+                check::undefined(catalog, id, &mut notes.warnings);
             }
         }
         let mut evaluator = Evaluator { catalog, tables, values, budget, notes, tick };
