@@ -171,6 +171,12 @@ fn pokeapi_tables_give_each_species_in_its_default_form() {
     assert_eq!(facts, game(two_types(), None));
     assert!(facts.warnings()[0].message().starts_with("left out 1 alternate form ("));
 
+    // As a data frame saves the columns that have gaps.
+    files[0].1 = "id,identifier,evolves_from_species_id\n1,ember,\n2,steam,1.0";
+    files[6].1 = "evolved_species_id,evolution_trigger_id,minimum_level,turn_upside_down,base_form_id\n\
+                  2,1.0,16.0,0.0,7.0";
+    assert_eq!(load(&files, "").unwrap(), facts);
+
     files[3].1 = "id,identifier\n1,fire";
     assert!(load(&files, "").unwrap_err().to_string().contains("types.csv has no id `2`"));
     assert!(

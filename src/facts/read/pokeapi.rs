@@ -45,7 +45,7 @@ impl Ids {
     fn new(table: &'static str, rows: &[Row], column: usize, problems: &mut Problems) -> Self {
         let mut positions = FxHashMap::default();
         for (position, row) in rows.iter().enumerate() {
-            if let Some(first) = positions.insert(row.text(column).to_owned(), position) {
+            if let Some(first) = positions.insert(plain(row.text(column)).to_owned(), position) {
                 let what = format!("the id `{}`", row.text(column));
                 problems.add(row.get(column).repeats(&rows[first].get(column), what));
             }
@@ -54,7 +54,7 @@ impl Ids {
     }
 
     fn find(&self, id: &Name, problems: &mut Problems) -> Option<usize> {
-        let found = self.positions.get(&*id.value).copied();
+        let found = self.positions.get(plain(&id.value)).copied();
         problems
             .keep(found.ok_or_else(|| id.error(format!("{} has no id `{}`", self.table, id.value))))
     }
@@ -111,8 +111,13 @@ pub(super) fn read<'s>(
     })
 }
 
+/// An id without the `.0` that a data frame adds throughout a column that has gaps.
+fn plain(id: &str) -> &str {
+    id.strip_suffix(".0").unwrap_or(id)
+}
+
 fn is_unset(text: &str) -> bool {
-    ["", "0", "false"].iter().any(|word| word.eq_ignore_ascii_case(text))
+    ["", "0", "false"].iter().any(|word| word.eq_ignore_ascii_case(plain(text)))
 }
 
 impl<'s> Reader<'s> {
@@ -134,8 +139,8 @@ impl<'s> Reader<'s> {
         let mut rows = vec![None; self.type_names.len()];
         for row in &sheet.rows {
             let percent = row.get(factor);
-            let plain = table::plain_number(&percent.value);
-            let cell = plain.and_then(|plain| Multiplier::percent(&plain));
+            let number = table::plain_number(&percent.value);
+            let cell = number.and_then(|number| Multiplier::percent(&number));
             let cell =
                 self.problems.keep(cell.ok_or_else(|| percent.error("expected a percentage")));
             let ends = [attacking, defending].map(|column| self.type_of(&row.get(column)));
@@ -155,7 +160,7 @@ impl<'s> Reader<'s> {
         let (sheet, [form, stat, value]) = Sheet::read(stats, fields, &mut self.problems)?;
         let mut stats = vec![[None; 3]; self.names.len()];
         for row in &sheet.rows {
-            let stat = STATS.iter().position(|(id, _)| *id == row.text(stat));
+            let stat = STATS.iter().position(|(id, _)| *id == plain(row.text(stat)));
             let (Some(species), Some(stat)) = (self.species_of(&row.get(form)), stat) else {
                 continue;
             };
@@ -208,7 +213,7 @@ impl<'s> Reader<'s> {
                 let Some(to) = self.species_ids.find(&row.get(evolved), &mut self.problems) else {
                     continue;
                 };
-                let by_level = row.text(trigger) == LEVEL_UP && !row.text(level).is_empty();
+                let by_level = plain(row.text(trigger)) == LEVEL_UP && !row.text(level).is_empty();
                 if by_level && levels[to].is_none() && self.has_no_other_condition(&sheet.keys, row)
                 {
                     levels[to] = Some(whole(&row.get(level), "the level", &mut self.problems));
