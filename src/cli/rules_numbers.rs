@@ -15,15 +15,38 @@ pub(super) struct Numbers<'a> {
     /// For a point and for a comma: whether a number had it, and one that may be in thousands.
     marks: [(bool, Option<Span>); 2],
     left_as_text: Option<Span>,
+    columns: Vec<Column>,
+}
+
+/// What one column has held so far.
+#[derive(Clone, Default)]
+struct Column {
+    numbers: usize,
+    symbols: usize,
+    first_symbol: Option<Span>,
 }
 
 impl<'a> Numbers<'a> {
-    pub fn new(source: &'a Source, decimal_comma: bool) -> Self {
-        Self { source, decimal_comma, marks: Default::default(), left_as_text: None }
+    pub fn new(source: &'a Source, decimal_comma: bool, arity: usize) -> Self {
+        let columns = vec![Column::default(); arity];
+        Self { source, decimal_comma, marks: Default::default(), left_as_text: None, columns }
     }
 
-    /// The number in a cell. Digits too many for an integer stay text, so that none is lost.
-    pub fn read(&mut self, Cell { text, span, .. }: &Cell) -> Option<Value> {
+    /// The number in a cell of this column, unless it is a symbol.
+    pub fn read(&mut self, column: usize, cell: &Cell) -> Option<Value> {
+        let number = self.parse(cell);
+        let column = &mut self.columns[column];
+        if number.is_some() {
+            column.numbers += 1;
+        } else {
+            column.symbols += 1;
+            column.first_symbol.get_or_insert(cell.span);
+        }
+        number
+    }
+
+    /// Digits too many for an integer stay text, so that none is lost.
+    fn parse(&mut self, Cell { text, span, .. }: &Cell) -> Option<Value> {
         if !text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '-' | '+' | '.')) {
             return None;
         }
@@ -49,7 +72,7 @@ impl<'a> Numbers<'a> {
         Some(float.into())
     }
 
-    /// An error for a number with two readings, and a warning for one that was left as text.
+    /// An error for a number with two readings, and warnings for what was left as text.
     pub fn doubts(self) -> impl Iterator<Item = Diagnostic> {
         let [(has_point, by_point), (has_comma, by_comma)] = self.marks;
         let ambiguous = by_point.or(by_comma).filter(|_| has_point && has_comma).map(|span| {
@@ -62,7 +85,14 @@ impl<'a> Numbers<'a> {
                 self.source.warning(span, "this cell, and any like it, is read as a symbol");
             warning.help("for a number, write `1200` or `0.5`")
         });
-        ambiguous.into_iter().chain(text)
+        let mut strays = self.columns.iter().filter(|column| column.numbers > column.symbols);
+        let stray = strays.find_map(|column| column.first_symbol).filter(|_| text.is_none());
+        let stray = stray.map(|span| {
+            let message = "this cell is read as a symbol, though most of its column are numbers";
+            let warning = self.source.warning(span, message);
+            warning.help("every row is a fact, so remove any notes; `--header` skips a header")
+        });
+        ambiguous.into_iter().chain(text).chain(stray)
     }
 }
 
@@ -74,7 +104,7 @@ mod tests {
     fn only_plain_numbers_are_numbers() {
         let read = |text: &str, comma| {
             let cell = Cell { text: text.into(), span: Span::default(), quoted: false };
-            Numbers::new(&text.into(), comma).read(&cell).map(|number| number.to_string())
+            Numbers::new(&text.into(), comma, 1).read(0, &cell).map(|number| number.to_string())
         };
         for (text, value) in [("-7", "-7"), ("007", "7"), ("2.0", "2.0"), ("1e3", "1000.0")] {
             assert_eq!(read(text, false).as_deref(), Some(value));

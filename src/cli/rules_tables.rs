@@ -101,7 +101,7 @@ impl Table {
         let Some(arity) = self.arity else { return Ok(Vec::new()) };
         let (mut rows, mut row, mut mistakes) = (self.rows(), Vec::new(), Vec::new());
         let mut loader = world.loader(&self.name, arity)?;
-        let mut numbers = Numbers::new(&self.source, rows.delimiter() == b';');
+        let mut numbers = Numbers::new(&self.source, rows.delimiter() == b';', arity);
         for _ in 0..self.skipped {
             rows.read(&mut row)?;
         }
@@ -112,8 +112,8 @@ impl Table {
                     mistakes.push(self.ragged(&row, arity));
                 }
                 Ok(true) => {
-                    for cell in &row[..arity] {
-                        match numbers.read(cell) {
+                    for (column, cell) in row[..arity].iter().enumerate() {
+                        match numbers.read(column, cell) {
                             Some(number) => loader.value(&number)?,
                             None => loader.symbol(&cell.text)?,
                         }

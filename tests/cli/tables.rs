@@ -109,3 +109,16 @@ fn a_doubtful_number_is_never_read_silently() {
     assert_eq!(run.stderr.matches("is read as a symbol").count(), 1, "{run:?}");
     assert!(run.ok().contains(r#"["a","1,200"]"#));
 }
+
+#[test]
+fn a_symbol_among_numbers_is_pointed_out() {
+    for (table, place) in [
+        ("name,size\na,1\nb,2\n", "t.csv:1:6"),
+        ("Sizes,\na,1\nb,2\n", "t.csv:1:7"),
+        ("a,1\nb,#DIV/0!\nc,3\n", "t.csv:2:3"),
+    ] {
+        let warned = run("t.csv", table, COPY, &[]).stderr;
+        assert!(warned.contains(&format!("{place}: warning: this cell is read as a")), "{warned}");
+    }
+    assert_eq!(run("t.csv", "a,1\nb,x\nc,y\n", COPY, &[]).stderr, "");
+}
