@@ -184,6 +184,7 @@ impl Failure {
 impl std::fmt::Display for Failure {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (operation, operands, reason) = &*self.0;
+        let operands: Vec<_> = operands.iter().map(super::capped::brief).collect();
         match (*operation, &operands[..]) {
             ("|", [tail]) => write!(f, "`[_ | {tail}]`"),
             ("min" | "max", [a, b]) => write!(f, "`{operation}({a}, {b})`"),

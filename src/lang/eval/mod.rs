@@ -9,6 +9,7 @@ mod aggregate;
 mod arithmetic;
 mod budget;
 mod builtin;
+mod capped;
 mod failures;
 mod fixpoint;
 mod heads;

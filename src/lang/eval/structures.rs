@@ -1,12 +1,13 @@
 //! The steps that take structures apart, build them, and fill in templates.
 
 use super::arithmetic::Failure;
+use super::capped::Capped;
 use super::machine::{Flow, Machine};
 use crate::Value;
 use crate::lang::plan::{Put, Site};
 use crate::lang::rule::{Reg, Shape};
 use crate::lang::store::{View, Word};
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 impl Machine<'_> {
     pub fn split(&mut self, whole: Reg, shape: Shape, parts: &[Put]) -> bool {
@@ -61,24 +62,31 @@ impl Machine<'_> {
     }
 
     pub fn template(&mut self, result: Put, pieces: &[Reg]) -> Flow<bool> {
-        let mut text = String::new();
+        let most = usize::try_from(self.job.budget.settings.max_memory / 3).unwrap_or(usize::MAX);
+        let mut out = Capped { text: String::new(), most };
         for &piece in pieces {
-            spell(&mut text, &self.values.export(self.regs[piece]));
+            let spelt = spell(&mut out, &self.values.export(self.regs[piece]));
             // Text can double in every round, which would outrun the occasional check.
-            self.job.budget.check_size(self.job.clause, &self.values, 0, 3 * text.len())?;
+            let bytes = if spelt.is_ok() { out.text.len() } else { most.saturating_add(1) };
+            self.job.budget.check_size(
+                self.job.clause,
+                &self.values,
+                0,
+                bytes.saturating_mul(3),
+            )?;
         }
-        self.spend(text.len() / 64)?;
-        self.intern(View::Symbol(&text)).map(|word| self.put(result, word))
+        self.spend(out.text.len() / 64)?;
+        self.intern(View::Symbol(&out.text)).map(|word| self.put(result, word))
     }
 }
 
-fn spell(text: &mut String, value: &Value) {
+fn spell(out: &mut Capped, value: &Value) -> fmt::Result {
     match value {
-        Value::Symbol(symbol) => text.push_str(symbol),
-        Value::Tuple(parts) => parts.iter().enumerate().for_each(|(at, part)| {
-            text.extend((at > 0).then_some('&'));
-            spell(text, part);
+        Value::Symbol(symbol) => out.write_str(symbol),
+        Value::Tuple(parts) => parts.iter().enumerate().try_for_each(|(at, part)| {
+            out.write_str(if at > 0 { "&" } else { "" })?;
+            spell(out, part)
         }),
-        _ => write!(text, "{value}").expect("a string takes any text"),
+        _ => write!(out, "{value}"),
     }
 }

@@ -9,12 +9,16 @@ use crate::term::{MAX_DEPTH, compare_int_float};
 use crate::{Error, Result, Value};
 use hashbrown::HashTable;
 use ordered_float::OrderedFloat;
+use rustc_hash::FxHashMap;
 use std::cmp::Ordering;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
 /// Shared parts make a value far larger to print than to hold, so its written size is bounded too.
 const MAX_PARTS: u64 = 100_000_000;
+
+/// A smaller part is quicker to export again than to look up.
+const LEAST_SHARED_PARTS: u32 = 64;
 
 /// A value: a small integer itself, in order, or else the number of an entry in [`Values`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -281,22 +285,39 @@ impl Values {
     /// A word's value, for use outside.
     #[inline]
     pub fn export(&self, word: Word) -> Value {
-        word.as_small().map_or_else(|| self.export_entry(word), Value::Int)
+        self.export_sharing(word, &mut FxHashMap::default())
     }
 
-    fn export_entry(&self, word: Word) -> Value {
-        let all = |parts: &[Word]| parts.iter().map(|&part| self.export(part)).collect();
-        match &self.entries[(word.0 - Word::FIRST_ENTRY) as usize].node {
+    /// A large part that occurs many times is built once, and kept in `built`.
+    #[inline]
+    fn export_sharing(&self, word: Word, built: &mut FxHashMap<Word, Value>) -> Value {
+        word.as_small().map_or_else(|| self.export_entry(word, built), Value::Int)
+    }
+
+    fn export_entry(&self, word: Word, built: &mut FxHashMap<Word, Value>) -> Value {
+        let entry = &self.entries[(word.0 - Word::FIRST_ENTRY) as usize];
+        let is_large = entry.parts > LEAST_SHARED_PARTS;
+        if is_large && let Some(value) = built.get(&word) {
+            return value.clone();
+        }
+        let mut export = |word: Word| self.export_sharing(word, built);
+        let value = match &entry.node {
             Node::Int(int) => Value::Int(*int),
             Node::Float(float) => Value::Float(float.0),
             Node::Symbol(text) => Value::Symbol(text.clone()),
-            Node::Nil | Node::Cons(..) => Value::list(self.items(word).map(|w| self.export(w))),
-            Node::Tuple(parts) => Value::Tuple(all(parts)),
-            Node::Compound(name, args) => match self.export(*name) {
-                Value::Symbol(name) => Value::Compound(name, all(args)),
+            Node::Nil | Node::Cons(..) => Value::list(self.items(word).map(export)),
+            Node::Tuple(parts) => Value::tuple(parts.iter().copied().map(export)),
+            Node::Compound(name, args) => match export(*name) {
+                Value::Symbol(name) => {
+                    Value::Compound(name, args.iter().copied().map(export).collect())
+                }
                 _ => unreachable!("a compound is named by a symbol"),
             },
+        };
+        if is_large {
+            built.insert(word, value.clone());
         }
+        value
     }
 
     /// The total order of [`Value`].

@@ -1,0 +1,121 @@
+//! Each documented limit stops the program, with its number, inside a cap on memory and time.
+
+#![cfg(all(target_os = "linux", feature = "cli"))]
+
+mod common;
+
+use common::{Scratch, shell};
+
+/// Runs `ludolog ARGUMENTS` with 512 MiB of memory and 30 s of processor time.
+#[track_caller]
+fn assert_capped(scratch: &Scratch, arguments: &str, named: &str) {
+    let script = format!("ulimit -v 524288 && ulimit -t 30 && ludolog --threads 1 {arguments}");
+    let run = shell(&scratch.path(""), &script);
+    assert_eq!(run.code, Some(3), "{arguments}: {}", run.stdout);
+    assert!(run.stdout.contains(named), "{arguments}: {}", run.stdout);
+}
+
+/// The same, where the last argument names a file that holds `text`.
+#[track_caller]
+fn assert_refused(arguments: &str, text: impl AsRef<[u8]>, named: &str) {
+    let scratch = Scratch::new();
+    scratch.file(arguments.rsplit(' ').next().unwrap(), text);
+    assert_capped(&scratch, arguments, named);
+}
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|number| line(number) + "\n").collect()
+}
+
+#[test]
+fn a_file_over_a_gibibyte_is_not_read() {
+    let scratch = Scratch::new();
+    let sparse = std::fs::File::create(scratch.file("in/big.csv", "")).unwrap();
+    sparse.set_len((1 << 30) + 1).unwrap();
+    for command in
+        ["run", "check", "rank --facts", "types profile ice --chart", "lp", "maze", "chase"]
+    {
+        assert_capped(&scratch, &format!("{command} in/big.csv"), "1 GiB");
+    }
+    assert_capped(&scratch, "query true --input in", "1 GiB");
+}
+
+#[test]
+fn nesting_is_limited_however_it_is_written() {
+    let deep = |open: &str, close: &str| open.repeat(50_000) + "1" + &close.repeat(50_000);
+    for term in [deep("f(", ")"), deep("[", "]"), deep("(", ")"), deep("- ", ""), deep("1+", "")] {
+        assert_refused("run a.dl", format!("p({term})."), "256");
+    }
+    assert_refused("rank --facts a.pl", format!("pokemon_types({}).", deep("[", "]")), "256");
+    assert_refused("run a.dl", "deep(zero). deep([X]) :- deep(X).", "256");
+}
+
+#[test]
+fn a_game_is_limited_in_species_types_and_typings() {
+    let header = "name,type1,type2,hp,attack,defense\n";
+    let species = lines(100_001, |n| format!("s{n},ice,,1,1,1"));
+    assert_refused("rank --facts a.csv", format!("{header}{species}"), "limit of 100,000");
+
+    let chart = |size| {
+        let names: String = (0..size).map(|n| format!(",t{n}")).collect();
+        format!("{names}\n{}", lines(size, |n| format!("t{n}{}", ",1".repeat(size))))
+    };
+    assert_refused("types profile t0 --chart a.csv", chart(257), "limit of 256");
+
+    let scratch = Scratch::new();
+    let typings = lines(2_001, |n| format!("s{n},t{},t{},1,1,1", n % 50, 50 + n / 50));
+    scratch.file("species.csv", format!("{header}{typings}"));
+    scratch.file("chart.csv", chart(100));
+    assert_capped(&scratch, "rank --facts .", "limit of 2,000");
+}
+
+#[test]
+fn levels_and_stats_are_limited() {
+    let table = "name,type,hp,attack,defense\na,ice,1000001,1,1";
+    assert_refused("rank --facts a.csv", table, "limit of 1,000,000");
+    assert_capped(&Scratch::new(), "fight mew:1000000001 mew:1", "levels, 1000000000");
+}
+
+#[test]
+fn a_grid_is_limited() {
+    assert_refused("chase a.pl", "grid_size(2000000000, 2000000000).", "limit of 4096");
+    assert_refused("chase a.txt", ".\n".repeat(4_097), "limit of 4096");
+    assert_refused("maze a.txt", "f ".repeat(4_097), "limit of 4096");
+}
+
+#[test]
+fn runaway_rules_stop() {
+    let count = "up(0). up(X + 1) :- up(X).";
+    assert_refused("run --max-rounds 5000 a.dl", count, "5000 rounds");
+    assert_refused("run --max-time 0.05 a.dl", count, "0.05 seconds");
+    let product = "d(X) :- between(1, 2000, X). all(A, B, C) :- d(A), d(B), d(C).";
+    assert_refused("run --max-facts 100000 a.dl", product, "100000 facts");
+    for rules in [r#"s(ab). s("{X}{X}") :- s(X)."#, "l([]). l([a|L]) :- l(L). l([b|L]) :- l(L)."] {
+        assert_refused("run --max-memory 2M a.dl", rules, "bytes of memory");
+    }
+    assert_refused("run a.dl", "t(a). t(f(X, X)) :- t(X).", "limit of 100000000");
+}
+
+#[test]
+fn a_value_of_shared_parts_is_not_spelt_out_in_memory() {
+    let tree = "t(0, a). t(N + 1, f(X, X)) :- t(N, X), N < 24.";
+    assert_refused(
+        "run --max-memory 1M a.dl",
+        format!(r#"{tree} s("{{X}}") :- t(24, X)."#),
+        "bytes",
+    );
+    let scratch = Scratch::new();
+    scratch.file("a.dl", format!("{tree} s(X + 1) :- t(24, X)."));
+    let warned =
+        shell(&scratch.path(""), "ulimit -v 524288 && ludolog --threads 1 run --count a.dl").ok();
+    assert!(warned.contains("… + 1` has no result") && warned.len() < 1_000, "{warned:.1000}");
+}
+
+#[test]
+fn a_solver_stops() {
+    let endless = "min: x; a: 1 <= 3 x - 3 y + z <= 2; b: z - 3 w = 0;\nint x, y, z, w;";
+    assert_refused("lp --time-limit 0.1 a.lp", endless, "time limit of 0.1 s");
+    for command in ["types solve best-defense", "equilibrium"] {
+        assert_capped(&Scratch::new(), &format!("{command} --time-limit 0"), "time limit");
+    }
+}
