@@ -99,7 +99,7 @@ fn the_longest_body_fits_the_stack() {
     for link in ["e(A, B)", "same(A, B)", "between(A, A, B)"] {
         let link =
             move |at| link.replace('A', &format!("X{at}")).replace('B', &format!("X{}", at + 1));
-        assert_largest_fits(499, move |size| (0..size).map(link).collect::<Vec<_>>().join(", "));
+        assert_largest_fits(299, move |size| (0..size).map(link).collect::<Vec<_>>().join(", "));
     }
 }
 

@@ -9,8 +9,9 @@ use crate::term::{Span, Term, TermKind};
 use crate::{Diagnostic, ErrorKind};
 
 const MAX_CHOICES: usize = 1_024;
-/// Evaluation recurses once or twice for each literal.
-const MAX_LITERALS: usize = 500;
+/// Evaluation recurses once or twice for each literal. A call takes nearly 5 KB of stack in a
+/// debug build, and a new thread has 2 MiB.
+const MAX_LITERALS: usize = 300;
 const MAX_LAG: u64 = 1_000_000;
 
 /// Prolog that has no meaning here, with what to write instead.
