@@ -1,18 +1,28 @@
-//! Reads a linear program, prints it, reads that again and solves it.
+//! Reads a linear program, prints it, reads that again and solves both.
 
-use ludolog::lp::Model;
+use ludolog::lp::{Model, Solution, Status};
 use ludolog::{Result, Source};
 use std::time::Duration;
 
 /// The bytes are an LP file.
 pub fn drive(bytes: &[u8]) -> Result<()> {
-    let mut model = Model::parse(Source::from_bytes("model.lp", bytes.to_vec())?)?;
+    let model = Model::parse(Source::from_bytes("model.lp", bytes.to_vec())?)?;
     assert!(model.warnings().iter().all(|warning| !warning.to_string().is_empty()));
     let printed = model.to_string();
     let again = Model::parse(printed.as_str());
     let again = again.unwrap_or_else(|error| panic!("cannot read back:\n{error}\n{printed}"));
-    assert_eq!(again.to_string(), printed);
+    // Printing may reorder the variables, so the answers are compared and not the texts.
+    let (first, second) = (solve(model)?, solve(again)?);
+    if first.status != Status::Limit && second.status != Status::Limit {
+        assert_eq!(first.status, second.status, "{printed}");
+        let [a, b] = [first, second].map(|solution| solution.objective.unwrap_or(0.0));
+        assert!(a == b || (a - b).abs() <= 1e-4 * (1.0 + a.abs()), "{a} and {b}:\n{printed}");
+    }
+    Ok(())
+}
+
+fn solve(mut model: Model) -> Result<Solution> {
     let solution = model.time_limit(Duration::from_millis(20)).solve()?;
     assert!(solution.values.iter().all(|(_, value)| !value.is_nan()), "{solution:?}");
-    Ok(())
+    Ok(solution)
 }
