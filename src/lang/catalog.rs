@@ -1,9 +1,9 @@
 //! The names that a program knows: its relations and its host's predicates.
 
-use super::eval::Builtin;
 use super::host::Predicate;
 use super::rule::{Best, Callee, RelationId};
 use super::store::Index;
+use super::vocabulary::Builtin;
 use crate::term::{Span, nearest};
 use crate::{Diagnostic, Result, Source};
 use rustc_hash::FxHashMap;

@@ -11,8 +11,8 @@
 
 use super::catalog::Catalog;
 use super::check::{Checked, Goal};
-use super::eval::Builtin;
 use super::rule::{Atom, Callee, Kind, Literal, Reg, RelationId, Rule, TICK, schedule};
+use super::vocabulary::Builtin;
 use crate::term::Span;
 use rustc_hash::FxHashMap;
 

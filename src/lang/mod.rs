@@ -53,6 +53,7 @@ mod rule;
 mod settings;
 mod store;
 mod strata;
+mod vocabulary;
 mod why;
 mod world;
 

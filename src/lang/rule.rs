@@ -4,9 +4,9 @@
 //! structure or a sum inside an argument is a literal of its own, so that the planner can treat
 //! all of them alike. Choices are gone: a clause with `;` becomes several rules.
 
-use super::eval::{Builtin, Function, Operator};
 use super::host::{Mode, Predicate};
 use super::store::{Values, Word};
+use super::vocabulary::{Builtin, Function, Operator};
 use crate::Source;
 use crate::term::Span;
 use std::cmp::Ordering;

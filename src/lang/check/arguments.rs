@@ -1,9 +1,9 @@
 //! Lowers what stands in an argument: constants, structures, arithmetic and templates.
 
 use super::lower::Lowering;
-use crate::lang::eval::Operator;
 use crate::lang::rule::{Expr, Kind, Reg, Shape};
 use crate::lang::store::{Values, View, Word};
+use crate::lang::vocabulary::Operator;
 use crate::term::{Piece, Span, Term, TermKind};
 
 pub(super) fn mentions_ticks(term: &Term) -> bool {

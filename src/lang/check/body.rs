@@ -2,9 +2,9 @@
 
 use super::declare::{note_use, split_tick, within_arity};
 use super::lower::{Choices, Lowering, Setting};
-use crate::lang::eval::Function;
 use crate::lang::rule::{Atom, Comparison, Group, Kind, Literal, Reg, RelationId};
 use crate::lang::store::Word;
+use crate::lang::vocabulary::Function;
 use crate::term::{Span, Term, TermKind};
 use crate::{Diagnostic, ErrorKind};
 

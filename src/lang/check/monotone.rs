@@ -5,9 +5,9 @@
 
 use crate::Diagnostic;
 use crate::lang::catalog::Catalog;
-use crate::lang::eval::Operator;
 use crate::lang::rule::{Best, Comparison, Expr, Kind, Literal, Reg, Rule};
 use crate::lang::strata::Stratum;
+use crate::lang::vocabulary::Operator;
 use crate::term::Span;
 
 pub(super) fn misuses(stratum: &Stratum, catalog: &Catalog) -> Vec<Diagnostic> {

@@ -5,30 +5,7 @@ use super::machine::{Flow, Machine};
 use crate::lang::plan::Aggregation;
 use crate::lang::rule::Reg;
 use crate::lang::store::{Keys, Values, Word};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(in crate::lang) enum Function {
-    #[default]
-    Count,
-    Sum,
-    Min,
-    Max,
-    Mean,
-    List,
-}
-
-impl Function {
-    pub fn named(name: &str) -> Self {
-        let all = [Self::Count, Self::Sum, Self::Min, Self::Max, Self::Mean, Self::List];
-        all.into_iter()
-            .find(|function| function.name() == name)
-            .expect("the reader knows the same names")
-    }
-
-    pub fn name(self) -> &'static str {
-        ["count", "sum", "min", "max", "mean", "list"][self as usize]
-    }
-}
+use crate::lang::vocabulary::Function;
 
 /// The matches of the aggregates that are running. The innermost one's values come last.
 #[derive(Default)]

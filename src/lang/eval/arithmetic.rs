@@ -3,49 +3,9 @@
 use crate::Value;
 use crate::lang::rule::{Comparison, Expr};
 use crate::lang::store::{Values, View, Word};
+use crate::lang::vocabulary::Operator::{self, *};
 use crate::term::compare_int_float;
 use std::cmp::Ordering;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::lang) enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Quotient,
-    Modulo,
-    Power,
-    Min,
-    Max,
-    Negate,
-    Plus,
-    Abs,
-    Floor,
-    Ceiling,
-    Round,
-    Sqrt,
-}
-
-use Operator::*;
-
-const OPERATORS: [(&str, usize, Operator); 16] = [
-    ("+", 2, Add),
-    ("-", 2, Subtract),
-    ("*", 2, Multiply),
-    ("/", 2, Divide),
-    ("//", 2, Quotient),
-    ("mod", 2, Modulo),
-    ("**", 2, Power),
-    ("min", 2, Min),
-    ("max", 2, Max),
-    ("-", 1, Negate),
-    ("+", 1, Plus),
-    ("abs", 1, Abs),
-    ("floor", 1, Floor),
-    ("ceiling", 1, Ceiling),
-    ("round", 1, Round),
-    ("sqrt", 1, Sqrt),
-];
 
 pub(super) const OVERFLOW: &str = "it is too large";
 pub(super) const NOT_A_NUMBER: &str = "it needs numbers";
@@ -53,14 +13,6 @@ const BY_ZERO: &str = "it divides by zero";
 const NOT_REAL: &str = "it is not a real number";
 
 impl Operator {
-    pub fn named(name: &str, arity: usize) -> Option<Self> {
-        OPERATORS.iter().find(|entry| (entry.0, entry.1) == (name, arity)).map(|entry| entry.2)
-    }
-
-    pub fn name(self) -> &'static str {
-        OPERATORS[self as usize].0
-    }
-
     /// The result for integers, where it is an integer that fits. A unary operator ignores `b`.
     #[inline(always)]
     fn on_integers(self, a: i64, b: i64) -> Option<i64> {
@@ -242,6 +194,7 @@ pub(super) fn compare(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::lang::vocabulary::OPERATORS;
 
     #[test]
     fn the_integer_shortcut_agrees_with_the_general_path() {

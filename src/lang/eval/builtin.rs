@@ -2,59 +2,9 @@
 
 use super::machine::{Flow, Machine};
 use crate::Value;
-use crate::lang::host::Mode::{self, Either, Given};
 use crate::lang::plan::{CallSite, Step};
 use crate::lang::store::{Set, View, Word};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::lang) enum Builtin {
-    Between,
-    Member,
-    Length,
-    Nth0,
-    X,
-    Y,
-    Z,
-    Random,
-}
-
-impl Builtin {
-    pub const ALL: [Self; 8] = [
-        Self::Between,
-        Self::Member,
-        Self::Length,
-        Self::Nth0,
-        Self::X,
-        Self::Y,
-        Self::Z,
-        Self::Random,
-    ];
-
-    fn describe(self) -> (&'static str, &'static str, &'static [Mode]) {
-        match self {
-            Self::Between => ("between", "between(+Low, +High, ?Number)", &[Given, Given, Either]),
-            Self::Member => ("member", "member(?Item, +List)", &[Either, Given]),
-            Self::Length => ("length", "length(+List, -Length)", &[Given, Mode::Result]),
-            Self::Nth0 => ("nth0", "nth0(?Index, +List, ?Item)", &[Either, Given, Mode::Result]),
-            Self::X => ("x", "x(+Tuple, -First)", &[Given, Mode::Result]),
-            Self::Y => ("y", "y(+Tuple, -Second)", &[Given, Mode::Result]),
-            Self::Z => ("z", "z(+Tuple, -Third)", &[Given, Mode::Result]),
-            Self::Random => ("random", "random(+Key, +N, -R)", &[Given, Given, Mode::Result]),
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        self.describe().0
-    }
-
-    pub fn signature(self) -> &'static str {
-        self.describe().1
-    }
-
-    pub fn modes(self) -> &'static [Mode] {
-        self.describe().2
-    }
-}
+use crate::lang::vocabulary::Builtin;
 
 impl<'a> Machine<'a> {
     #[inline(never)]

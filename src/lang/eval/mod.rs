@@ -19,10 +19,7 @@ mod machine;
 mod parallel;
 mod structures;
 
-pub(super) use aggregate::Function;
-pub(super) use arithmetic::Operator;
 pub(super) use budget::Budget;
-pub(super) use builtin::Builtin;
 
 use super::catalog::Catalog;
 use super::plan::{Plan, Task, plan};

@@ -8,11 +8,11 @@ mod order;
 mod print;
 mod steps;
 
-use super::eval::{Builtin, Function};
 use super::host::Predicate;
 use super::rule::{Atom, Best, Comparison, Expr, Literal, Reg, RelationId, Shape};
 use super::settings::Settings;
 use super::store::{Relation, Route};
+use super::vocabulary::{Builtin, Function};
 use crate::term::Span;
 
 /// What is to be planned.
