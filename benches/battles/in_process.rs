@@ -140,9 +140,16 @@ impl Contest {
         let jobs: [(_, &(dyn Fn() -> _ + Sync)); 2] =
             [("Full fights, levels shared out", &fights), ("`rank`", &|| self.records())];
         let rows = jobs.map(|(job, work)| {
-            let [(one, first), (two, second)] =
-                [1, 2].map(|n| on_threads(n, || best_wall(5, work)));
-            assert_eq!(first, second);
+            // A core's speed drifts, so the two take turns and the middle ratio counts.
+            let turn = |_| {
+                let [(one, first), (two, second)] =
+                    [1, 2].map(|n| on_threads(n, || best_wall(1, work)));
+                assert_eq!(first, second);
+                (one, two)
+            };
+            let mut turns: Vec<_> = (0..15).map(turn).collect();
+            turns.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
+            let (one, two) = turns[turns.len() / 2];
             let job = format!("{job}, `{}`", self.name);
             vec![job, figure(one * 1e3), figure(two * 1e3), format!("{}×", figure(one / two))]
         });

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "threads")]
 use rayon::prelude::*;
+#[cfg(feature = "threads")]
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Maps `items`, keeping their order.
 pub(crate) fn map_in_parallel<T: Sync, R: Send>(
@@ -25,7 +27,11 @@ pub(super) fn total_in_parallel<T: Send>(
 ) -> T {
     #[cfg(feature = "threads")]
     if steps > 1 {
-        return (0..steps).into_par_iter().fold(&empty, &add).reduce(&empty, &merge);
+        // Steps differ in length, so each thread takes the next one when it is free.
+        let next = AtomicU64::new(0);
+        let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&step| step < steps);
+        let total = |_| std::iter::from_fn(take).fold(empty(), &add);
+        return (0..thread_count()).into_par_iter().map(total).reduce(&empty, &merge);
     }
     (0..steps).fold(empty(), add)
 }
