@@ -31,7 +31,7 @@ pub(super) fn total_in_parallel<T: Send>(
         let next = AtomicU64::new(0);
         let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&step| step < steps);
         let total = |_| std::iter::from_fn(take).fold(empty(), &add);
-        return (0..thread_count()).into_par_iter().map(total).reduce(&empty, &merge);
+        return (0..rayon::current_num_threads()).into_par_iter().map(total).reduce(&empty, &merge);
     }
     (0..steps).fold(empty(), add)
 }
