@@ -339,7 +339,7 @@ impl Clause {
 
     /// `FILE:LINE`
     pub fn place(&self) -> String {
-        format!("{}:{}", self.source.name(), self.source.line_at(self.span.start).0)
+        self.source.place(self.span)
     }
 
     /// The text under `span` on one line, with the values in `regs` in place of their variables.

@@ -193,6 +193,11 @@ impl Error {
         Self { diagnostics: self.diagnostics.into_iter().map(|d| d.at(source, span)).collect() }
     }
 
+    /// Adds the same background to each diagnostic.
+    pub(crate) fn note(self, text: &str) -> Self {
+        Self { diagnostics: self.diagnostics.into_iter().map(|d| d.note(text)).collect() }
+    }
+
     /// Why work stopped. Of several reasons, the first that is not plain bad input counts.
     pub fn kind(&self) -> ErrorKind {
         let mut kinds = self.diagnostics.iter().filter_map(|diagnostic| diagnostic.0.kind);

@@ -160,6 +160,11 @@ impl Source {
         (self.0.lines_before + number, Span { start: starts[number - 1], end })
     }
 
+    /// Where a span starts, as `FILE:LINE`.
+    pub(crate) fn place(&self, span: Span) -> String {
+        format!("{}:{}", self.name(), self.line_at(span.start).0)
+    }
+
     /// The line and column, both from 1, at which a span starts. Columns count characters.
     pub(crate) fn position(&self, span: Span) -> (usize, usize) {
         let (number, line) = self.line_at(span.start);

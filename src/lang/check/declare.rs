@@ -53,7 +53,7 @@ pub(super) fn note_use(
     if *relation.timed.get_or_insert(timed) == timed {
         return Ok(());
     }
-    let other = format!("{}:{}", first_source.name(), first_source.position(*first).0);
+    let other = first_source.place(*first);
     let (here, there) = if timed { ("a tick", "none") } else { ("no tick", "one") };
     let error = source.error(span, format!("`{relation}` has {here} here, but {there} at {other}"));
     Err(error.help(format!("write `{}[n]` everywhere or nowhere", relation.name)))

@@ -429,7 +429,5 @@ impl<'a> Machine<'a> {
 
 /// Puts an error at a clause, and names the clause.
 pub(super) fn blame(clause: &Clause, error: Error) -> Error {
-    let placed = error.at(&clause.source, clause.span).into_diagnostics().into_iter();
-    let noted = placed.map(|diagnostic| diagnostic.note(format!("{} made it", clause.label)));
-    Error::check(noted.collect()).expect_err("an error stays one")
+    error.at(&clause.source, clause.span).note(&format!("{} made it", clause.label))
 }

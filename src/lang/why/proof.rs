@@ -289,9 +289,7 @@ impl Inquiry<'_> {
                 ways.iter().find(|way| leaf.is_none() && way.premises.iter().all(shorter))
             else {
                 let fact = stated.get(&(*when, &**row));
-                let place = fact.map(|fact| {
-                    format!("{}:{}", fact.source.name(), fact.source.line_at(fact.span.start).0)
-                });
+                let place = fact.map(|fact| fact.source.place(fact.span));
                 self.steps[numbers[&at]] =
                     Step { place, ..self.fact(*when, row, leaf.unwrap_or(Reason::Remembered)) };
                 continue;

@@ -44,26 +44,29 @@ impl<'a, T> Answers<'a, T> {
         label: String,
         variables: Vec<String>,
     ) -> Self {
-        let remaining = index.len();
         let rows =
             Rows::Sorted { index, groups: Vec::new(), sorted: false, group: 0, leaves: Vec::new() };
-        Self {
-            values,
-            rows,
-            remaining,
-            arity,
-            label,
-            variables,
-            row: Vec::new(),
-            output: PhantomData,
-        }
+        Self::new(values, rows, arity, label, variables)
     }
 
     pub(super) fn listed(values: &'a Values, rows: Keys, variables: Vec<String>) -> Self {
-        let (remaining, arity, label) = (rows.len(), variables.len(), "the goal".to_owned());
+        Self::new(values, Rows::Listed(rows), variables.len(), "the goal".to_owned(), variables)
+    }
+
+    fn new(
+        values: &'a Values,
+        rows: Rows,
+        arity: usize,
+        label: String,
+        variables: Vec<String>,
+    ) -> Self {
+        let remaining = match &rows {
+            Rows::Listed(rows) => rows.len(),
+            Rows::Sorted { index, .. } => index.len(),
+        };
         Self {
             values,
-            rows: Rows::Listed(rows),
+            rows,
             remaining,
             arity,
             label,

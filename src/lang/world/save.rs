@@ -94,13 +94,7 @@ impl World {
         let place = |text: &str| {
             source.text().find(text).map_or(Span::default(), |at| Span::new(at, at + text.len()))
         };
-        let damaged = |error: Error| {
-            let noted = error
-                .into_diagnostics()
-                .into_iter()
-                .map(|d| d.note("this is not a whole saved world"));
-            Error::check(noted.collect()).expect_err("an error stays one")
-        };
+        let damaged = |error: Error| error.note("this is not a whole saved world");
         let Versioned { version } = read_ron(&source).map_err(damaged)?;
         if version != VERSION {
             let message =
