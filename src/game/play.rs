@@ -102,7 +102,8 @@ impl Serialize for Play {
     }
 }
 
-/// A play that breaks a `never`, a key or a type in its last tick.
+/// A play that breaks a `never`, a key or a type in its last tick, or meets arithmetic without a
+/// result there.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Violation {

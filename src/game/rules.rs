@@ -109,15 +109,19 @@ impl Rules {
         let Names { does, legal, chance, over, score, .. } = names;
         let observed: Vec<_> = [legal, chance, over, score].into_iter().flatten().collect();
         let layout = Layout::new(&mut world, does, &observed, goal)?;
+        let (program, goal, is_seeded) =
+            (world.program().clone(), layout.goal(), layout.is_seeded());
+        let mut stepper = Stepper::new(Arc::new(layout), Arc::new(world));
+        stepper.set_playtest(true);
         Ok(Self {
-            program: world.program().clone(),
+            program,
             names,
-            goal: layout.goal(),
-            is_seeded: layout.is_seeded(),
+            goal,
+            is_seeded,
             unfired: Unfired::default(),
             failed_start: None,
             words: Vec::new(),
-            stepper: Stepper::new(Arc::new(layout), Arc::new(world)),
+            stepper,
         })
     }
 

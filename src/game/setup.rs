@@ -32,10 +32,13 @@ impl Game {
         let names = Names::of(world.program(), &mut warnings)?;
         world.clear("does/2")?;
         let rules = Rules::new(world.clone(), names, None)?;
+        // A game that people are playing goes on, as its world would.
+        let mut shared = rules.clone();
+        shared.stepper.set_playtest(false);
         Ok(Self {
             world: Arc::new(world),
             names,
-            shared: Arc::new(Mutex::new(rules.clone())),
+            shared: Arc::new(Mutex::new(shared)),
             rules: Arc::new(rules),
             warnings: Arc::new(Mutex::new(warnings)),
             progress: None,

@@ -35,6 +35,7 @@ pub struct Settings {
     pub strict: bool,
     /// Makes a broken `never`, key or type a warning instead of an error, and plays on. Of facts
     /// that clash the first in the total order stands, and one of the wrong type is dropped.
+    /// A playtest then also plays on after arithmetic without a result.
     pub lenient: bool,
     /// How many threads a large rule may use, with the feature `threads`. 1 by default.
     pub threads: usize,
@@ -42,6 +43,8 @@ pub struct Settings {
     pub history: usize,
     /// Times each rule, for [`profile`](super::World::profile).
     pub profile: bool,
+    /// Makes arithmetic without a result count as a broken declaration.
+    pub(super) playtest: bool,
     #[doc(hidden)]
     pub disabled: Vec<Optimisation>,
 }
@@ -61,6 +64,7 @@ impl Default for Settings {
             threads: 1,
             history: 0,
             profile: false,
+            playtest: false,
             disabled: Vec::new(),
         }
     }

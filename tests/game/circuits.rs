@@ -268,3 +268,27 @@ fn a_short_run_gives_up_early_on_a_state_without_end() {
     assert_eq!(game.simulate(&Simulate::new(5)).unwrap().engine, "rules");
     assert!(game.take_warnings().iter().any(|warning| warning.message().contains("50000 rows")));
 }
+
+#[test]
+fn arithmetic_without_a_result_stops_a_playtest_with_its_play() {
+    let text = format!("{COIN} over[n] :- heads[n](H), 6 // (H - 3) == 7.");
+    let (twins, options) = (twins(&*text, 1), plays(500, 99, Player::Random));
+    assert_eq!(same_plays(&twins, &options, &text), (true, true));
+    same_walks(&twins, None, &text);
+    for game in &twins {
+        let simulated = game.simulate(&options).unwrap().violation;
+        for found in [simulated, game.explore(&Explore::default()).unwrap().violation] {
+            let found = found.unwrap();
+            assert!(found.error.to_string().contains("divides by zero"), "{}", found.error);
+            assert_eq!(found.play.ticks.len(), 3);
+        }
+        assert_eq!(game.solve(&Solve::default()).unwrap_err().kind(), ErrorKind::Violation);
+    }
+
+    let warns = |game: &Game| game.take_warnings().iter().any(|w| w.message().contains("by zero"));
+    let lenient = crate::with(&twins[0], |settings| settings.lenient = true);
+    assert_eq!(lenient.simulate(&options).unwrap().finished().unwrap().plays, 500);
+    assert!(warns(&lenient));
+    let hosted = (0..3).try_fold(twins[0].start().unwrap(), |at, _| at.after([("coin", "heads")]));
+    assert!(hosted.is_ok() && warns(&twins[0]));
+}

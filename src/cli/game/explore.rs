@@ -12,7 +12,8 @@ const EXAMPLES: &str = "Examples:
   ludolog game explore tictactoe.dl
   ludolog game explore crypt.dl --goal 'has(crown)' -o plays
 
-It exits with 1 if a play breaks a `never`, a key or a type, and with 3 at a limit.";
+It exits with 1 if a play breaks a `never`, a key or a type, or meets arithmetic without a result,
+and with 3 at a limit.";
 
 const TICKS: &str = "Follow each play for only N ticks [default: to its end]";
 

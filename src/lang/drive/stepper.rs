@@ -130,6 +130,11 @@ impl Stepper {
         self.start = None;
     }
 
+    /// Says, before the first start, whether arithmetic without a result breaks a play.
+    pub fn set_playtest(&mut self, playtest: bool) {
+        Arc::make_mut(&mut self.origin).settings.playtest = playtest;
+    }
+
     /// Changes the seed of the ticks to come.
     pub fn reseed(&mut self, seed: u64) {
         self.world.settings.seed = seed;

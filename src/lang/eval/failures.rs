@@ -7,6 +7,7 @@
 use super::Evaluator;
 use super::arithmetic::Failure;
 use crate::lang::rule::{Expr, Kind, Literal, Reg, Rule, schedule};
+use crate::lang::settings::Settings;
 use crate::lang::store::Word;
 use crate::term::Span;
 use crate::{ErrorKind, Result};
@@ -28,7 +29,8 @@ impl Evaluator<'_> {
         mut failed: Vec<usize>,
         starts: &[Vec<(Reg, Word)>],
     ) -> Result<()> {
-        let (clause, strict) = (&rule.clause, self.budget.settings.strict);
+        let Settings { strict, lenient, playtest, .. } = self.budget.settings;
+        let (clause, strict) = (&rule.clause, strict || playtest && !lenient);
         let warned = !strict && clause.number.is_some_and(|n| self.notes.warned.contains(&n));
         if warned {
             // A value of the wrong type is an error every time.
@@ -41,7 +43,7 @@ impl Evaluator<'_> {
         failed.dedup();
         // What goes wrong in a call that only this inquiry makes neither counts nor ends it.
         let (calls, notes) = (self.calls.mark(), std::mem::take(self.notes));
-        let lenient = std::mem::replace(&mut self.budget.settings.lenient, true);
+        self.budget.settings.lenient = true;
         let least = self.least_failures(rule, failed, starts);
         (self.budget.settings.lenient, *self.notes) = (lenient, notes);
         self.calls.unmake(calls);
@@ -57,7 +59,10 @@ impl Evaluator<'_> {
         }
         let Some(plain) = plain.filter(|_| !warned) else { return Ok(()) };
         let warning = describe(plain, "yields nothing for these values");
-        if strict {
+        if strict && playtest {
+            let fix = "give the rule a condition that rules these values out; `--lenient` plays on";
+            return Err(warning.kind(ErrorKind::Violation).help(fix).into());
+        } else if strict {
             return Err(warning.kind(ErrorKind::Input).into());
         }
         self.notes.warned.extend(clause.number);

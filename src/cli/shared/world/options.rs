@@ -31,7 +31,7 @@ pub struct Evaluation {
     /// Make arithmetic without a result an error instead of a warning
     #[arg(long)]
     strict: bool,
-    /// Make a broken `never`, key or type a warning instead of an error, and play on
+    /// Make a broken `never`, key or type a warning instead of an error, and play on; in a playtest, also arithmetic without a result
     #[arg(long)]
     lenient: bool,
     /// What random/3 depends on besides its key
