@@ -2,7 +2,11 @@
 //!
 //! `transcripts/PAGE.txt` runs in a folder that holds `inputs/all` and `inputs/PAGE`. Each `$` line
 //! is followed by its standard output, and by `[exit N]` unless it succeeded. Text for people may
-//! change, so such commands send it to `/dev/null` and are repeated with a machine format.
+//! change, so such commands send it to `/dev/null` and are repeated with a machine format. A slow
+//! command runs only in the latter, and with fewer plays.
+//!
+//! JSON may gain keys. A message or a sampled figure may change, so it is recorded as `"<text>"`,
+//! `"<number>"` or `"<any>"`; and a list that ends in `"<more>"` may go on.
 
 use crate::common::{Scratch, repo, shell};
 use serde_json::Value;
@@ -16,8 +20,15 @@ fn keeps(released: &Value, now: &Value) -> bool {
                 && old.iter().zip(kept).all(|(old, new)| old.0 == new.0 && keeps(old.1, new.1))
         }
         (Value::Array(old), Value::Array(new)) => {
-            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| keeps(old, new))
+            let (old, fits) = match old.split_last() {
+                Some((last, start)) if last == "<more>" => (start, start.len() <= new.len()),
+                _ => (&old[..], old.len() == new.len()),
+            };
+            fits && old.iter().zip(new).all(|(old, new)| keeps(old, new))
         }
+        _ if released == "<text>" => now.is_string(),
+        _ if released == "<number>" => now.is_number(),
+        _ if released == "<any>" => true,
         _ => released == now,
     }
 }
@@ -68,7 +79,8 @@ macro_rules! pages {
     )+};
 }
 
-pages!(readme actors balance battles commands facts grids language lp tutorial types);
+pages!(readme actors balance battles calls circuits commands dungeons facts gdl grids hilltop);
+pages!(language limits lp matchups own_game playtest state tables teams tutorial types);
 
 #[test]
 fn only_added_keys_are_forgiven() {
@@ -79,4 +91,14 @@ fn only_added_keys_are_forgiven() {
     }
     assert!(!agrees(released, "{\"b\":{},\"a\":[1,2.0]}\nx,1\n"));
     assert!(!agrees(released, &format!("{released}[exit 1]\n")));
+}
+
+#[test]
+fn what_may_change_keeps_its_key_and_its_kind() {
+    let released = r#"{"a":"<number>","b":["<text>","<more>"],"c":"<any>"}"#;
+    let now = r#"{"a":0.5,"b":["x",1],"c":null}"#;
+    assert!(agrees(released, now));
+    for (from, to) in [("0.5", "null"), ("\"x\"", "2"), ("\"x\",1", ""), ("\"c", "\"d")] {
+        assert!(!agrees(released, &now.replace(from, to)), "{to}");
+    }
 }
