@@ -14,7 +14,6 @@ use pairs::{Ask, PAIRS, Pair};
 /// Compiles one spelling of a pair and asks it. Gives the answers.
 fn run(pair: &Pair, text: &str, size: usize) -> Result<Vec<Vec<Value>>> {
     let mut world = World::new(&Program::compile(text)?);
-    world.settings_mut().max_time = None;
     match pair.ask {
         Ask::Facts => world.facts("out")?.collect(),
         Ask::Goal(goal) => world.query(goal)?.collect(),

@@ -3,6 +3,7 @@
 //! `cargo bench` prints the tables, `-- --write` also replaces them in the manual, and
 //! `-- --small` shrinks the inputs so that only the answers are worth reading.
 
+#![allow(clippy::disallowed_types, reason = "it never runs as WebAssembly")]
 #![allow(dead_code, reason = "each benchmark uses its own part of this module")]
 
 use nix::time::{ClockId, clock_gettime};

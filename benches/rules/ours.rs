@@ -42,7 +42,6 @@ pub fn run(workload: &Workload, input: &Input, threads: usize) -> Outcome {
     let work = || -> ludolog::Result<World> {
         let mut world = World::new(&Program::compile(text)?);
         world.settings_mut().threads = threads;
-        world.settings_mut().max_time = None;
         match &names {
             Some(names) => world.extend("edge", names)?,
             None => input

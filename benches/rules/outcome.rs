@@ -1,5 +1,7 @@
 //! The engines, and what one run of one of them costs and answers.
 
+#![allow(clippy::disallowed_types, reason = "it never runs as WebAssembly")]
+
 use crate::common::{cpu_time, peak};
 use crate::workloads::Digest;
 use serde::{Deserialize, Serialize};

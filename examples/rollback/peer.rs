@@ -1,5 +1,7 @@
 //! One player's side of a game with rollback, and a match between two over a slow line.
 
+#![allow(clippy::disallowed_types, reason = "it never runs as WebAssembly")]
+
 use fastrand::Rng;
 use ludolog::lang::{Handle, Program, World};
 use ludolog::{Result, Source};

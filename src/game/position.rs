@@ -7,9 +7,10 @@ use super::search::{LONGEST_TRIAL, Search};
 use super::setup::{Game, locked};
 use super::simulate::Player;
 use crate::lang::drive::Frame;
+use crate::term::Instant;
 use crate::{Diagnostic, Error, Result, Value};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// One moment of a game. It never changes, and cloning is cheap, so undoing is keeping the old one.
 ///

@@ -23,9 +23,11 @@ pub struct Settings {
     pub max_rounds: u64,
     /// The most calls that may wait for each other in one chain. 10,000,000 by default.
     pub max_depth: u64,
-    /// The most bytes that new facts and values may take. 2 GiB by default.
+    /// The most bytes that new facts and values may take, on all threads together. 2 GiB by default.
     pub max_memory: u64,
-    /// The longest that evaluation may take. 25 seconds by default.
+    /// The most work, counted in about as many rows visited. 5,000,000,000 by default.
+    pub max_work: u64,
+    /// The longest that evaluation may take. None by default, since it depends on the machine.
     pub max_time: Option<Duration>,
     /// Stops evaluation from another thread.
     pub cancel: Option<Cancel>,
@@ -47,6 +49,9 @@ pub struct Settings {
     pub(super) playtest: bool,
     #[doc(hidden)]
     pub disabled: Vec<Optimisation>,
+    /// The part of `max_memory` that is not this world's to use: other threads' shares, and what
+    /// its caller keeps.
+    pub(crate) reserved: u64,
 }
 
 impl Default for Settings {
@@ -56,7 +61,8 @@ impl Default for Settings {
             max_rounds: 10_000_000,
             max_depth: 10_000_000,
             max_memory: 2 << 30,
-            max_time: Some(Duration::from_secs(25)),
+            max_work: 5_000_000_000,
+            max_time: None,
             cancel: None,
             seed: 0,
             strict: false,
@@ -66,11 +72,17 @@ impl Default for Settings {
             profile: false,
             playtest: false,
             disabled: Vec::new(),
+            reserved: 0,
         }
     }
 }
 
 impl Settings {
+    /// The bytes that this world may use.
+    pub(crate) fn room(&self) -> u64 {
+        self.max_memory.saturating_sub(self.reserved)
+    }
+
     pub(super) fn uses(&self, optimisation: Optimisation) -> bool {
         !self.disabled.contains(&optimisation)
     }

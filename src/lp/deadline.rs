@@ -1,7 +1,8 @@
 //! The time limit that every solver obeys.
 
 use crate::Error;
-use std::time::{Duration, Instant};
+use crate::term::Instant;
+use std::time::Duration;
 
 /// How long a solver runs unless it is told otherwise.
 pub(crate) const TIME_LIMIT: Duration = Duration::from_secs(60);

@@ -14,6 +14,10 @@ mod suggest;
 mod syntax;
 mod value;
 
+/// The clock. It is the standard one, except in WebAssembly, where that panics.
+#[expect(clippy::disallowed_types, reason = "natively the two are one type")]
+pub(crate) type Instant = web_time::Instant;
+
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Result};
 pub(crate) use reader::{PlainFacts, Scalar, read, read_goal, read_sparing};
 pub(crate) use ron::read_ron;

@@ -11,6 +11,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// How many smaller programs are tried for one failure.
 const MOST_SHRINKS: usize = 200;
+/// Far more work than any generated program needs, unless a plan enters a vast range.
+const MOST_WORK: u64 = 100_000_000;
 
 /// What went wrong. The text before the first colon stays the same while a program shrinks.
 pub type Verdict<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -50,6 +52,7 @@ pub fn seeds(count: u64) -> std::ops::Range<u64> {
 pub fn modes() -> Vec<Settings> {
     let without = |disabled: &[Optimisation], threads| {
         let mut settings = Settings::default();
+        settings.max_work = MOST_WORK;
         (settings.disabled, settings.threads) = (disabled.to_vec(), threads);
         settings
     };
@@ -89,6 +92,7 @@ impl Case<'_> {
         if self.rng.bool() {
             *world.settings_mut() = generate::pick(&mut self.rng, &modes());
         }
+        world.settings_mut().max_work = MOST_WORK;
         world.settings_mut().lenient = self.program.game;
         world
     }
@@ -160,7 +164,7 @@ pub fn check_with(
         let mut program = generate(&mut Rng::with_seed(seed));
         let Some(mut last) = complaint(&program, &mut tally) else { continue };
         // A plan may enter a vast range that the model's order of literals never reaches.
-        if last.contains("reached the limit of 25 seconds") && last.contains("between(") {
+        if last.contains("units of work") && last.contains("between(") {
             vast += 1;
             continue;
         }

@@ -6,7 +6,6 @@ use crate::{ask, assert_refused, world};
 fn a_chain_of_a_million_calls_needs_no_deep_stack() {
     let chain = || {
         let mut world = world("total(0) := 0. total(N) := N + total(N - 1) :- N > 0.");
-        world.settings_mut().max_time = None;
         ask(&mut world, "T = total(1000000)")
     };
     let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(chain).unwrap();

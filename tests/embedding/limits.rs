@@ -43,10 +43,38 @@ fn memory() {
 }
 
 #[test]
-fn time() {
+fn work_and_time() {
     let idle = ["X < 0", "!between(0, X, X)", "0 = count : { between(0, 9, _Y), X > 0 }"];
     for rules in idle.map(|test| format!("up :- {FOR_EVER}, {test}.")) {
         assert_stops(&rules, |s| s.max_time = Some(Duration::from_millis(20)), "0.02 seconds");
+        assert_stops(&rules, |s| s.max_work = 50_000, "limit of 50000 units of work");
+    }
+}
+
+#[test]
+fn the_work_that_rules_need_is_the_same_on_any_number_of_threads() {
+    let facts = "e(X, (X * 7 + K) mod 150) :- between(0, 149, X), between(1, 3, K).
+        big(X, X mod 3) :- between(1, 600, X).";
+    for rules in [
+        "p(X, Y) :- e(X, _), e(Y, _), X + Y =:= X * Y.",
+        "p(X, Y) :- e(X, Y). p(X, Z) :- p(X, Y), e(Y, Z), X != Z.",
+        "p(X, N) :- big(X, K), N = count : { big(A, _), between(1, 9, B), A * B mod 3 =:= K }.",
+        "p(X, f(Y)) :- big(X, _), e(Y, _), X * Y mod 9999 =:= 0.",
+    ] {
+        let program = Program::compile(format!("{facts} {rules}")).unwrap();
+        let finishes = |threads, most| {
+            let mut world = World::new(&program);
+            (world.settings_mut().threads, world.settings_mut().max_work) = (threads, most);
+            world.evaluate().is_ok()
+        };
+        let (mut short, mut enough) = (0, 1 << 19);
+        while enough - short > 1 {
+            let middle = (short + enough) / 2;
+            *(if finishes(1, middle) { &mut enough } else { &mut short }) = middle;
+        }
+        for threads in [1, 2, 5] {
+            assert!(finishes(threads, enough) && !finishes(threads, short), "{threads}: {rules}");
+        }
     }
 }
 

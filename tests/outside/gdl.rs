@@ -1,5 +1,7 @@
 //! Public games in GDL, against the plays and the state spaces of the reference prover.
 
+#![allow(clippy::disallowed_types, reason = "it never runs as WebAssembly")]
+
 use crate::common::shared;
 use ludolog::game::{Explore, Game, Position, Solve};
 use ludolog::{Source, Value};

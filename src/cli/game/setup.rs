@@ -66,7 +66,7 @@ impl Files {
         let style = ProgressStyle::with_template(template).expect("the template is valid");
         let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden());
         let bar = bar.with_style(style.progress_chars("=> ")).with_message(unit.to_owned());
-        let (shared, shown, started) = (bar.clone(), Once::new(), std::time::Instant::now());
+        let (shared, shown, started) = (bar.clone(), Once::new(), term::Instant::now());
         let game = self.game(context, Some(Cancel::default()))?.with_progress(move |done| {
             shared.inc(done);
             if !shown.is_completed() && started.elapsed() > PATIENCE {

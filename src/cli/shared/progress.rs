@@ -1,8 +1,9 @@
 //! A progress bar on standard error, shown only on a terminal and only once work proves long.
 
+use crate::term::Instant;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::sync::Once;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// Work that ends sooner than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(400);

@@ -55,13 +55,16 @@ impl Gathered {
     }
 }
 
+/// From so much work on, an aggregate is worth a lock to see whether a thread has repeated it.
+const COSTLY: u64 = 256;
+
 impl<'a> Machine<'a> {
     pub fn aggregate(&mut self, aggregation: &'a Aggregation) -> Flow<bool> {
         let Aggregation { inputs, result, site, memo, .. } = aggregation;
         let unsettled = self.unsettled;
         let rows = match self.recall(*memo, inputs.iter().copied()).filter(|_| !site.failing) {
             Some(rows) => rows,
-            None => match self.fold(aggregation)? {
+            None => match self.fold_charged_once(aggregation)? {
                 _ if self.unsettled > unsettled => return Ok(false),
                 Err(failure) if site.failing => return Ok(self.fail(*site, failure)),
                 _ if site.failing => return Ok(false),
@@ -74,6 +77,24 @@ impl<'a> Machine<'a> {
         };
         let answer = self.memos[*memo].words(rows).first().copied();
         Ok(answer.is_some_and(|word| self.put(*result, word)))
+    }
+
+    /// Each thread remembers answers for itself, but only the first is charged for a costly one.
+    fn fold_charged_once(
+        &mut self,
+        aggregation: &'a Aggregation,
+    ) -> Flow<Result<Option<Word>, Failure>> {
+        let before = self.owed();
+        let outcome = self.fold(aggregation)?;
+        let (work, inputs) =
+            (self.owed().saturating_sub(before), &self.memos[aggregation.memo].key);
+        if work >= COSTLY
+            && matches!(self.values, super::setup::Access::Shared(_))
+            && self.setup.budget.is_repeated(std::ptr::from_ref(aggregation).addr(), inputs)
+        {
+            self.surcharge(-(work as i64));
+        }
+        Ok(outcome)
     }
 
     /// Runs the inner body, and gives the number of its matches.

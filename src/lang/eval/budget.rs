@@ -1,16 +1,32 @@
 //! Holds one step or one question to the host's limits.
+//!
+//! Work is counted twice. The planner and updates steer by rows visited. The limit goes by what is
+//! *charged*: those rows, weighed where one is much quicker or slower than usual, and without what
+//! threads repeat of each other.
 
 use super::lists::Unrolled;
 use crate::lang::rule::Clause;
 use crate::lang::settings::Settings;
-use crate::lang::store::Values;
+use crate::lang::store::{Values, Word};
+use crate::term::Instant;
 use crate::{Diagnostic, ErrorKind, Result};
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicUsize, Ordering};
-use web_time::Instant;
+use rustc_hash::FxHashSet;
+use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// How many rows are visited between two looks at the limits.
 pub(super) const FUEL: isize = 1 << 14;
+/// The most answers that are known to have been charged for.
+const MOST_PAID: usize = 1 << 18;
+
+/// How the message of the limit on memory ends.
+const OF_MEMORY: &str = "bytes of memory";
+
+/// Whether an error is that of the limit on memory.
+pub(crate) fn is_out_of_memory(error: &crate::Error) -> bool {
+    error.kind() == ErrorKind::Limit
+        && error.diagnostics().iter().any(|found| found.message().ends_with(OF_MEMORY))
+}
 
 pub(in crate::lang) struct Budget {
     pub settings: Settings,
@@ -32,6 +48,12 @@ pub(in crate::lang) struct Budget {
     /// Is told the work now and then, and says whether to give up for something better.
     referee: Option<Box<dyn Fn(usize) -> bool + Send + Sync>>,
     gave_up: AtomicBool,
+    /// The work of the plans that have finished, as `max_work` counts it.
+    charged: AtomicU64,
+    /// While threads share a job, what was charged before it. Their parts add up only at its end.
+    before_job: AtomicU64,
+    /// The aggregates that some thread has worked out in the job in hand, with their inputs.
+    paid: Mutex<FxHashSet<(usize, Box<[Word]>)>>,
 }
 
 impl Budget {
@@ -50,6 +72,9 @@ impl Budget {
             done: 0.into(),
             referee: None,
             gave_up: false.into(),
+            charged: 0.into(),
+            before_job: u64::MAX.into(),
+            paid: Mutex::default(),
         }
     }
 
@@ -65,6 +90,44 @@ impl Budget {
         self.work.fetch_add(rows, Ordering::Relaxed);
     }
 
+    pub(super) fn charge(&self, work: u64) {
+        self.charged.fetch_add(work, Ordering::Relaxed);
+    }
+
+    /// Checks the limit on work, counting some that is not charged yet.
+    pub(super) fn check_charged(&self, clause: &Clause, owed: u64) -> Result<()> {
+        let most = self.settings.max_work;
+        let [all, before] = [&self.charged, &self.before_job].map(|it| it.load(Ordering::Relaxed));
+        if all.min(before) + owed > most {
+            Err(beyond(clause, format!("{most} units of work"), "max-work"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Runs a job on several threads. If it gives nothing, one thread will do it, so it is free.
+    #[cfg(feature = "threads")]
+    pub(super) fn on_threads<T>(&self, job: impl FnOnce() -> Option<T>) -> Option<T> {
+        let before = self.charged.load(Ordering::Relaxed);
+        self.before_job.store(before, Ordering::Relaxed);
+        let outcome = job();
+        self.before_job.store(u64::MAX, Ordering::Relaxed);
+        *self.paid.lock().unwrap_or_else(PoisonError::into_inner) = FxHashSet::default();
+        if outcome.is_none() {
+            self.charged.store(before, Ordering::Relaxed);
+        }
+        outcome
+    }
+
+    /// Whether another thread has worked out an aggregate for these inputs too.
+    pub(super) fn is_repeated(&self, aggregate: usize, inputs: &[Word]) -> bool {
+        let mut paid = self.paid.lock().unwrap_or_else(PoisonError::into_inner);
+        if paid.len() == MOST_PAID {
+            paid.clear();
+        }
+        !paid.insert((aggregate, inputs.into()))
+    }
+
     /// The work since the last call.
     pub fn take_work(&self) -> u64 {
         self.work.swap(0, Ordering::Relaxed) as u64
@@ -72,7 +135,7 @@ impl Budget {
 
     /// Checks the ceiling, counting `rows` that are not spent yet. Its error reaches no user.
     pub(super) fn check_work(&self, rows: usize) -> Result<()> {
-        if self.work() + rows > self.ceiling {
+        if self.work().saturating_add(rows) > self.ceiling {
             Err(crate::Error::limit("an update gave up"))
         } else {
             Ok(())
@@ -91,7 +154,7 @@ impl Budget {
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<Option<T>> {
         let (before, sizes) = (self.done(), (self.facts, self.bytes));
-        self.referee = Some(Box::new(move |work| referee(work - before)));
+        self.referee = Some(Box::new(move |work| referee(work.wrapping_sub(before))));
         let outcome = work(self);
         self.referee = None;
         if outcome.is_err() {
@@ -101,7 +164,7 @@ impl Budget {
     }
 
     pub(super) fn check_referee(&self, more: usize) -> Result<()> {
-        let work = self.done.fetch_add(more, Ordering::Relaxed) + more;
+        let work = self.done.fetch_add(more, Ordering::Relaxed).wrapping_add(more);
         if self.referee.as_ref().is_some_and(|referee| referee(work)) {
             self.gave_up.store(true, Ordering::Relaxed);
             return Err(Diagnostic::error("evaluation gave way").kind(ErrorKind::Cancelled).into());
@@ -123,11 +186,11 @@ impl Budget {
                 .kind(ErrorKind::Cancelled)
                 .into());
         }
-        let bytes = self.bytes + bytes + values.bytes().saturating_sub(self.values_before);
+        let stored = self.bytes + values.bytes().saturating_sub(self.values_before);
         if (self.facts + facts) as u64 > *max_facts {
             Err(beyond(clause, format!("{max_facts} facts"), "max-facts"))
-        } else if bytes as u64 > *max_memory {
-            Err(beyond(clause, format!("{max_memory} bytes of memory"), "max-memory"))
+        } else if stored.saturating_add(bytes) as u64 > self.settings.room() {
+            Err(beyond(clause, format!("{max_memory} {OF_MEMORY}"), "max-memory"))
         } else {
             Ok(())
         }

@@ -55,7 +55,8 @@ impl<'a> Machine<'a> {
             },
             Builtin::Random => {
                 let Some(count @ 1..) = int(1) else { return Ok(()) };
-                Some(self.intern(View::Int(below(self.roll(word(0)), count as u64) as i64))?)
+                let bits = self.roll(word(0));
+                Some(self.intern(View::Int(below(bits, count as u64) as i64))?)
             }
             _ => unreachable!("the others are in libraries"),
         };
@@ -63,7 +64,8 @@ impl<'a> Machine<'a> {
     }
 
     /// The random bits of a key.
-    pub fn roll(&self, key: Word) -> u64 {
+    pub fn roll(&mut self, key: Word) -> u64 {
+        self.surcharge(8 * self.values.parts(key) as i64);
         stir_value(self.setup.budget.settings.seed, &self.values.export(key))
     }
 }

@@ -14,10 +14,10 @@ use crate::lang::rule::{Clause, Literal, RelationId, Rule};
 use crate::lang::settings::Optimisation;
 use crate::lang::store::{Index, Relation, Word};
 use crate::lang::strata::Stratum;
+use crate::term::Instant;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use std::time::Duration;
-use web_time::Instant;
 
 /// The jobs of a relation are looked up by their constants if it has more than this many.
 pub(super) const FEW_JOBS: usize = 16;

@@ -35,7 +35,7 @@ impl<'a> Machine<'a> {
                 .unwrap_or(Leaves::NONE);
             self.sink.out.add_all(key, leaves, except);
         });
-        self.spend(leaves.len() / 16)
+        self.spend_on_set(leaves)
     }
 
     #[inline(never)]

@@ -13,13 +13,15 @@ use std::ops::Range;
 
 /// A memo starts afresh at this many bytes, so that it never grows with the join around it.
 const MEMO_BYTES: usize = 16 << 20;
+/// The work that is charged for each answer of a host that has many.
+const ANSWERING: u64 = 16;
 
 /// The answers of one op, by its inputs.
 #[derive(Default)]
 pub(super) struct Memo {
     inputs: Keys,
     /// The inputs last looked for.
-    key: Vec<Word>,
+    pub key: Vec<Word>,
     answers: Vec<Range<usize>>,
     words: Vec<Word>,
     pub ladders: Option<Box<Ladders>>,
@@ -114,6 +116,8 @@ impl<'a> Machine<'a> {
             offered += 1;
             if offered.is_multiple_of(1024) {
                 budget.check_size(clause, values, answers.len(), 2 * answers.bytes())?;
+                budget.charge(1024 * ANSWERING);
+                budget.check_charged(clause, 0)?;
                 budget.check_time(clause)?;
             }
             Ok(())

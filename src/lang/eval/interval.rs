@@ -109,7 +109,7 @@ fn backward(operator: Operator, z: Interval, a: Interval, b: Interval) -> [Inter
         Max => [Interval(f64::NEG_INFINITY, z.1); 2],
         Abs | Hypot => [Interval(-z.1, z.1); 2],
         Negate => [Interval(-z.1, -z.0); 2],
-        Sqrt => [Interval(z.0.max(0.0).powi(2), z.1 * z.1); 2],
+        Sqrt => [Interval(z.0.max(0.0) * z.0.max(0.0), z.1 * z.1); 2],
         Floor | Ceiling | Round | Truncate => [Interval(z.0 - 1.0, z.1 + 1.0); 2],
         _ => [z; 2],
     }

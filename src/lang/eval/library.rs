@@ -78,7 +78,7 @@ impl<'a> Machine<'a> {
     }
 
     /// One of the `<Item, Weight>` pairs' items, in proportion to its weight.
-    fn pick(&self, key: Word, pairs: &[Word]) -> Outcome {
+    fn pick(&mut self, key: Word, pairs: &[Word]) -> Outcome {
         let weigh = |&pair: &Word| match self.values.view(pair) {
             View::Tuple(&[item, weight]) => {
                 Some((item, Operand::of(weight, &self.values).float().filter(|w| *w >= 0.0)?))

@@ -22,6 +22,9 @@ use rustc_hash::FxHashMap;
 use std::ops::ControlFlow;
 use std::sync::atomic::Ordering;
 
+/// Making a machine counts as visiting so many rows.
+const SETTING_UP: isize = 8;
+
 type Visitor<'a> = &'a mut dyn FnMut(&Match) -> ControlFlow<()>;
 
 /// Where the last op sends its matches.
@@ -86,7 +89,9 @@ pub(super) struct Machine<'a> {
     pub finger: usize,
     /// The work left before the next look at the limits, and all that has been allowed so far.
     fuel: isize,
-    granted: isize,
+    granted: i64,
+    /// How much more than the rows visited is to be charged.
+    surcharge: i64,
     /// The literals that met arithmetic without a result.
     pub failed: Vec<usize>,
     /// Present if the plan has calls.
@@ -148,8 +153,10 @@ impl<'a> Machine<'a> {
             staged: Vec::new(),
             reached: Reached::NONE,
             finger: 0,
-            fuel: setup.budget.fuel() - 8,
-            granted: setup.budget.fuel(),
+            fuel: setup.budget.fuel() - SETTING_UP,
+            granted: setup.budget.fuel() as i64,
+            // A job is charged for that once, however many threads run it.
+            surcharge: -SETTING_UP as i64,
             failed,
             solver: None,
             unsettled: 0,
@@ -176,13 +183,33 @@ impl<'a> Machine<'a> {
     pub fn finish(&mut self) -> Vec<usize> {
         self.setup.budget.fuel.store(self.fuel, Ordering::Relaxed);
         self.setup.budget.spend(self.spent());
+        self.setup.budget.charge(self.owed());
         self.setup.plan.took(self.spent());
         std::mem::take(&mut self.failed)
     }
 
     /// About how many rows have been visited.
     pub fn spent(&self) -> usize {
-        (self.granted - self.fuel).max(0) as usize
+        (self.granted - self.fuel as i64).max(0).try_into().unwrap_or(usize::MAX)
+    }
+
+    /// The work that is to be charged when it finishes.
+    pub fn owed(&self) -> u64 {
+        (self.granted - self.fuel as i64 + self.surcharge).max(0) as u64
+    }
+
+    /// Charges for work that visits no row, or with less than 0 gives some back.
+    #[inline(always)]
+    pub fn surcharge(&mut self, work: i64) {
+        self.surcharge += work;
+    }
+
+    /// Counts the work of adding a whole set.
+    #[inline(always)]
+    pub fn spend_on_set(&mut self, leaves: Leaves) -> Flow {
+        let rows = leaves.len() / 16;
+        self.surcharge(leaves.effort() as i64 - rows as i64);
+        self.spend(rows)
     }
 
     /// Counts work, and looks at the limits now and then.
@@ -195,17 +222,18 @@ impl<'a> Machine<'a> {
     #[cold]
     fn check_limits(&mut self) -> Flow {
         let work = FUEL - std::mem::replace(&mut self.fuel, FUEL);
-        self.granted += work;
-        let Setup { budget, clause, weight, .. } = self.setup;
+        self.granted += work as i64;
+        let Setup { budget, clause, weight, threads, .. } = self.setup;
         let (calls, remembered) = self.solver.as_ref().map_or((0, 0), |solver| solver.size());
-        let bytes = weight * self.sink.out.bytes() + self.gathered.bytes() + remembered;
+        let own = weight * self.sink.out.bytes() + self.gathered.bytes() + remembered;
         let reached = self.reached.size();
         budget.check_size(
             clause,
             &self.values,
             self.sink.out.len() + calls + reached.0,
-            bytes + reached.1 + size_of_val(&self.staged[..]),
+            threads * own + reached.1 + size_of_val(&self.staged[..]),
         )?;
+        budget.check_charged(clause, self.owed())?;
         budget.check_work(self.spent())?;
         budget.check_referee(work as usize)?;
         Ok(budget.check_time(clause)?)

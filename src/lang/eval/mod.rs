@@ -35,6 +35,7 @@ mod turns;
 mod wakes;
 
 pub(super) use budget::Budget;
+pub(crate) use budget::is_out_of_memory;
 pub(super) use calls::Calls;
 pub(super) use change::{Change, Input, Kept, Ranks, Recipe, Tallied, reads_tick};
 
@@ -51,6 +52,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
+
+/// The work that is charged for starting a plan.
+const STARTING: u64 = 64;
 
 /// The latest plan for each job of a stratum.
 pub(super) type Plans = Vec<Option<Arc<Plan>>>;
@@ -111,6 +115,7 @@ impl Evaluator<'_> {
                 behind.catch_up(&mut narrow::keying(&narrow.by.sort_key, self.values));
             }
         }
+        self.budget.charge(STARTING);
         let mut regs = clause.initial.clone();
         regs[TICK] = self.values.intern(View::Int(self.tick.unwrap_or(0) as i64))?;
         Ok(regs)
@@ -168,7 +173,8 @@ impl Evaluator<'_> {
         let flow = machine.spend(0).and_then(|()| machine.run(&plan.ops));
         let failed = machine.finish();
         drop(machine);
-        Stop::settle(flow).inspect_err(|_| self.calls.forget_all()).map(|()| failed)
+        let outcome = Stop::settle(flow).and_then(|()| self.budget.check_charged(clause, 0));
+        outcome.inspect_err(|_| self.calls.forget_all()).map(|()| failed)
     }
 }
 

@@ -2,11 +2,12 @@
 //!
 //! Each thread derives into rows of its own, which are merged as sets, so the result is the same on
 //! any number of threads. Threads only read the values; a job that has to intern one runs on one.
+//! So does a job in which a thread outgrows its share of the memory.
 
-use super::Evaluator;
 use super::chunks::{Chunks, share};
 use super::machine::{Machine, Sink};
 use super::setup::{Access, Flow, Setup, Stop};
+use super::{Evaluator, is_out_of_memory};
 use crate::Result;
 use crate::lang::plan::Op;
 use crate::lang::rule::RelationId;
@@ -29,8 +30,7 @@ impl Evaluator<'_> {
         if threads < 2 || !setup.plan.calls.is_empty() {
             return Ok(None);
         }
-        let (setup, values) =
-            (&Setup { weight: setup.weight * threads.min(4), ..*setup }, &*self.values);
+        let (setup, values) = (&Setup { threads, ..*setup }, &*self.values);
         let work = |out: &mut Index, chunks: &Chunks| -> Flow<Vec<usize>> {
             let sink = Sink { out, visit: None };
             let mut machine = Machine::new(setup, regs.to_vec(), Access::Shared(values), sink);
@@ -39,11 +39,18 @@ impl Evaluator<'_> {
             }
             Ok(machine.finish())
         };
-        let (others, flow) = share(settings, outer.groups(), out, |out| out.emptied(0), work);
-        others.iter().for_each(|more| self.merge(head, out, more));
-        match flow {
-            Ok(failed) => Ok(Some(failed.concat())),
-            Err(stop) => Stop::settle(Err(stop)).map(|()| None),
-        }
+        let outcome = setup.budget.on_threads(|| {
+            let (others, flow) = share(settings, outer.groups(), out, |out| out.emptied(0), work);
+            match flow {
+                Ok(failed) => {
+                    others.into_iter().for_each(|more| self.merge(head, out, &more));
+                    Some(Ok(failed.concat()))
+                }
+                Err(Stop::Failed(error)) if !is_out_of_memory(&error) => Some(Err(*error)),
+                Err(_) => None,
+            }
+        });
+        let failed = outcome.transpose()?;
+        setup.budget.check_charged(setup.clause, 0).map(|()| failed)
     }
 }

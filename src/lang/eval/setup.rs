@@ -67,6 +67,8 @@ pub(super) struct Setup<'a> {
     pub budget: &'a Budget,
     /// How many times over the new rows will be stored.
     pub weight: usize,
+    /// Among how many threads the memory that is left is shared.
+    pub threads: usize,
 }
 
 impl<'a> Setup<'a> {
@@ -82,6 +84,6 @@ impl<'a> Setup<'a> {
         let head = growing.map(|id| &tables[id]);
         let (known, weight) =
             (head.map(|head| &**head.rows()), 1 + head.map_or(0, Relation::copies));
-        Self { plan, clause, tables, delta, known, budget, weight }
+        Self { plan, clause, tables, delta, known, budget, weight, threads: 1 }
     }
 }

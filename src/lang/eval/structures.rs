@@ -74,7 +74,7 @@ impl Machine<'_> {
     }
 
     pub fn template(&mut self, result: Put, pieces: &[Reg]) -> Flow<bool> {
-        let most = usize::try_from(self.setup.budget.settings.max_memory / 3).unwrap_or(usize::MAX);
+        let most = usize::try_from(self.setup.budget.settings.room() / 3).unwrap_or(usize::MAX);
         let mut out = Capped { text: String::new(), most };
         for &piece in pieces {
             let spelt = spell(&mut out, &self.values.export(self.regs[piece]));
@@ -87,6 +87,7 @@ impl Machine<'_> {
                 bytes.saturating_mul(3),
             )?;
         }
+        self.surcharge(16 * pieces.len() as i64 + out.text.len() as i64 / 4);
         self.spend(out.text.len() / 64)?;
         self.intern(View::Symbol(&out.text)).map(|word| self.put(result, word))
     }

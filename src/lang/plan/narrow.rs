@@ -71,9 +71,11 @@ impl Narrowing {
     pub fn leaves(&self, rows: f64) -> f64 {
         let equal = (self.parts + self.exact.len()) as i32;
         match equal + self.closed as i32 {
-            _ if !self.solved.is_empty() => rows.powf(0.2_f64.powi(self.solved.len() as i32)),
+            _ if !self.solved.is_empty() => {
+                libm::pow(rows, libm::pow(0.2, self.solved.len() as f64))
+            }
             0 => rows / 2.0,
-            _ => rows.powf(0.2_f64.powi(equal) * 0.4_f64.powi(self.closed as i32)),
+            _ => libm::pow(rows, libm::pow(0.2, equal.into()) * libm::pow(0.4, self.closed as f64)),
         }
     }
 

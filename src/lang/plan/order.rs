@@ -146,7 +146,7 @@ impl Planner<'_> {
                     let among = |column: usize, reg: usize| spread[column].max(self.variety[reg]);
                     known().fold(size, |rows, (column, &reg)| rows / among(column, reg))
                 } else {
-                    size.powf(1.0 - known().count() as f64 / atom.args.len() as f64)
+                    libm::pow(size, 1.0 - known().count() as f64 / atom.args.len() as f64)
                 };
                 // Columns are seldom independent, so a lookup is assumed to find something.
                 fanout.max(size.min(1.0))
@@ -161,7 +161,7 @@ impl Planner<'_> {
                     .iter()
                     .zip(callee.modes())
                     .filter(|&(&r, &m)| !bound[r] && m == Mode::Either);
-                30_f64.powi(open.count().min(8) as i32)
+                30_u64.pow(open.count().min(8) as u32) as f64
             }
             _ => 1.0,
         }

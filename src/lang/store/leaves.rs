@@ -40,6 +40,12 @@ impl<'a> Leaves<'a> {
         self.set.len() + usize::from(self.one != Word::NONE)
     }
 
+    /// About how many rows can be visited in the time that it takes to add them all to a set.
+    #[inline(always)]
+    pub fn effort(self) -> usize {
+        if let Set::Bits { map, .. } = self.set { map.blocks.len() / 8 } else { self.len() / 2 }
+    }
+
     #[inline(always)]
     pub fn contains(self, word: Word) -> bool {
         self.only().map_or_else(|| self.set.contains(word), |leaf| leaf == word)
@@ -70,8 +76,8 @@ impl<'a> Leaves<'a> {
         self.set.append_to(words);
     }
 
-    /// Appends the leaves that two or more sets all have, and gives the size of the smallest. It
-    /// starts from that one, so that a hub costs no more than what it is joined with.
+    /// Appends the leaves that two or more sets all have, and gives the work of that. It
+    /// starts from the smallest, so that a hub costs no more than what it is joined with.
     #[inline(always)]
     pub fn common(sets: impl Iterator<Item = Self> + Clone, found: &mut Vec<Word>) -> usize {
         let (mut others, start) = (sets.clone(), found.len());
@@ -81,8 +87,10 @@ impl<'a> Leaves<'a> {
                 (small, next) = (leaves, small);
             }
         }
+        let mut work = small.len();
         if let (Set::Bits { map, .. }, Set::Bits { map: other, .. }) = (small.set, next.set) {
             map.common(other, found);
+            work = work.min(map.blocks.len() / 2 + found.len() - start);
         } else {
             small.append_to(found);
             keep_from(found, start, |leaf| next.contains(leaf));
@@ -90,6 +98,6 @@ impl<'a> Leaves<'a> {
         if others.next().is_some() {
             keep_from(found, start, |leaf| sets.clone().all(|set| set.contains(leaf)));
         }
-        small.len()
+        work
     }
 }

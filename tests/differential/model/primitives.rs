@@ -31,7 +31,7 @@ pub fn arithmetic(name: &str, operands: &[Value]) -> Option<Value> {
         ("-", _, [a, b]) => float(a - b),
         ("*", _, [a, b]) => float(a * b),
         ("/", _, [a, b]) => float(a / b),
-        ("**", _, [a, b]) => float(a.powf(*b)),
+        ("**", _, [a, b]) => float(libm::pow(*a, *b)),
         ("-", &[a], _) => int(-a),
         ("abs", &[a], _) => int(a.abs()),
         ("floor" | "ceiling" | "round", &[a], _) => int(a),

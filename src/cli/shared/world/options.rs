@@ -49,7 +49,10 @@ pub struct Evaluation {
     /// The most memory for new facts, in bytes or as 500M or 8G [default: 2G]
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     max_memory: Option<u64>,
-    /// The longest time for each tick or goal, or `none` [default: 25]
+    /// The most work for each tick or goal, in about as many rows visited, or `none` [default: 5000000000]
+    #[arg(long, value_name = "N", value_parser = work)]
+    max_work: Option<u64>,
+    /// The longest time for each tick or goal, or `none`; it takes the place of the default --max-work
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     max_time: Option<Duration>,
 }
@@ -64,6 +67,11 @@ pub struct Rules {
     pub inputs: Inputs,
     #[command(flatten)]
     pub evaluation: Evaluation,
+}
+
+fn work(text: &str) -> Result<u64, &'static str> {
+    let count = if text == "none" { Ok(u64::MAX) } else { text.parse() };
+    count.map_err(|_| "expected a whole number, or `none`")
 }
 
 fn bytes(text: &str) -> Result<u64, &'static str> {
@@ -98,7 +106,9 @@ impl Evaluation {
         settings.max_facts = self.max_facts;
         settings.max_rounds = self.max_rounds;
         settings.max_memory = self.max_memory.unwrap_or(settings.max_memory);
-        settings.max_time = self.max_time.or(settings.max_time);
+        settings.max_time = self.max_time;
+        settings.max_work =
+            self.max_work.or(self.max_time.map(|_| u64::MAX)).unwrap_or(settings.max_work);
     }
 }
 

@@ -402,6 +402,7 @@ impl<'a> Machine<'a> {
             return Ok(());
         }
         self.setup.budget.check_depth(clause, depth)?;
+        self.surcharge(16);
         self.spend(4)?;
         self.run(&self.setup.plan.ops)?;
         if !self.failed.is_empty() {

@@ -374,7 +374,7 @@ impl<'a, 'e> Update<'a, 'e> {
         {
             return Ok(());
         }
-        let started = evaluator.budget.settings.profile.then(web_time::Instant::now);
+        let started = evaluator.budget.settings.profile.then(crate::term::Instant::now);
         let plan = self.plan(number, output, seeds.len());
         let evaluator = &mut *self.evaluator;
         let regs = evaluator.prepare(&plan, clause)?;

@@ -63,7 +63,7 @@ impl Graph {
             let bytes = 4 * (rows.len() + words + leaves.len()) + leaves.bytes();
             words.max(leaves.len()) < (u32::MAX / RULES) as usize
                 && (budget.facts + leaves.len()) as u64 <= settings.max_facts
-                && bytes as u64 + settings.threads as u64 * walker as u64 <= settings.max_memory / 8
+                && bytes as u64 + settings.threads as u64 * walker as u64 <= settings.room() / 8
         };
         let mut found = Found { leaves: Keys::new(1), shared: 0 };
         if !fits(rows.len(), &found.leaves) {

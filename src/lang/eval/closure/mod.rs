@@ -130,7 +130,7 @@ impl Evaluator<'_> {
         let (mut grown, mut all) = (Grown::new(), Some(0..first.groups()));
         let flow = match closure.share_out(self.values, &mut grown) {
             _ if first.is_empty() => Ok(Vec::new()),
-            None | Some(Err(Stop::NeedsValues)) => {
+            None => {
                 grown.clear();
                 closure.size = [first.len(), first.bytes()].map(AtomicUsize::new);
                 closure.close(Access::Own(self.values), &mut grown, |_| all.take())
@@ -138,6 +138,7 @@ impl Evaluator<'_> {
             Some(flow) => flow,
         };
         Stop::settle(flow.map(|done| efforts.extend(done)))?;
+        closure.rules.iter().try_for_each(|rule| budget.check_charged(rule.0.clause, 0))?;
         first.grow_groups(grown);
         self.budget.facts += first.len();
         self.budget.bytes += first.bytes();
@@ -198,8 +199,12 @@ impl Closure<'_> {
         values: &crate::lang::store::Values,
         grown: &mut Grown,
     ) -> Option<Flow<Vec<Effort>>> {
-        let (settings, groups) = (&self.rules.first()?.0.budget.settings, self.first.groups());
-        (settings.threads.min(groups) > 1).then(|| {
+        let (budget, groups) = (self.rules.first()?.0.budget, self.first.groups());
+        let settings = &budget.settings;
+        if settings.threads.min(groups) < 2 {
+            return None;
+        }
+        budget.on_threads(|| {
             let (others, flow) = super::chunks::share(
                 settings,
                 groups,
@@ -210,7 +215,7 @@ impl Closure<'_> {
                 },
             );
             grown.extend(others.into_iter().flatten());
-            flow.map(|efforts| efforts.concat())
+            (!matches!(flow, Err(Stop::NeedsValues))).then(|| flow.map(|efforts| efforts.concat()))
         })
     }
 

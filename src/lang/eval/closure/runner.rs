@@ -138,6 +138,6 @@ impl Machine<'_> {
             return Ok(());
         }
         self.reached.set.add_new(leaves.set(), &mut self.staged);
-        self.spend(leaves.len() / 16)
+        self.spend_on_set(leaves)
     }
 }
