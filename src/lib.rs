@@ -53,8 +53,9 @@
 //!
 //! - Bad input and a reached limit are an [`Error`], which lists every mistake with its place and
 //!   has an [`ErrorKind`]. "No answer" and "no path" are answers, not errors.
-//! - `parse` and `compile` take text or a [`Source`]; [`Source::read`] gets one from a file in any
-//!   common encoding. `load` takes a path, because facts may be spread over several files.
+//! - `parse` and `compile` take text or a [`Source`]; [`Source::read`] gets one from a file.
+//!   `load` takes a path, because facts may be spread over several files. Files are UTF-8, unless a
+//!   byte-order mark or an [`Encoding`] says otherwise.
 //! - Ids, such as [`facts::SpeciesId`], are indexes into the facts or chart that gave them. With
 //!   any other they name the wrong thing, or panic as an index out of bounds does.
 //! - The same input gives the same answers in the same order, on any number of threads.
@@ -111,7 +112,7 @@ mod shares;
 pub mod table;
 mod term;
 
-pub use term::{Diagnostic, Error, ErrorKind, Result, Source, Value};
+pub use term::{Diagnostic, Encoding, Error, ErrorKind, InputPath, Result, Source, Value};
 
 /// Runs the `rust` blocks of the manual as doctests.
 #[cfg(all(doctest, feature = "solver"))]

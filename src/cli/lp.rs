@@ -3,7 +3,7 @@
 use crate::cli::shared::time_limit::{TimeLimit, suggest_more_time};
 use crate::cli::shared::{Context, Format};
 use crate::lp::{Model, Solution, Status};
-use crate::{Result, Source, Value};
+use crate::{Result, Value};
 use serde_json::json;
 use std::io::Write;
 use std::path::PathBuf;
@@ -25,11 +25,7 @@ pub(super) enum Command {
 
 pub(super) fn run(Command::Lp { file, exact, limit }: Command, context: &Context) -> Result<()> {
     let format = context.format(&[Format::Text, Format::Json])?;
-    let source = match file.to_str() {
-        Some("-") => Source::from_reader("<stdin>", std::io::stdin().lock())?,
-        _ => Source::read(&file)?,
-    };
-    let mut model = Model::parse(source)?;
+    let mut model = Model::parse(context.read_or_stdin(&file)?)?;
     model.warnings().iter().for_each(|warning| context.report(warning));
     let solution = model.time_limit(limit.time_limit).solve()?;
     context.print(|out| match format {

@@ -5,8 +5,7 @@ use super::multiplier::Multiplier;
 use super::names::Names;
 use super::problems::Problems;
 use super::{TypeId, read, validate};
-use crate::{Diagnostic, Result, Source};
-use std::path::Path;
+use crate::{Diagnostic, InputPath, Result, Source};
 use std::sync::{Arc, LazyLock};
 
 /// The multiplier of every attacking type against every defending type. Cloning is cheap.
@@ -86,13 +85,13 @@ impl Chart {
     ///
     /// A table has a header of defending types after one corner cell, then a row for each
     /// attacking type, unless the corner says otherwise, as `Defender \ Attacker` does.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+    pub fn load(path: impl Into<InputPath>) -> Result<Self> {
         Ok(Self::load_with_warnings(path)?.0)
     }
 
     /// As [`Self::load`], with what was left out of the source or was doubtful in it.
-    pub fn load_with_warnings(path: impl AsRef<Path>) -> Result<(Self, Vec<Diagnostic>)> {
-        read::chart_at(path.as_ref())
+    pub fn load_with_warnings(path: impl Into<InputPath>) -> Result<(Self, Vec<Diagnostic>)> {
+        read::chart_at(&path.into())
     }
 
     /// The names of the types, in the order of the columns.

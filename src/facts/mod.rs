@@ -33,10 +33,9 @@ pub use model::{
 pub(crate) use read::{fight_stat, is_nothing, is_total, is_type, key};
 pub use roster::Roster;
 
-use crate::{Diagnostic, Result, Source};
+use crate::{Diagnostic, InputPath, Result, Source};
 use names::Names;
 use std::ops::Index;
-use std::path::Path;
 use std::sync::Arc;
 
 /// A game's data, validated. There is at least one species. Cloning is cheap.
@@ -81,8 +80,8 @@ impl Facts {
 
     /// Reads a RON file, a Prolog fact file, a workbook, JSON, a spreadsheet's export, or a folder
     /// of PokeAPI tables, Pokémon Essentials PBS files or spreadsheet exports.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        read::open(path.as_ref())?.facts()
+    pub fn load(path: impl Into<InputPath>) -> Result<Self> {
+        read::open(&path.into())?.facts()
     }
 
     /// Reads RON, Prolog facts or a species table that is already in memory.

@@ -4,8 +4,7 @@ use super::columns::{self, Column, FIGHT_STATS, number_cell};
 use super::names::Names;
 use super::{Condition, Facts, MAX_STAT, SpeciesId, Stats, read};
 use crate::table::snake_case;
-use crate::{Diagnostic, Error, Result, Source, Value};
-use std::path::Path;
+use crate::{Diagnostic, Error, InputPath, Result, Source, Value};
 use std::sync::Arc;
 
 /// Named entrants, such as species, cards or ships, with a number or a text in each column.
@@ -35,8 +34,8 @@ pub struct Roster {
 
 impl Roster {
     /// Reads whatever [`Facts::load`] does, and any table that has a column of names.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        read::open(path.as_ref())?.roster()
+    pub fn load(path: impl Into<InputPath>) -> Result<Self> {
+        read::open(&path.into())?.roster()
     }
 
     /// Reads a table, RON or Prolog facts that are already in memory.

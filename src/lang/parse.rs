@@ -128,7 +128,7 @@ fn locate(from: &Source, target: &Term) -> crate::Result<(Source, PathBuf)> {
         }
         Some((path, [])) => {
             let path = Path::new(from.name()).parent().unwrap_or(Path::new("")).join(path);
-            Ok((Source::read(&path)?, path.canonicalize().unwrap_or(path)))
+            Ok((Source::read(from.encoding().of(&path))?, path.canonicalize().unwrap_or(path)))
         }
         _ => {
             let error = Diagnostic::error("expected a file name or a library");

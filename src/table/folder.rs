@@ -2,7 +2,7 @@
 
 use super::relation::{Header, Table, name_and_format, share_identifiers};
 use super::{Book, snake_case};
-use crate::{Diagnostic, Error, Result, Source};
+use crate::{Diagnostic, Error, InputPath, Result, Source};
 use std::path::Path;
 
 /// Reads each `NAME.csv`, `NAME.tsv` and `NAME.facts` in a folder, in the order of their names.
@@ -12,13 +12,14 @@ use std::path::Path;
 ///
 /// # Errors
 /// Names every table that cannot be read. A folder without any is an error too.
-pub fn read_folder(folder: impl AsRef<Path>, header: Header) -> Result<Vec<Table>> {
-    let folder = folder.as_ref();
-    if let Some(book) = Book::read(folder)? {
+pub fn read_folder(folder: impl Into<InputPath>, header: Header) -> Result<Vec<Table>> {
+    let input = folder.into();
+    let (folder, read) = (&*input.path, |path: &Path| Source::read(input.encoding.of(path)));
+    if let Some(book) = Book::read(&input)? {
         return tables_of(&book, header);
     }
     if folder.is_file() && name_and_format(folder).is_some() {
-        return Ok(vec![Table::parse(Source::read(folder)?, header)?]);
+        return Ok(vec![Table::parse(read(folder)?, header)?]);
     }
     let failed = |error| Error::io(format!("cannot read the folder `{}`", folder.display()), error);
     let entries = std::fs::read_dir(folder).map_err(failed)?.map(|entry| Ok(entry?.path()));
@@ -33,8 +34,7 @@ pub fn read_folder(folder: impl AsRef<Path>, header: Header) -> Result<Vec<Table
         let error = Diagnostic::error(format!("`{}` holds no tables", folder.display()));
         return Err(error.help("name each file NAME.tsv, NAME.facts or NAME.csv").into());
     }
-    let mut tables =
-        Error::all(paths.iter().map(|path| Table::parse(Source::read(path)?, header)))?;
+    let mut tables = Error::all(paths.iter().map(|path| Table::parse(read(path)?, header)))?;
     share_identifiers(&mut tables);
     Ok(tables)
 }

@@ -4,6 +4,7 @@
 //! input leaves as an [`Error`]. Nothing here knows what a fact or a rule means.
 
 mod diagnostic;
+mod encoding;
 mod lexer;
 mod reader;
 #[cfg(feature = "cli")]
@@ -19,6 +20,7 @@ mod value;
 pub(crate) type Instant = web_time::Instant;
 
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Result};
+pub use encoding::{Encoding, InputPath};
 pub(crate) use reader::{PlainFacts, Scalar, read, read_goal, read_sparing};
 pub(crate) use ron::read_ron;
 pub use source::Source;

@@ -1,9 +1,9 @@
-//! Named text, and the one place where bytes become text.
+//! Named text, and the one place where input files are opened.
 //!
 //! Invariant: the text is UTF-8 with `\n` line ends and no byte-order mark, however it was saved.
 
+use super::encoding::{Encoding, InputPath, Misfit};
 use super::{Diagnostic, Error, Result};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -44,6 +44,8 @@ struct Inner {
     line_starts: OnceLock<Vec<u32>>,
     /// How many lines came before this text, where it is a part of a longer one.
     lines_before: usize,
+    /// What it was read with. A byte-order mark may have said otherwise.
+    encoding: Encoding,
 }
 
 impl Source {
@@ -64,6 +66,7 @@ impl Source {
             text,
             line_starts: OnceLock::new(),
             lines_before: 0,
+            encoding: Encoding::default(),
         }))
     }
 
@@ -71,13 +74,19 @@ impl Source {
     #[cfg(feature = "cli")]
     pub(crate) fn starting_at_line(self, number: usize) -> Self {
         let (name, text) = (self.name().to_owned(), self.text().to_owned());
-        Self(Arc::new(Inner { name, text, line_starts: OnceLock::new(), lines_before: number - 1 }))
+        Self(Arc::new(Inner {
+            name,
+            text,
+            line_starts: OnceLock::new(),
+            lines_before: number - 1,
+            encoding: self.0.encoding,
+        }))
     }
 
     /// Reads and decodes a file of at most 1 GiB.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::from_reader(&path.display().to_string(), Self::open(path)?)
+    pub fn read(path: impl Into<InputPath>) -> Result<Self> {
+        let InputPath { path, encoding } = path.into();
+        Self::from_reader(&path.display().to_string(), Self::open(&path)?, encoding)
     }
 
     /// Opens an input file of at most 1 GiB. Every reader opens its files here, text or not,
@@ -95,42 +104,51 @@ impl Source {
     }
 
     /// Reads and decodes a stream of at most 1 GiB.
-    pub(crate) fn from_reader(name: &str, reader: impl Read) -> Result<Self> {
+    pub(crate) fn from_reader(name: &str, reader: impl Read, encoding: Encoding) -> Result<Self> {
         let mut bytes = Vec::new();
         let read = reader.take(Self::MAX_BYTES + 1).read_to_end(&mut bytes);
         read.map_err(|error| Error::io(format_args!("cannot read `{name}`"), error))?;
-        Self::from_bytes(name, bytes)
+        Self::decode(name, bytes, encoding)
     }
 
-    /// Decodes UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark.
+    /// Decodes UTF-8, or what a byte-order mark says. Anything else is an error at its place.
     pub fn from_bytes(name: impl Into<String>, bytes: Vec<u8>) -> Result<Self> {
+        Self::decode(name, bytes, Encoding::default())
+    }
+
+    /// As [`Self::from_bytes`], with another encoding for bytes that have no byte-order mark.
+    /// The files that the text includes are read in it too.
+    pub fn decode(name: impl Into<String>, bytes: Vec<u8>, encoding: Encoding) -> Result<Self> {
         let name = name.into();
         if bytes.len() as u64 > Self::MAX_BYTES {
             return Err(too_large(&name));
         }
-        let declared = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
-        let (text, damaged) = match declared.or_else(|| bare_utf16(&bytes)) {
-            Some(encoding) => {
-                let (text, _, damaged) = encoding.decode(&bytes);
-                (text.into_owned(), damaged)
+        let (text, misfit) = encoding.decode(bytes);
+        let mut source = Self::new(name, text);
+        Arc::get_mut(&mut source.0).expect("it is new").encoding = encoding;
+        let error = |offset, message| source.error(Span::new(offset, offset + 1), message);
+        let error = match (source.text().find('\0'), misfit) {
+            (None, None) => return Ok(source),
+            (Some(offset), _) => error(offset, format!("this is not {encoding} text: it holds a zero byte"))
+                .help("export a workbook or a document as CSV or plain text")
+                .help("if it is UTF-16, save it as UTF-8, or give `--encoding utf-16le`"),
+            (_, Some(Misfit::Bytes { encoding, before })) => {
+                error(Self::from(before).text().len(), format!("this is not {encoding} text")).help(
+                    "save the file as UTF-8, or give `--encoding LABEL`, such as `--encoding windows-1252`",
+                )
             }
-            None => match String::from_utf8(bytes) {
-                Ok(text) => (text, false),
-                Err(error) => (WINDOWS_1252.decode(error.as_bytes()).0.into_owned(), false),
-            },
+            (_, Some(Misfit::Utf8)) => {
+                let offset = source.text().find(|c: char| !c.is_ascii()).unwrap_or(0);
+                error(offset, format!("this is UTF-8, which {encoding} would garble"))
+                    .help("save every file as UTF-8, and leave out `--encoding`")
+            }
         };
-        let source = Self::new(name, text);
-        let at = |offset| Span::new(offset, offset + 1);
-        if let Some(offset) = source.text().find('\0') {
-            let error = source.error(at(offset), "this is not a text file: it holds a zero byte");
-            return Err(error.help("export a workbook or a document as CSV or plain text").into());
-        }
-        if damaged {
-            let offset = source.text().find('\u{fffd}').unwrap_or(0);
-            let error = source.error(at(offset), "these bytes do not fit the file's encoding");
-            return Err(error.help("save the file again as UTF-8").into());
-        }
-        Ok(source)
+        Err(error.into())
+    }
+
+    /// What this was read with, and so the encoding of the files that it draws in.
+    pub(crate) fn encoding(&self) -> Encoding {
+        self.0.encoding
     }
 
     /// The name that errors show.
@@ -210,45 +228,48 @@ fn too_large(name: &str) -> Error {
     Error::limit(format!("`{name}` is over the limit of 1 GiB for an input file"))
 }
 
-/// Recognises UTF-16 that has no byte-order mark by the zero halves of its ASCII characters.
-fn bare_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
-    let (pairs, _) = bytes[..bytes.len().min(256)].as_chunks::<2>();
-    let mostly_zero = |half: usize| {
-        let ascii = pairs.iter().filter(|pair| pair[half] == 0 && pair[1 - half] != 0);
-        ascii.count() * 2 > pairs.len()
-    };
-    [(1, UTF_16LE), (0, UTF_16BE)].into_iter().find(|&(half, _)| mostly_zero(half)).map(|e| e.1)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn every_encoding_gives_the_same_text() {
-        let clean = "flabébé, ½\nb\n";
-        let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
-            text.encode_utf16().flat_map(bytes).collect()
-        };
-        let saved = [
-            clean.replace('\n', "\r\n").into_bytes(),
-            clean.replace('\n', "\r").into_bytes(),
-            format!("\u{feff}{clean}").into_bytes(),
-            utf16(&format!("\u{feff}{clean}"), u16::to_le_bytes),
-            utf16(&format!("\u{feff}{clean}"), u16::to_be_bytes),
-            utf16(clean, u16::to_le_bytes),
-            utf16(clean, u16::to_be_bytes),
-            WINDOWS_1252.encode(clean).0.into_owned(),
-        ];
-        for bytes in saved {
-            assert_eq!(Source::from_bytes("f", bytes).unwrap().text(), clean);
-        }
+    fn read(bytes: &[u8], label: &str) -> String {
+        let source = Source::decode("f", bytes.to_vec(), label.parse().unwrap());
+        source.map_or_else(|error| error.to_string(), |source| source.text().to_owned())
+    }
+
+    fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        text.encode_utf16().flat_map(bytes).collect()
     }
 
     #[test]
-    fn binary_and_damaged_files_are_refused_with_a_place() {
-        let refusal = |bytes: &[u8]| Source::from_bytes("f", bytes.to_vec()).unwrap_err();
-        assert!(refusal(b"PK\nzip\0file").to_string().starts_with("f:2:4: error: this is not"));
-        assert!(refusal(b"\xef\xbb\xbfab\xff").to_string().starts_with("f:1:3: error: these"));
+    fn a_mark_decides_the_encoding_and_else_the_label() {
+        let (clean, marked) = ("flabébé, ½\nb\n", "\u{feff}flabébé, ½\r\nb\r");
+        for bytes in
+            [marked.into(), utf16(marked, u16::to_le_bytes), utf16(marked, u16::to_be_bytes)]
+        {
+            assert_eq!([read(&bytes, "utf8"), read(&bytes, "latin1")], [clean; 2]);
+        }
+        assert_eq!(read(clean.as_bytes(), "UTF-8"), clean);
+        assert_eq!(read(&utf16(clean, u16::to_be_bytes), "utf-16be"), clean);
+        assert_eq!(read(b"flab\xe9b\xe9, \xbd\r\nb\r\n", "windows-1252"), clean);
+        assert_eq!(read(b"\x97\xb3", "shift_jis"), "竜");
+    }
+
+    #[test]
+    fn what_does_not_fit_is_refused_at_its_place() {
+        let cases: [(&[u8], _, _); 8] = [
+            (b"Caf\xc3\xa9\r\n\r\nZ\xe9", "utf8", "f:3:2: error: this is not UTF-8"),
+            (b"\xef\xbf\xbd is sound, \xc3", "utf8", "f:1:13: error: this is not UTF-8"),
+            (b"\xef\xbb\xbfab\xff", "latin1", "f:1:3: error: this is not UTF-8"),
+            (b"\xff\xfea\0\0\xd8b\0", "utf8", "f:1:2: error: this is not UTF-16LE"),
+            (b"a\n\x97\xb3\x97", "shift_jis", "f:2:2: error: this is not Shift_JIS"),
+            (b"a\0b\0", "utf8", "f:1:2: error: this is not UTF-8"),
+            (b"PK\xff\nzip\0file", "utf8", "f:2:4: error: this is not UTF-8 text: it holds a zero"),
+            (b"Caf\xc3\xa9", "latin1", "f:1:4: error: this is UTF-8"),
+        ];
+        for (bytes, label, start) in cases {
+            let refusal = read(bytes, label);
+            assert!(refusal.starts_with(start) && refusal.contains("--encoding"), "{refusal}");
+        }
     }
 }

@@ -45,9 +45,14 @@ fn goals_may_come_in_any_encoding() {
     let scratch = Scratch::new();
     let text = "\u{feff}X = 'é'\r\nX = 2\r\n";
     let wide: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [text.as_bytes(), &wide, &wide[2..], b"X = '\xe9'\rX = 2"] {
+    let saved = [text.as_bytes(), &wide, &wide[2..], b"X = '\xe9'\rX = 2"];
+    for (bytes, label) in saved.into_iter().zip(["utf-8", "utf-8", "utf-16le", "latin1"]) {
         scratch.file("goals", bytes);
-        let printed = shell(&scratch.path(""), "ludolog query --format json < goals").ok();
+        let printed = shell(
+            &scratch.path(""),
+            &format!("ludolog query --format json --encoding {label} < goals"),
+        )
+        .ok();
         assert_eq!(printed, "[{\"X\":\"é\"}]\n[{\"X\":2}]\n");
     }
 }

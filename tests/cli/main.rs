@@ -6,6 +6,8 @@
 mod common;
 
 mod commands;
+#[cfg(unix)]
+mod encodings;
 mod golden;
 mod outputs;
 mod repl;

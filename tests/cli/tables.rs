@@ -25,7 +25,11 @@ fn every_way_of_saving_gives_the_same_rows() {
         ("t.tsv", "é b\t1.5\nc\t-2\n".as_bytes().to_vec(), &[][..]),
         ("t.facts", "c\t-2\n\né b \t1.5\nc\t-2\t".into(), &[]),
         ("t.CSV", "\u{feff}\"é b\",\"1.5\"\r\n,\r\n# a note\r\nc, -2\r\n".into(), &[]),
-        ("t.csv", b"name;size\n\xe9 b;1,5\nc;-2\n".into(), &["--header"]),
+        (
+            "t.csv",
+            b"name;size\n\xe9 b;1,5\nc;-2\n".into(),
+            &["--header", "--encoding=windows-1252"],
+        ),
         ("t.tsv", utf16, &[]),
     ] {
         let run = run(name, table, COPY, more);

@@ -7,10 +7,9 @@ use super::{Matchups, Pairs};
 use crate::facts::{Roster, is_nothing};
 use crate::table::{self, Book};
 use crate::term::Span;
-use crate::{Diagnostic, Error, Result, Source};
+use crate::{Diagnostic, Error, InputPath, Result, Source};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
-use std::path::Path;
 
 /// How far down the header may be.
 const MOST_TITLE_ROWS: usize = 30;
@@ -47,9 +46,11 @@ struct Entry {
 
 impl Results {
     /// Reads a table: delimited text, JSON, or a workbook's sheet, as in `games.xlsx#Results`.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::parse(Book::read(path)?.map_or_else(|| Source::read(path), |book| book.only_sheet())?)
+    pub fn load(path: impl Into<InputPath>) -> Result<Self> {
+        let path = path.into();
+        Self::parse(
+            Book::read(&path)?.map_or_else(|| Source::read(path), |book| book.only_sheet())?,
+        )
     }
 
     /// Reads delimited text that is already in memory.

@@ -1,6 +1,6 @@
 //! Tells what a file holds, from its name and its text.
 
-use crate::Source;
+use crate::cli::shared::Context;
 use clap::ValueEnum;
 use std::path::Path;
 
@@ -17,14 +17,14 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub(super) fn of(path: &Path) -> Self {
+    pub(super) fn of(path: &Path, context: &Context) -> Self {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         match &*extension {
             "dl" | "kif" | "gdl" => Self::Rules,
             "lp" => Self::Lp,
             // A pipe can be read only once, and a folder or a bundled name has no text.
             _ if !path.is_file() => Self::Facts,
-            _ => Source::read(path).map_or(Self::Facts, |s| Self::of_text(&extension, s.text())),
+            _ => context.read(path).map_or(Self::Facts, |s| Self::of_text(&extension, s.text())),
         }
     }
 

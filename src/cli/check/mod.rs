@@ -7,7 +7,7 @@ use crate::cli::shared::world::options::Inputs;
 use crate::cli::shared::{Context, Format};
 use crate::facts::{Chart, Facts, Roster, fight_stat, is_type};
 use crate::grid::{Maze, Room};
-use crate::{Diagnostic, Error, Result, Source, game, lp};
+use crate::{Diagnostic, Error, Result, game, lp};
 use kind::Kind;
 use serde_json::json;
 use std::io::Write;
@@ -51,7 +51,7 @@ pub(super) fn run(command: Command, context: &Context) -> Result<()> {
     }
     let (mut verdicts, mut rules) = (Vec::new(), Vec::new());
     for path in files {
-        match kind.unwrap_or_else(|| Kind::of(&path)) {
+        match kind.unwrap_or_else(|| Kind::of(&path, context)) {
             Kind::Rules => match path.metadata() {
                 Ok(_) => rules.push(path),
                 // A missing file must not hide the mistakes in the others.
@@ -112,14 +112,14 @@ fn program(
 fn data(path: &Path, kind: Kind, context: &Context) -> Result<(String, Vec<Diagnostic>)> {
     let summary = match kind {
         Kind::Chart => {
-            let (chart, warnings) = Chart::load_with_warnings(path)?;
+            let (chart, warnings) = Chart::load_with_warnings(context.encoding.of(path))?;
             return Ok((format!("a chart of {}", counted(chart.types().len(), "type")), warnings));
         }
         Kind::Roster => return Ok(entrants(&context.unreported_roster(&path.to_string_lossy())?)),
-        Kind::Room => Room::parse(Source::read(path)?).map(|_| "a room".to_owned())?,
-        Kind::Lp => lp::Model::parse(Source::read(path)?).map(|_| "a linear program".to_owned())?,
+        Kind::Room => Room::parse(context.read(path)?).map(|_| "a room".to_owned())?,
+        Kind::Lp => lp::Model::parse(context.read(path)?).map(|_| "a linear program".to_owned())?,
         Kind::Maze => {
-            let maze = Maze::parse(Source::read(path)?)?;
+            let maze = Maze::parse(context.read(path)?)?;
             format!("a maze of {} by {}", maze.width(), maze.height())
         }
         Kind::Facts | Kind::Rules => {

@@ -4,10 +4,10 @@ mod draw;
 
 use crate::cli::shared::{Context, Format};
 use crate::grid::{Chase, Maze, Pos, Room, Route, Verdict};
-use crate::{Error, Result, Source};
+use crate::{Error, Result};
 use serde::Serialize;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -46,13 +46,13 @@ pub(super) fn run(command: Command, context: &Context) -> Result<()> {
     match command {
         Command::Chase { file, ticks, visibility } => {
             let format = context.format(&[Format::Text, Format::Json, Format::Jsonl])?;
-            let mut room = Room::parse(read(&file)?)?;
+            let mut room = Room::parse(context.read_or_stdin(&file)?)?;
             room.visibility = visibility.or(room.visibility);
             context.print(|out| chase(out, room, ticks, format))
         }
         Command::Maze { file, start, softlocks, max_states } => {
             let format = context.format(&[Format::Text, Format::Json, Format::Svg])?;
-            let mut maze = Maze::parse(read(&file)?)?;
+            let mut maze = Maze::parse(context.read_or_stdin(&file)?)?;
             maze.set_max_states(max_states);
             let answer = if softlocks { softlock(&maze, start)? } else { route(&maze, start)? };
             context.print(|out| match format {
@@ -68,10 +68,6 @@ fn position(text: &str) -> Result<Pos, &'static str> {
     let (x, y) = text.trim().trim_matches(['(', ')', '[', ']']).split_once(',').unwrap_or_default();
     let pos = x.trim().parse().and_then(|x| Ok(Pos::new(x, y.trim().parse()?)));
     pos.map_err(|_| "expected a column and a row, such as 2,0")
-}
-
-fn read(file: &Path) -> Result<Source> {
-    if file == "-" { Source::from_reader("<stdin>", std::io::stdin()) } else { Source::read(file) }
 }
 
 fn json_line(out: &mut impl Write, value: &impl Serialize) -> Result<()> {

@@ -7,7 +7,7 @@ use crate::cli::shared::world::print;
 use crate::cli::shared::world::ticks::{history_for, play, reaching};
 use crate::cli::shared::{Context, Format};
 use crate::lang::{Predicate, World};
-use crate::{Diagnostic, Error, ErrorKind, Result, Source, bridge};
+use crate::{Diagnostic, Encoding, Error, ErrorKind, Result, Source, bridge};
 use std::io::{BufRead, BufReader, IsTerminal, Read, Write};
 
 const FORMATS: [Format; 10] = {
@@ -110,7 +110,7 @@ impl<W: Write> Asker<'_, W> {
         let (mut input, mut number) = (BufReader::new(std::io::stdin().lock()), 0);
         let (mut failed, mut kind) = (0, ErrorKind::Input);
         let mut in_comment = false;
-        while let Some(text) = next_text(&mut input, number + 1)? {
+        while let Some(text) = next_text(&mut input, number + 1, self.context.encoding)? {
             for line in text.text().lines() {
                 number += 1;
                 let line = &without_leading_comments(line, &mut in_comment);
@@ -167,15 +167,19 @@ fn without_leading_comments(line: &str, open: &mut bool) -> String {
 }
 
 /// The next line, decoded; or all that is left, if it is UTF-16, whose lines do not end at a byte.
-fn next_text(input: &mut impl BufRead, number: usize) -> Result<Option<Source>> {
+fn next_text(
+    input: &mut impl BufRead,
+    number: usize,
+    encoding: Encoding,
+) -> Result<Option<Source>> {
     let start = input.fill_buf()?;
     if start.is_empty() {
         return Ok(None);
     }
-    if number == 1 && start.iter().take(2).any(|byte| matches!(byte, 0 | 0xff)) {
-        return Source::from_reader(STDIN, input).map(Some);
+    if number == 1 && !encoding.has_plain_lines(start) {
+        return Source::from_reader(STDIN, input, encoding).map(Some);
     }
     let mut line = Vec::new();
     input.take(Source::MAX_BYTES + 1).read_until(b'\n', &mut line)?;
-    Source::from_bytes(format!("{STDIN} line {number}"), line).map(Some)
+    Source::decode(format!("{STDIN} line {number}"), line, encoding).map(Some)
 }

@@ -1,11 +1,13 @@
 //! The options that every command shares, and the two output streams.
 
 use crate::facts::Condition;
-use crate::{Error, Result};
+use crate::{Encoding, Error, Result, Source};
 use clap::ValueEnum;
 use std::fmt::Display;
 use std::io::{BufWriter, Stdout, Write};
 use std::num::NonZeroUsize;
+use std::path::Path;
+use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 /// An output format. Each command takes some of these.
@@ -38,11 +40,14 @@ pub struct Context {
     #[arg(long, global = true, value_name = "SOURCE", default_value = Context::DEFAULT_FACTS)]
     pub facts: String,
     /// Keep only the entrants that meet a condition, such as 'speed>=90'; may be repeated
-    #[arg(long = "where", global = true, value_name = "CONDITION", value_parser = condition)]
+    #[arg(long = "where", global = true, value_name = "CONDITION", value_parser = parsed::<Condition>)]
     pub conditions: Vec<Condition>,
     /// Swap the chart's weaknesses and resistances
     #[arg(long, global = true)]
     pub inverse: bool,
+    /// The encoding of input files that have no byte-order mark, such as windows-1252 or shift_jis
+    #[arg(long, global = true, value_name = "LABEL", default_value = "utf-8", value_parser = parsed::<Encoding>)]
+    pub encoding: Encoding,
     /// The output format; each command takes some of these
     #[arg(long, global = true, ignore_case = true)]
     pub format: Option<Format>,
@@ -58,7 +63,7 @@ fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse().map_err(|_| "expected 1 or more; leave it out to use every core")
 }
 
-fn condition(text: &str) -> Result<Condition, String> {
+fn parsed<T: FromStr<Err = Error>>(text: &str) -> Result<T, String> {
     text.parse().map_err(|error: Error| error.diagnostics()[0].message().to_owned())
 }
 
@@ -85,6 +90,19 @@ impl Context {
             pool.build_global().map_err(|e| Error::limit(format!("cannot start threads: {e}")))?;
         }
         Ok(())
+    }
+
+    /// Reads a text file under `--encoding`.
+    pub fn read(&self, path: impl AsRef<Path>) -> Result<Source> {
+        Source::read(self.encoding.of(path))
+    }
+
+    /// As [`Self::read`], but `-` is standard input.
+    pub fn read_or_stdin(&self, path: &Path) -> Result<Source> {
+        match path == "-" {
+            true => Source::from_reader("<stdin>", std::io::stdin().lock(), self.encoding),
+            false => self.read(path),
+        }
     }
 
     /// Writes results to standard output through a buffer, and flushes it even after an error.

@@ -52,12 +52,13 @@ impl Context {
 
     /// The facts as they are written, with their warnings left to the caller.
     pub fn unreported_facts(&self, source: &str) -> Result<Facts> {
-        self.bundled(source)?.map_or_else(|| Facts::load(source), Ok)
+        self.bundled(source)?.map_or_else(|| Facts::load(self.encoding.of(source)), Ok)
     }
 
     /// As [`Self::unreported_facts`], for a source that may have only names.
     pub fn unreported_roster(&self, source: &str) -> Result<Roster> {
-        self.bundled(source)?.map_or_else(|| Roster::load(source), |facts| Ok(facts.into()))
+        self.bundled(source)?
+            .map_or_else(|| Roster::load(self.encoding.of(source)), |facts| Ok(facts.into()))
     }
 
     /// The bundled roster that a source names; or nothing, if it is a file or a folder.

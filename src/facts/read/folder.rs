@@ -2,7 +2,7 @@
 
 use super::spreadsheet::{Role, Table};
 use super::{chart_table, sheet};
-use crate::{Diagnostic, Error, Result, Source};
+use crate::{Diagnostic, Encoding, Error, InputPath, Result, Source};
 use std::path::{Path, PathBuf};
 
 /// The largest file that is looked into only because it lies beside a species table.
@@ -12,10 +12,11 @@ const MOST_GLANCED_BYTES: u64 = 4 << 20;
 pub(super) struct Folder {
     pub path: PathBuf,
     files: Vec<String>,
+    encoding: Encoding,
 }
 
 impl Folder {
-    pub(super) fn list(path: &Path) -> Result<Self> {
+    pub(super) fn list(path: &Path, encoding: Encoding) -> Result<Self> {
         let listed = if path.as_os_str().is_empty() { Path::new(".") } else { path };
         let failed = |error| Error::io(format_args!("cannot read `{}`", listed.display()), error);
         let entries =
@@ -27,13 +28,21 @@ impl Folder {
         // Editors and archivers leave hidden twins of the files that they touch.
         let mut files: Vec<_> = names.filter(|name| !name.starts_with(['.', '~'])).collect();
         files.sort();
-        Ok(Self { path: path.to_owned(), files })
+        Ok(Self { path: path.to_owned(), files, encoding })
     }
 
     /// The folder that holds `file`. One that cannot be listed has nothing else to offer.
-    pub(super) fn around(file: &Path) -> Self {
-        let path = file.parent().unwrap_or(Path::new(""));
-        Self::list(path).unwrap_or_else(|_| Self { path: path.to_owned(), files: Vec::new() })
+    pub(super) fn around(file: &InputPath) -> Self {
+        let (path, encoding) = (file.path.parent().unwrap_or(Path::new("")), file.encoding);
+        Self::list(path, encoding).unwrap_or_else(|_| Self {
+            path: path.to_owned(),
+            files: Vec::new(),
+            encoding,
+        })
+    }
+
+    pub(super) fn file(&self, name: &str) -> InputPath {
+        self.encoding.of(self.path.join(name))
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
@@ -48,7 +57,7 @@ impl Folder {
     pub(super) fn read(&self, name: &str) -> Result<Option<Source>> {
         let exact = self.names().find(|&file| file == name);
         let found = exact.or_else(|| self.names().find(|file| file.eq_ignore_ascii_case(name)));
-        found.map(|file| Source::read(self.path.join(file))).transpose()
+        found.map(|file| Source::read(self.file(file))).transpose()
     }
 
     /// The name of each table, with and without its extension.
@@ -63,7 +72,7 @@ impl Folder {
 
     /// Every table, under its name with and without the extension.
     pub(super) fn all_tables(&self) -> Result<Vec<(&str, &str, Source)>> {
-        let read = |(name, stem)| Ok((name, stem, Source::read(self.path.join(name))?));
+        let read = |(name, stem)| Ok((name, stem, Source::read(self.file(name))?));
         self.tables().map(read).collect()
     }
 
@@ -82,7 +91,7 @@ impl Folder {
             };
             let found = Some(with_prefix(&prefix)).filter(|found| !found.is_empty());
             for (name, _) in found.unwrap_or_else(|| with_prefix("")) {
-                tables.push((role, Source::read(self.path.join(name))?));
+                tables.push((role, Source::read(self.file(name))?));
             }
         }
         one_of_each(&tables).map(|()| tables)
@@ -113,7 +122,7 @@ impl Folder {
     fn glance(&self, name: &str) -> Option<Table> {
         let path = self.path.join(name);
         path.metadata().ok().filter(|file| file.is_file() && file.len() <= MOST_GLANCED_BYTES)?;
-        let source = Source::from_bytes(path.to_str()?, std::fs::read(&path).ok()?).ok()?;
+        let source = Source::new(path.to_str()?, self.encoding.skim(std::fs::read(&path).ok()?));
         let chart = || chart_table::resembles(&source).then_some(Role::Chart);
         Some((Role::shown(&source).or_else(chart)?, source))
     }

@@ -25,11 +25,11 @@ use super::draft::{ChartDraft, Draft};
 use super::problems::Problems;
 use super::{Chart, Facts, Roster, validate};
 use crate::term::Span;
-use crate::{Diagnostic, Result, Source, table};
+use crate::{Diagnostic, InputPath, Result, Source, table};
 use folder::Folder;
 use sheets::Sheets;
 use spreadsheet::{Needs, Role, Table};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// Where the tables are, inside a game's project or a copy of PokeAPI.
 const INNER_FOLDERS: [&str; 2] = ["PBS", "data/v2/csv"];
@@ -69,7 +69,7 @@ pub(super) enum Opened {
     /// Text that draws in no other file.
     Text(Source),
     /// A table of entrants, which may have others beside it.
-    Table(PathBuf, Source),
+    Table(InputPath, Source),
     Sheets(Sheets),
 }
 
@@ -77,22 +77,23 @@ pub(super) fn open_text(source: Source) -> Opened {
     Opened::Text(source)
 }
 
-pub(super) fn open(path: &Path) -> Result<Opened> {
+pub(super) fn open(input: &InputPath) -> Result<Opened> {
+    let InputPath { path, encoding } = input;
     if path.is_dir() {
         let inner = INNER_FOLDERS.iter().map(|inner| path.join(inner)).find(|inner| inner.is_dir());
-        return open_folder(&Folder::list(inner.as_deref().unwrap_or(path))?);
+        return open_folder(&Folder::list(inner.as_deref().unwrap_or(path), *encoding)?);
     }
-    if let Some(book) = table::Book::read(path)? {
+    if let Some(book) = table::Book::read(input)? {
         return match book.is_one_table() {
-            true => Ok(Opened::Table(path.to_owned(), book.only_sheet()?)),
+            true => Ok(Opened::Table(input.clone(), book.only_sheet()?)),
             false => Sheets::of_book(book).map(Opened::Sheets),
         };
     }
-    let source = Source::read(path)?;
+    let source = Source::read(input.clone())?;
     Ok(match Kind::of(&source) {
-        Kind::Essentials => Opened::Facts(essentials::load(&Folder::around(path), &source)?),
+        Kind::Essentials => Opened::Facts(essentials::load(&Folder::around(input), &source)?),
         Kind::Prolog => Opened::Facts(prolog::load(&source, validate::facts)?),
-        Kind::Table => Opened::Table(path.to_owned(), source),
+        Kind::Table => Opened::Table(input.clone(), source),
         Kind::Ron => Opened::Text(source),
     })
 }
@@ -175,8 +176,8 @@ impl Opened {
 }
 
 /// Reads a species table with the tables that go with it.
-fn species_table(path: &Path, source: Source, needs: Needs) -> Result<Facts> {
-    let folder = Folder::around(path);
+fn species_table(input: &InputPath, source: Source, needs: Needs) -> Result<Facts> {
+    let (path, folder) = (&input.path, Folder::around(input));
     let mut tables = vec![(Role::Species, source)];
     tables.extend(folder.companions(path)?);
     let is_wanted = |table: &Table| spreadsheet::would_add_to(&tables, needs, table);
@@ -186,7 +187,7 @@ fn species_table(path: &Path, source: Source, needs: Needs) -> Result<Facts> {
     let (mut found, mut problems) = (Vec::new(), Problems::default());
     for (table, is_sure) in folder.known_by_header(path, is_wanted) {
         if is_sure {
-            let source = optional::read(Path::new(table.1.name()), &mut problems);
+            let source = optional::read(input.encoding.of(table.1.name()), &mut problems);
             found.extend(source.map(|source| (table.0, source)));
         } else if load(std::slice::from_ref(&table), Problems::default()).is_ok() {
             problems.warn(folder::passed_over(&table, path));
@@ -220,20 +221,20 @@ fn chart_of(source: &Source, draft: Draft) -> Charted {
     validate::chart_alone(chart, draft.problems)
 }
 
-pub(super) fn chart_at(path: &Path) -> Charted {
-    if let Some(book) = table::Book::read(path)? {
+pub(super) fn chart_at(input: &InputPath) -> Charted {
+    if let Some(book) = table::Book::read(input)? {
         return match Sheets::of_book(book)?.chart() {
             Some(source) => chart(source),
-            None => open(path)?.facts().map(|facts| (facts.chart, facts.warnings)),
+            None => open(input)?.facts().map(|facts| (facts.chart, facts.warnings)),
         };
     }
-    if !path.is_dir() {
-        let source = Source::read(path)?;
+    if !input.path.is_dir() {
+        let source = Source::read(input.clone())?;
         let species = || sheet::has_header(&source, &spreadsheet::SPECIES);
         let kind = Kind::of(&source);
         if kind != Kind::Essentials && !(kind == Kind::Table && species()) {
             return chart(&source);
         }
     }
-    open(path)?.facts().map(|facts| (facts.chart, facts.warnings))
+    open(input)?.facts().map(|facts| (facts.chart, facts.warnings))
 }

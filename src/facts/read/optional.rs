@@ -4,16 +4,16 @@
 //! warning that gives its first mistake.
 
 use crate::facts::problems::Problems;
-use crate::{Diagnostic, Error, Result, Source};
+use crate::{Diagnostic, Error, InputPath, Result, Source};
 use std::fmt::Display;
-use std::path::Path;
 
 /// The text of a file, or nothing once a warning says why.
-pub(super) fn read(path: &Path, problems: &mut Problems) -> Option<Source> {
+pub(super) fn read(input: InputPath, problems: &mut Problems) -> Option<Source> {
+    let path = input.path.clone();
     // A pipe or a device might never end.
     let source = match path.metadata() {
         Ok(file) if !file.is_file() => Err(Error::input("it is not a plain file")),
-        _ => Source::read(path),
+        _ => Source::read(input),
     };
     source.map_err(|e| problems.warn(left_out(path.display(), &e.diagnostics()[0]))).ok()
 }

@@ -8,7 +8,7 @@ mod json;
 mod workbook;
 
 use super::{is_ambiguous, looks_like_formula};
-use crate::{Diagnostic, Error, Result, Source};
+use crate::{Diagnostic, Error, InputPath, Result, Source};
 use std::fmt::Write;
 use std::path::Path;
 
@@ -63,11 +63,11 @@ impl Book {
     }
 
     /// Reads a book; nothing if the path is not named as one.
-    pub(crate) fn read(path: &Path) -> Result<Option<Self>> {
-        let Some((file, kind, wanted)) = parts(path) else { return Ok(None) };
+    pub(crate) fn read(input: &InputPath) -> Result<Option<Self>> {
+        let Some((file, kind, wanted)) = parts(&input.path) else { return Ok(None) };
         let place = file.display().to_string();
         let sheets = match kind {
-            Kind::Json => json::sheets(&Source::read(file)?)?,
+            Kind::Json => json::sheets(&Source::read(input.encoding.of(file))?)?,
             #[cfg(feature = "workbooks")]
             Kind::Xlsx | Kind::Ods => workbook::sheets(file, kind)?,
             #[cfg(not(feature = "workbooks"))]

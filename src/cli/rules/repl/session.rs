@@ -101,7 +101,7 @@ impl<'a> Session<'a> {
             Action::Step => self.step(argument.text().trim_end_matches('.'), out)?,
             Action::Add => self.add(argument, out)?,
             Action::Load => {
-                self.add(Source::read(argument.text().trim_matches(['\'', '"']))?, out)?
+                self.add(self.context.read(argument.text().trim_matches(['\'', '"']))?, out)?
             }
             Action::Undo => {
                 let nothing = || Error::input("there is nothing to undo");
@@ -234,7 +234,7 @@ impl<'a> Session<'a> {
 
     fn restart(&mut self, out: &mut impl Write) -> Result<()> {
         let again = |source: &Source| match Path::new(source.name()) {
-            path if path.is_file() => Source::read(path),
+            path if path.is_file() => self.context.read(path),
             _ => Ok(source.clone()),
         };
         let added = self.state.added.iter().map(again).collect::<Result<Vec<_>>>()?;

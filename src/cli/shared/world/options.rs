@@ -5,7 +5,7 @@ use crate::cli::shared::context::Context;
 use crate::cli::shared::time_limit::seconds;
 use crate::lang::{Settings, World};
 use crate::table::{self, Header};
-use crate::{Error, Result, Source};
+use crate::{Error, Result};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -116,8 +116,10 @@ impl Inputs {
     /// Reads these tables and some rule files. The error names all that cannot be read.
     pub fn with_rules(&self, files: &[PathBuf], context: &Context) -> Result<Loader> {
         let header = if self.header { Header::Present } else { Header::Absent };
-        let sources = Error::all(files.iter().map(Source::read));
-        let tables = Error::all(self.input.iter().map(|dir| table::read_folder(dir, header)));
+        let sources = Error::all(files.iter().map(|file| context.read(file)));
+        let tables = Error::all(
+            self.input.iter().map(|dir| table::read_folder(context.encoding.of(dir), header)),
+        );
         let outcomes = [sources.as_ref().map(drop), tables.as_ref().map(drop)];
         Error::all(outcomes.map(|outcome| outcome.map_err(Error::clone)))?;
         let (sources, tables) = (sources?, tables?.concat());

@@ -69,7 +69,9 @@ pub(super) fn gather(root: &Source, problems: &mut Problems) -> Vec<File> {
             let path = locate(&source, &name.value);
             match path.canonicalize() {
                 Ok(identity) if seen.insert(identity.clone()) => {
-                    let Some(found) = optional::read(&path, problems) else { continue };
+                    let Some(found) = optional::read(root.encoding().of(&path), problems) else {
+                        continue;
+                    };
                     waiting.push(found.clone());
                     files.push((identity, found));
                 }
