@@ -8,7 +8,7 @@ use super::Chart;
 use super::columns::Column;
 use super::multiplier::Multiplier;
 use super::problems::Problems;
-use crate::term::Span;
+use crate::term::{CellKind, Span};
 use crate::{Diagnostic, ErrorKind, Source};
 use std::borrow::Cow;
 
@@ -16,6 +16,8 @@ use std::borrow::Cow;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct At<'s, T> {
     pub value: T,
+    /// What its file says that it is, where it is a whole cell of a table.
+    pub kind: CellKind,
     place: Option<(&'s Source, Span)>,
 }
 
@@ -24,22 +26,21 @@ pub(super) type Number<'s> = At<'s, f64>;
 
 impl<'s, T> At<'s, T> {
     pub(super) fn new(value: T, source: &'s Source, span: Span) -> Self {
-        Self { value, place: Some((source, span)) }
+        Self { value, kind: CellKind::Untyped, place: Some((source, span)) }
     }
 
     pub(super) fn nowhere(value: T) -> Self {
-        Self { value, place: None }
+        Self { value, kind: CellKind::Untyped, place: None }
     }
 
     /// Another value at the same place.
     pub(super) fn with<U>(&self, value: U) -> At<'s, U> {
-        At { value, place: self.place }
+        At { value, kind: CellKind::Untyped, place: self.place }
     }
 
     /// The place as `FILE:LINE`.
     pub(super) fn line(&self) -> Option<String> {
-        self.place
-            .map(|(source, span)| format!("{}:{}", source.name(), source.line_at(span.start).0))
+        self.place.map(|(source, span)| source.place(span))
     }
 
     pub(super) fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
@@ -71,7 +72,7 @@ impl<'s, T> At<'s, T> {
                 error.note(format!("the first is at {}", source.place(span)))
             }
             Some((source, span)) => {
-                error.note(format!("the first is on line {}", source.line_at(span.start).0))
+                error.note(format!("the first is on line {}", source.position(span).0))
             }
             None => error,
         }
@@ -89,7 +90,7 @@ impl<'s> At<'s, &'s str> {
 impl Name<'_> {
     pub(super) fn trimmed(self) -> Self {
         match self.value.trim() {
-            text if text.len() < self.value.len() => self.with(text.to_owned().into()),
+            text if text.len() < self.value.len() => Self { value: text.to_owned().into(), ..self },
             _ => self,
         }
     }

@@ -4,21 +4,15 @@
 //! it splits cells itself. `dialect` finds the delimiter. What the rows mean, and which one is the
 //! header, is the caller's business.
 
-use crate::term::Span;
+use super::rows::Cell;
+use crate::term::{CellKind, Span};
 use crate::{Diagnostic, Source};
 use std::borrow::Cow;
-
-/// One cell, unquoted and trimmed.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Cell<'s> {
-    pub text: Cow<'s, str>,
-    pub span: Span,
-    pub quoted: bool,
-}
+use std::collections::BTreeMap;
 
 /// Whether a spreadsheet would run `text`, or would once any `'` before it had been removed.
 ///
-/// Writers put one `'` before such text, and [`Rows`] takes one away.
+/// Writers put one `'` before such text, and [`Lines`] takes one away.
 pub(crate) fn looks_like_formula(text: &str) -> bool {
     let text = text.trim_start_matches('\'');
     text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@'])
@@ -36,26 +30,31 @@ pub(super) struct Dialect {
 
 /// Reads a row at a time. Plain cells borrow from the source, so a row allocates nothing.
 #[derive(Clone)]
-pub(crate) struct Rows<'s> {
+pub(super) struct Lines<'s> {
     source: &'s Source,
     text: &'s str,
     at: usize,
     dialect: Dialect,
+    /// The first comment with each number of cells.
+    pub comments: BTreeMap<usize, Span>,
+    /// Whether any row is split, once that has mattered.
+    is_wide: Option<bool>,
 }
 
-impl<'s> Rows<'s> {
+impl<'s> Lines<'s> {
     /// Starts at the top.
-    pub(super) fn with(source: &'s Source, dialect: Dialect) -> Self {
-        Self { source, text: source.text(), at: dialect.start, dialect }
+    pub fn new(source: &'s Source, dialect: Dialect) -> Self {
+        let (text, at) = (source.text(), dialect.start);
+        Self { source, text, at, dialect, comments: BTreeMap::new(), is_wide: None }
     }
 
     /// The byte between cells.
-    pub(crate) fn delimiter(&self) -> u8 {
+    pub fn delimiter(&self) -> u8 {
         self.dialect.delimiter
     }
 
     /// Puts the next row that holds something into `row`; `false` at the end.
-    pub(crate) fn read(&mut self, row: &mut Vec<Cell<'s>>) -> Result<bool, Diagnostic> {
+    pub fn read(&mut self, row: &mut Vec<Cell<'s>>) -> Result<bool, Diagnostic> {
         while self.at < self.text.len() {
             row.clear();
             // A sheet may have a million of these before its one stray cell.
@@ -86,22 +85,20 @@ impl<'s> Rows<'s> {
             return false;
         }
         let line = self.text[self.at..].split('\n').next().unwrap_or_default();
-        let comment = is_comment(line, self.delimiter());
-        if comment {
+        let delimiter = char::from(self.delimiter());
+        let filled = line.trim_end_matches(|c| c == delimiter || is_padding(c));
+        let (first, width) =
+            (line.split(delimiter).next().unwrap_or(line), filled.split(delimiter).count());
+        // In a table of one column, `## a` is as likely a row of a map.
+        let is_skipped = is_comment(first)
+            || (width == 1
+                && is_banner(first)
+                && *self.is_wide.get_or_insert_with(|| self.text.contains(delimiter)));
+        if is_skipped {
+            self.comments.entry(width).or_insert(Span::new(self.at, self.at + line.len()));
             self.at += line.len() + 1;
         }
-        comment
-    }
-
-    /// Shows `visit` each row up to the first mistake, and says whether there was none.
-    pub(super) fn scan(mut self, mut visit: impl FnMut(&[Cell<'s>])) -> bool {
-        let mut row = Vec::new();
-        loop {
-            match self.read(&mut row) {
-                Ok(true) => visit(&row),
-                ended => return ended.is_ok(),
-            }
-        }
+        is_skipped
     }
 
     /// Where the cell that includes `from` ends.
@@ -125,7 +122,7 @@ impl<'s> Rows<'s> {
         self.at = end;
         let span = Span::new(start, start + text.len());
         let text = if self.dialect.escapes { unguarded(text) } else { text };
-        Ok(Cell { text: text.into(), span, quoted: false })
+        Ok(untyped(text.into(), span, false))
     }
 
     fn quoted_cell(&mut self, open: usize) -> Result<Cell<'s>, Diagnostic> {
@@ -150,7 +147,7 @@ impl<'s> Rows<'s> {
         self.at = self.cell_end(close);
         let text = unguarded(inside);
         let text = if text.contains('"') { text.replace("\"\"", "\"").into() } else { text.into() };
-        Ok(Cell { text, span: Span::new(open, close + 1), quoted: true })
+        Ok(untyped(text, Span::new(open, close + 1), true))
     }
 
     /// `"Big" Bob` is plain text. Over several cells or lines, it is a quote that was left open.
@@ -163,24 +160,28 @@ impl<'s> Rows<'s> {
             return Err(error.help("inside quotes, write a quote twice"));
         }
         let text = self.text[open..self.at].trim_end_matches(is_padding);
-        Ok(Cell { text: text.into(), span: Span::new(open, open + text.len()), quoted: false })
+        Ok(untyped(text.into(), Span::new(open, open + text.len()), false))
     }
 }
 
-/// A comment starts with `#` or `//`, a space and some text. `#`, `#1` and `#f00` are data.
-pub(super) fn is_comment(line: &str, delimiter: u8) -> bool {
-    let start = line.trim_start_matches(' ');
-    let after =
-        start.strip_prefix("//").or_else(|| Some(start.strip_prefix('#')?.trim_start_matches('#')));
-    let first_cell = after.and_then(|rest| rest.split(char::from(delimiter)).next());
-    first_cell.is_some_and(|words| {
-        (words.starts_with(' ') && !words.trim().is_empty()) || words.starts_with("---")
-    })
+fn untyped(text: Cow<'_, str>, span: Span, quoted: bool) -> Cell<'_> {
+    Cell { text, span, quoted, kind: CellKind::Untyped }
 }
 
-/// A row's width without the empty cells that a spreadsheet may add at its end.
-pub(super) fn filled(row: &[Cell]) -> usize {
-    row.iter().rposition(|cell| cell.quoted || !cell.text.is_empty()).map_or(0, |last| last + 1)
+/// A comment starts with `#` or `//`, a space and some text. `#`, `#1` and `#f00` are data.
+fn is_comment(first_cell: &str) -> bool {
+    let start = first_cell.trim_start_matches(' ');
+    start
+        .strip_prefix("# ")
+        .or(start.strip_prefix("// "))
+        .is_some_and(|rest| !rest.trim().is_empty())
+}
+
+/// `## Bosses` or `#-----`.
+fn is_banner(first_cell: &str) -> bool {
+    let start = first_cell.trim_start_matches(' ');
+    let rest = start.strip_prefix("//").unwrap_or(start.trim_start_matches('#'));
+    rest != start && ((rest.starts_with(' ') && !rest.trim().is_empty()) || rest.starts_with("---"))
 }
 
 /// Spaces, and the invisible marks that pasting and joining files leave behind.
@@ -195,6 +196,7 @@ fn unguarded(text: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::table::Rows;
 
     fn read(source: &Source) -> Result<Vec<Vec<Cell<'_>>>, Diagnostic> {
         let (mut rows, mut row, mut all) = (Rows::new(source), Vec::new(), Vec::new());

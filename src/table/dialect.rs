@@ -6,7 +6,8 @@
 //! | TSV | Tab | Spreadsheets wrap cells in them, though IANA's definition has no quoting |
 //! | `.facts` | Tab | Are text, as in Soufflé |
 
-use super::delimited::{Cell, Dialect, Rows, filled, is_comment};
+use super::delimited::Dialect;
+use super::rows::{Cell, Rows, filled};
 use super::spelling::plain_number;
 use crate::term::Span;
 use crate::{Diagnostic, Source};
@@ -18,21 +19,18 @@ const DELIMITERS: [u8; 3] = *b"\t;,";
 const SAMPLE: usize = 50;
 
 const QUOTED_TABS: Dialect = Dialect { delimiter: b'\t', escapes: true, start: 0 };
-const BARE_TABS: Dialect = Dialect { escapes: false, ..QUOTED_TABS };
+/// Nothing is escaped, as in Soufflé.
+pub(super) const BARE_TABS: Dialect = Dialect { escapes: false, ..QUOTED_TABS };
 
 /// A dialect, and a warning if another is nearly as likely.
 pub(super) type Found = (Dialect, Option<Diagnostic>);
 
-impl<'s> Rows<'s> {
-    /// Starts at the top of a table whose delimiter is not known.
-    pub(crate) fn new(source: &'s Source) -> Self {
-        Self::with(source, of_csv(source).0)
-    }
-}
-
 /// The delimiter that a first line of `sep=;` names, or else the one that gives most rows the same
 /// number of cells.
 pub(super) fn of_csv(source: &Source) -> Found {
+    if source.cells().is_some() {
+        return (BARE_TABS, None);
+    }
     let first = source.text().split_inclusive('\n').next().unwrap_or_default();
     let named =
         first.trim_start_matches('"').strip_prefix("sep=").and_then(|rest| rest.bytes().next());
@@ -125,7 +123,7 @@ fn doubtful_quotes(source: &Source) -> Option<Diagnostic> {
     let (mut joins_rows, mut columns) = (None, Vec::<(Option<Span>, bool)>::new());
     Rows::with(source, QUOTED_TABS).scan(|row| {
         columns.resize(columns.len().max(row.len()), (None, false));
-        for (Cell { text, span, quoted }, (needless, has_bare)) in row.iter().zip(&mut columns) {
+        for (Cell { text, span, quoted, .. }, (needless, has_bare)) in row.iter().zip(&mut columns) {
             if *quoted && text.contains('\n') {
                 joins_rows.get_or_insert(*span);
             }
@@ -160,25 +158,4 @@ fn kept_quotes(source: &Source) -> Option<Diagnostic> {
     let warning =
         source.warning(first?, "these quotes are kept, as others in the file do not pair up");
     Some(warning.help("close every quote; if they are all text, name the file NAME.facts"))
-}
-
-/// Nothing is escaped. Soufflé has no comments either, so one that could be a row is pointed out.
-pub(super) fn of_facts(source: &Source) -> Found {
-    let (text, mut first) = (source.text(), Vec::new());
-    if !(text.contains('#') || text.contains("//")) {
-        return (BARE_TABS, None);
-    }
-    Rows::with(source, BARE_TABS).read(&mut first).ok();
-    let mut end = 0;
-    let skipped = text.split('\n').find_map(|line| {
-        let span = Span::new(end, end + line.len());
-        end += line.len() + 1;
-        let fits = || first.is_empty() || line.split('\t').count() == first.len();
-        (is_comment(line, b'\t') && fits()).then_some(span)
-    });
-    let doubt = skipped.map(|span| {
-        let warning = source.warning(span, "this line could be a row, but is skipped as a comment");
-        warning.help("remove it or, to keep it, quote its first cell in a file named NAME.tsv")
-    });
-    (BARE_TABS, doubt)
 }

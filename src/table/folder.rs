@@ -1,6 +1,6 @@
 //! Finds the tables in a folder.
 
-use super::relation::{Header, Table, name_and_format, share_identifiers};
+use super::relation::{Format, Header, Table, name_and_format, share_identifiers};
 use super::{Book, snake_case};
 use crate::{Diagnostic, Error, InputPath, Result, Source};
 use std::path::Path;
@@ -40,13 +40,14 @@ pub fn read_folder(folder: impl Into<InputPath>, header: Header) -> Result<Vec<T
 }
 
 fn tables_of(book: &Book, header: Header) -> Result<Vec<Table>> {
-    let header = if book.has_headers { Header::Present } else { header };
     let stem = Path::new(&book.place).file_stem().unwrap_or_default().to_string_lossy();
     let sheets = book.chosen.map_or(&book.sheets[..], |at| &book.sheets[at..=at]);
     let mut tables = Error::all(sheets.iter().map(|(name, source)| {
-        // A table takes its relation and its format from its source's name.
-        let name = if name.is_empty() { stem.to_string() } else { snake_case(name) };
-        Table::parse(Source::new(format!("{}/{name}.csv", book.place), source.text()), header)
+        // A name such as `📊` has no letters to keep.
+        let names = [snake_case(name), name.clone(), stem.to_string()];
+        let name = names.into_iter().find(|name| !name.is_empty()).unwrap_or_default();
+        let header = if source.has_header() { Header::Present } else { header };
+        Table::named(name, source.clone(), Format::Csv, header)
     }))?;
     share_identifiers(&mut tables);
     Ok(tables)

@@ -4,8 +4,8 @@
 //! such a spelling stay text. Alone, `07` is as likely a month, and is the number 7. `1.10` beside
 //! `1.1` may be a version or a price, so it stays a number and is pointed out.
 
-use super::delimited::{Cell, Rows};
-use crate::term::Span;
+use super::rows::{Cell, Rows};
+use crate::term::{CellKind, Span};
 use crate::{Diagnostic, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
@@ -45,6 +45,12 @@ fn odd(text: &str) -> Option<Odd> {
         Some(_) if !text.contains('.') => Some(Odd::Exponent),
         Some((_, after)) => (after.len() > 1 && after.ends_with('0')).then_some(Odd::Trailing),
     }
+}
+
+/// Whether text such as `007` or `1e5` would lose something as a number. The last zero of `1.10`
+/// counts only where it is not `among_numbers`.
+pub(crate) fn is_code(text: &str, among_numbers: bool) -> bool {
+    odd(text).is_some_and(|odd| odd != Odd::Trailing || !among_numbers)
 }
 
 /// How many characters follow the point, if there is one.
@@ -87,6 +93,15 @@ fn number(text: &str) -> Option<(bool, u64)> {
 
 /// Looks through the data rows of a table.
 pub(super) fn find(source: &Source, rows: Rows) -> Identifiers {
+    if source.cells().is_some() {
+        // The file says what is text. Delimited text beside it follows, so that the two join.
+        let mut texts = FxHashSet::default();
+        rows.scan(|row| {
+            let codes = row.iter().filter(|c| c.kind == CellKind::Text && is_code(&c.text, true));
+            texts.extend(codes.map(|cell| cell.text.to_string()));
+        });
+        return Identifiers { texts: texts.into(), ..Identifiers::default() };
+    }
     if may_hold_pair(source.text()) { search(source, rows) } else { Identifiers::default() }
 }
 
@@ -129,8 +144,7 @@ fn search(source: &Source, rows: Rows) -> Identifiers {
     if pairs.iter().flatten().any(|pair| pair.2) {
         rows.scan(|row| {
             let names = row.iter().zip(&pairs).filter(|(_, pair)| matches!(pair, Some((.., true))));
-            let kept =
-                names.filter(|(cell, _)| odd(&cell.text).is_some_and(|o| o != Odd::Trailing));
+            let kept = names.filter(|(cell, _)| is_code(&cell.text, true));
             texts.extend(kept.map(|(cell, _)| cell.text.to_string()));
         });
     }
@@ -176,7 +190,9 @@ pub(super) fn twins(tables: &[(&Source, Rows, &Identifiers)]) -> Vec<Vec<(usize,
     let mut found: Vec<Vec<(usize, Diagnostic)>> = vec![Vec::new(); tables.len()];
     for (other, rows, own) in tables.iter().filter(|_| !wanted.is_empty()) {
         rows.clone().scan(|row| {
-            for cell in row.iter().filter(|cell| !own.texts.contains(&*cell.text)) {
+            let is_text =
+                |cell: &Cell| cell.kind == CellKind::Text || own.texts.contains(&*cell.text);
+            for cell in row.iter().filter(|cell| !is_text(cell)) {
                 let same = cell.text.parse().ok().and_then(|int| wanted.get(&int));
                 for &(table, column, span, text) in same.into_iter().flatten() {
                     if text != cell.text && found[table].iter().all(|told| told.0 != column) {

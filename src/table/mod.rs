@@ -28,15 +28,18 @@ mod heading;
 mod identifiers;
 mod numbers;
 mod relation;
+mod rows;
 mod spelling;
 
 pub use folder::read_folder;
 pub use relation::{Header, Table};
 
-pub(crate) use book::Book;
-pub(crate) use delimited::{Rows, looks_like_formula};
-pub(crate) use heading::snake_case;
+pub(crate) use book::{Book, Lists};
+pub(crate) use delimited::looks_like_formula;
+pub(crate) use heading::{join_headings, snake_case};
+pub(crate) use identifiers::is_code;
 pub(crate) use relation::share_identifiers;
+pub(crate) use rows::{Cell, Rows};
 pub(crate) use spelling::{is_ambiguous, number, plain_number};
 
 pub(crate) use relation::Row;

@@ -1,12 +1,12 @@
 //! Decides which cells of a relation's table are numbers.
 //!
 //! A column may hold any symbol, so `1/2` or `2x` is never guessed to be a number. A spelling
-//! that was probably meant as one is reported instead.
+//! that was probably meant as one is reported instead. A typed cell is what its file says.
 
-use super::delimited::Cell;
-use super::identifiers::Identifiers;
+use super::identifiers::{Identifiers, is_code};
+use super::rows::Cell;
 use super::spelling::{is_ambiguous, plain_number};
-use crate::term::Span;
+use crate::term::{CellKind, Span};
 use crate::{Diagnostic, Source, Value};
 
 /// Reads the cells of one table, and remembers the first of each doubtful kind.
@@ -18,6 +18,8 @@ pub(super) struct Numbers<'a> {
     /// For a point and for a comma: whether a number had it, and one that may be in thousands.
     marks: [(bool, Option<Span>); 2],
     left_as_text: Option<Span>,
+    /// A cell that its file calls text, though it spells a number plainly.
+    saved_as_text: Option<Span>,
     columns: Vec<Column>,
 }
 
@@ -48,6 +50,7 @@ impl<'a> Numbers<'a> {
             decimal_comma,
             marks: Default::default(),
             left_as_text: None,
+            saved_as_text: None,
             columns,
         }
     }
@@ -60,10 +63,19 @@ impl<'a> Numbers<'a> {
     /// The number in a cell of this column, unless it is a symbol.
     pub fn read(&mut self, column: usize, cell: &Cell) -> Option<Value> {
         self.columns[column].is_read = true;
-        if !self.identifiers.texts.is_empty() && self.identifiers.texts.contains(&*cell.text) {
-            return None;
-        }
-        let number = self.parse(cell);
+        let texts = &self.identifiers.texts;
+        let number = match cell.kind {
+            CellKind::Untyped if !texts.is_empty() && texts.contains(&*cell.text) => return None,
+            CellKind::Int(int) => Some(int.into()),
+            CellKind::Float(float) => Some(float.into()),
+            CellKind::Text if !self.columns[column].is_declared => {
+                if self.parse(cell).is_some() && !is_code(&cell.text, false) {
+                    self.saved_as_text.get_or_insert(cell.span);
+                }
+                None
+            }
+            _ => self.parse(cell),
+        };
         let column = &mut self.columns[column];
         if let Some(number) = number.as_ref().and_then(Value::as_number) {
             column.numbers += 1;
@@ -103,17 +115,17 @@ impl<'a> Numbers<'a> {
     }
 
     /// A warning if the last row, which starts with this cell, adds up the others.
-    pub fn total(&self, first: Span) -> Option<Diagnostic> {
-        let label = self.source.slice(first).to_lowercase();
-        let is_label =
-            ["total", "totals", "grand total", "sum"].contains(&label.trim_matches(['"', ':']));
+    pub fn total(&self, first: &Cell) -> Option<Diagnostic> {
+        let label = first.text.to_lowercase();
+        let is_label = ["total", "totals", "grand total", "sum"].contains(&label.trim_matches(':'));
         let adds_up = |column: &Column| {
             column.numbers > 2 && (column.latest - column.above).abs() < 1e-6 * column.above.abs()
         };
         (is_label && self.columns.iter().any(adds_up)).then(|| {
-            let warning =
-                self.source.warning(first, "this row adds up the others, but is read as a fact");
-            warning.help("remove it, or put `# ` before it")
+            let warning = self
+                .source
+                .warning(first.span, "this row adds up the others, but is read as a fact");
+            warning.help("remove it")
         })
     }
 
@@ -130,6 +142,11 @@ impl<'a> Numbers<'a> {
                 self.source.warning(span, "this cell, and any like it, is read as a symbol");
             warning.help("for a number, write `1200` or `0.5`")
         });
+        let text = text.or(self.saved_as_text.map(|span| {
+            let message = "this cell is saved as text, so it and any like it is read as a symbol";
+            let fix = "save it as a number, or declare its column with `:- relation`";
+            self.source.warning(span, message).help(fix)
+        }));
         let mut strays = self.columns.iter().filter(|column| column.numbers > column.symbols);
         let stray = strays.find_map(|column| column.first_symbol).filter(|_| text.is_none());
         let stray = stray.map(|span| {
@@ -158,7 +175,7 @@ mod tests {
     #[test]
     fn only_plain_numbers_are_numbers() {
         let read = |text: &str, comma| {
-            let cell = Cell { text: text.into(), span: Span::default(), quoted: false };
+            let cell = Cell { text: text.into(), ..Cell::default() };
             Numbers::new(&text.into(), &Identifiers::default(), comma, 1)
                 .read(0, &cell)
                 .map(|number| number.to_string())

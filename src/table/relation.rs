@@ -2,10 +2,12 @@
 //!
 //! Rows stream from the file's text, and nothing is kept for a row on the way.
 
-use super::delimited::{Cell, Dialect, Rows, filled};
-use super::dialect;
+use super::delimited::Dialect;
 use super::identifiers::{self, Identifiers};
 use super::numbers::Numbers;
+use super::rows::{Cell, Rows, filled};
+use super::{dialect, join_headings};
+use crate::term::CellKind;
 use crate::{Diagnostic, Error, Result, Source, Value};
 use rustc_hash::FxHashSet;
 use std::path::Path;
@@ -83,12 +85,21 @@ impl Table {
             let error = Diagnostic::error(format!("`{}` is not a table's name", source.name()));
             return Err(error.help("name it NAME.tsv, NAME.facts or NAME.csv").into());
         };
+        Self::named(name.to_owned(), source, format, header)
+    }
+
+    pub(super) fn named(
+        name: String,
+        source: Source,
+        format: Format,
+        header: Header,
+    ) -> Result<Self> {
         let (dialect, doubt) = match format {
             Format::Csv => dialect::of_csv(&source),
             Format::Tsv => dialect::of_tsv(&source),
-            Format::Facts => dialect::of_facts(&source),
+            Format::Facts => (dialect::BARE_TABS, None),
         };
-        let (name, identifiers, names) = (name.to_owned(), Identifiers::default(), Vec::new());
+        let (identifiers, names) = (Identifiers::default(), Vec::new());
         let mut table = Self {
             name,
             source,
@@ -105,10 +116,21 @@ impl Table {
         for _ in 0..=titles {
             rows.read(&mut first)?;
         }
-        let arity = table.width(&first);
+        let mut arity = table.width(&first);
         if header == Header::Present {
-            let names = first.iter().take(arity.unwrap_or(0)).map(|cell| cell.text.to_string());
-            (table.header, table.skipped) = (names.collect(), titles + 1);
+            let (mut lower, mut below) = (Vec::new(), Vec::new());
+            let is_read = rows.read(&mut lower).and_then(|_| rows.read(&mut below)).is_ok();
+            let texts =
+                [&first, &lower, &below].map(|row| Vec::from_iter(row.iter().map(|c| &*c.text)));
+            let joined = join_headings(texts.each_ref().map(Vec::as_slice), |_| false);
+            let joined = joined.filter(|_| is_read && !table.source.has_header());
+            arity =
+                arity.map(|arity| if joined.is_some() { arity.max(filled(&lower)) } else { arity });
+            let skipped = titles + 1 + usize::from(joined.is_some());
+            let mut names =
+                joined.unwrap_or_else(|| texts[0].iter().map(|&text| text.into()).collect());
+            names.truncate(arity.unwrap_or(0));
+            (table.header, table.skipped) = (names, skipped);
         }
         let identifiers = identifiers::find(&table.source, table.data()?);
         Ok(Self { arity, identifiers, ..table })
@@ -187,26 +209,33 @@ impl Table {
         &self,
         mut take: impl FnMut(&mut Row) -> Result<()>,
     ) -> Result<Vec<Diagnostic>> {
-        let Some(arity) = self.arity else { return Ok(self.doubt.iter().cloned().collect()) };
         let (mut rows, mut row, mut mistakes) = (self.data()?, Vec::new(), Vec::new());
+        let (arity, is_typed) = (self.arity.unwrap_or(0), self.source.cells().is_some());
         let mut numbers =
             Numbers::new(&self.source, &self.identifiers, rows.delimiter() == b';', arity);
         let mut last = None;
+        let is_error = |cell: &&Cell| cell.kind == CellKind::Error;
         while mistakes.len() < MOST_MISTAKES {
             match rows.read(&mut row) {
                 Ok(false) => break,
                 Ok(true) if row.len() < arity || filled(&row) > arity => {
                     mistakes.push(self.ragged(&row, arity));
                 }
+                Ok(true) if is_typed && let Some(cell) = row.iter().find(is_error) => {
+                    let message = format!("this cell holds the error `{}`", cell.text);
+                    mistakes
+                        .push(self.source.error(cell.span, message).help("mend it or clear it"));
+                }
                 Ok(true) => {
-                    last = Some(row[0].span);
                     take(&mut Row { cells: &row[..arity], numbers: &mut numbers })?;
+                    last = Some(std::mem::take(&mut row[0]));
                 }
                 Err(mistake) => mistakes.push(mistake),
             }
         }
         mistakes.extend(self.doubt.clone());
-        mistakes.extend(last.and_then(|first| numbers.total(first)));
+        mistakes.extend(rows.doubtful_comment(self.arity));
+        mistakes.extend(last.and_then(|first| numbers.total(&first)));
         mistakes.extend(numbers.doubts());
         Error::check(mistakes)
     }

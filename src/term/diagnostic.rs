@@ -1,6 +1,6 @@
 //! The one error type, and how a mistake is shown to the person who made it.
 
-use super::{Source, Span};
+use super::{Source, Span, cell_name};
 use std::fmt::{self, Display};
 
 /// The result of anything that can meet bad input or a limit.
@@ -70,6 +70,12 @@ impl Diagnostic {
         self
     }
 
+    /// Puts words before the cause.
+    pub(crate) fn after(mut self, words: &str) -> Self {
+        self.0.message.insert_str(0, words);
+        self
+    }
+
     /// Adds a fix.
     pub(crate) fn help(mut self, text: impl Into<String>) -> Self {
         self.0.notes.push(("help", text.into()));
@@ -104,11 +110,12 @@ impl Diagnostic {
         self.0.kind.is_none()
     }
 
-    /// The file's name, the line and the column, counted from 1.
+    /// The file's name, the line and the column, counted from 1. In a workbook these are
+    /// `FILE#SHEET` and the row and column of a cell.
     pub fn place(&self) -> Option<(&str, usize, usize)> {
         let (source, span) = self.0.place.as_ref()?;
         let (line, column) = source.position(*span);
-        Some((source.name(), line, column))
+        Some((source.file(), line, column))
     }
 
     /// A key that sorts diagnostics into reading order.
@@ -136,13 +143,18 @@ impl fmt::Debug for Diagnostic {
     }
 }
 
-/// Shows the line of a span, with carets under the span.
+/// Shows the line of a span, with carets under the span; or in a sheet, its cell.
 fn excerpt(f: &mut fmt::Formatter<'_>, source: &Source, span: Span) -> fmt::Result {
+    let visible = |c: char| if c.is_control() { ' ' } else { c };
+    if let Some((place, text)) = source.cell_at(span) {
+        let cut = |(at, c)| if at == CONTEXT { '…' } else { visible(c) };
+        let text: String = text.chars().take(CONTEXT + 1).enumerate().map(cut).collect();
+        return write!(f, "\n  {}", format!("{} | {text}", cell_name(place)).trim_end());
+    }
     let (number, line) = source.line_at(span.start);
     if source.slice(line).trim().is_empty() {
         return Ok(());
     }
-    let visible = |c: char| if c.is_control() { ' ' } else { c };
     let before = source.slice(Span { start: line.start, end: span.start });
     let mut before: Vec<char> = before.chars().rev().take(CONTEXT + 1).map(visible).collect();
     let rest = source.slice(Span { start: span.start, end: line.end });

@@ -3,6 +3,7 @@
 //! All text comes in through [`Source`], all rules and rooms through [`read`], and all bad
 //! input leaves as an [`Error`]. Nothing here knows what a fact or a rule means.
 
+mod cells;
 mod diagnostic;
 mod encoding;
 mod lexer;
@@ -19,6 +20,7 @@ mod value;
 #[expect(clippy::disallowed_types, reason = "natively the two are one type")]
 pub(crate) type Instant = web_time::Instant;
 
+pub(crate) use cells::{CellKind, Cells, Layout, cell_name};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Result};
 pub use encoding::{Encoding, InputPath};
 pub(crate) use reader::{PlainFacts, Scalar, read, read_goal, read_sparing};

@@ -3,7 +3,7 @@
 //! Invariant: the text is UTF-8 with `\n` line ends and no byte-order mark, however it was saved.
 
 use super::encoding::{Encoding, InputPath, Misfit};
-use super::{Diagnostic, Error, Result};
+use super::{Cells, Diagnostic, Error, Layout, Result};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -40,7 +40,9 @@ pub struct Source(Arc<Inner>);
 
 struct Inner {
     name: String,
-    text: String,
+    text: Arc<String>,
+    /// The table that this is, where it is one of a workbook or of JSON.
+    cells: Option<Cells>,
     line_starts: OnceLock<Vec<u32>>,
     /// How many lines came before this text, where it is a part of a longer one.
     lines_before: usize,
@@ -63,24 +65,33 @@ impl Source {
         }
         Self(Arc::new(Inner {
             name: name.into(),
-            text,
+            text: text.into(),
+            cells: None,
             line_starts: OnceLock::new(),
             lines_before: 0,
             encoding: Encoding::default(),
         }))
     }
 
+    /// Another source of the same text.
+    fn view(&self, name: String, cells: Option<Cells>, lines_before: usize) -> Self {
+        let (text, line_starts, encoding) = (self.0.text.clone(), OnceLock::new(), self.0.encoding);
+        Self(Arc::new(Inner { name, text, cells, line_starts, lines_before, encoding }))
+    }
+
+    /// A table in this text, under a name of its own.
+    pub(crate) fn with_cells(&self, name: String, cells: Cells) -> Self {
+        self.view(name, Some(cells), 0)
+    }
+
+    pub(crate) fn cells(&self) -> Option<&Cells> {
+        self.0.cells.as_ref()
+    }
+
     /// The same text, whose first line has this number.
     #[cfg(feature = "cli")]
     pub(crate) fn starting_at_line(self, number: usize) -> Self {
-        let (name, text) = (self.name().to_owned(), self.text().to_owned());
-        Self(Arc::new(Inner {
-            name,
-            text,
-            line_starts: OnceLock::new(),
-            lines_before: number - 1,
-            encoding: self.0.encoding,
-        }))
+        self.view(self.name().to_owned(), None, number - 1)
     }
 
     /// Reads and decodes a file of at most 1 GiB.
@@ -190,11 +201,34 @@ impl Source {
 
     /// Where a span starts, as `FILE:LINE`.
     pub(crate) fn place(&self, span: Span) -> String {
-        format!("{}:{}", self.name(), self.line_at(span.start).0)
+        let line =
+            self.cell_at(span).map_or(self.line_at(span.start).0, |(at, _)| at.0 as usize + 1);
+        format!("{}:{line}", self.file())
+    }
+
+    /// Whether this is a table whose first row is known to be its whole header.
+    pub(crate) fn has_header(&self) -> bool {
+        self.cells().is_some_and(|cells| matches!(cells.layout, Layout::Text(_)))
+    }
+
+    /// The name of what has the lines: a table in JSON shares those of its file.
+    pub(crate) fn file(&self) -> &str {
+        match self.cells().map(|cells| &cells.layout) {
+            Some(Layout::Text(file)) => file,
+            _ => self.name(),
+        }
+    }
+
+    /// In a sheet, the row and column at which a span starts, from 0, and the text there.
+    pub(crate) fn cell_at(&self, span: Span) -> Option<((u32, u32), &str)> {
+        self.cells()?.in_sheet(span)
     }
 
     /// The line and column, both from 1, at which a span starts. Columns count characters.
     pub(crate) fn position(&self, span: Span) -> (usize, usize) {
+        if let Some(((row, column), _)) = self.cell_at(span) {
+            return (row as usize + 1, column as usize + 1);
+        }
         let (number, line) = self.line_at(span.start);
         (number, self.slice(Span { start: line.start, end: span.start }).chars().count() + 1)
     }

@@ -88,14 +88,14 @@ pub(super) fn read<'s>(source: &'s Source, problems: &mut Problems) -> Result<Ch
 
 /// Whether this looks like a chart, whatever its file is called.
 pub(super) fn recognises(source: &Source) -> bool {
-    let rows = sheet::rows(source).unwrap_or_default();
+    let rows = sheet::glance(source);
     Corner::by_names(&rows)
         .is_some_and(|at| at.shared >= 2 && at.shared + 1 >= rows[at.top].filled().count())
 }
 
 /// Whether this may be a chart with slips in it: half of its header's names stand down a column.
 pub(super) fn resembles(source: &Source) -> bool {
-    let rows = sheet::rows(source).unwrap_or_default();
+    let rows = sheet::glance(source);
     Corner::by_names(&rows).is_some_and(|at| 2 * at.shared + 1 >= rows[at.top].filled().count())
 }
 

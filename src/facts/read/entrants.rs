@@ -1,12 +1,13 @@
 //! Reads any table of entrants: finds its names, and keeps each other column as numbers and text.
 
 use super::forms::Forms;
+use super::repeats;
 use super::sheet::{self, MOST_TITLE_ROWS, Row, Sheet, is_nothing};
 use super::spreadsheet::{FORM, NAME};
 use crate::facts::columns::{Column, MAX_COLUMNS, name_apart, number_cell};
 use crate::facts::draft::Name;
 use crate::facts::problems::{LeftOut, Problems};
-use crate::term::Span;
+use crate::term::{CellKind, Span};
 use crate::{Diagnostic, Result, Source, Value, table};
 
 /// Headings of the names in games that have no species.
@@ -23,26 +24,20 @@ const OTHER_NAMES: &[&str] = &[
     "weapon",
 ];
 
+/// Headings of what a row is called where it has no name.
+const LABELS: [&str; 5] = ["title", "label", "id", "slug", "key"];
+
 /// A table with a row for each entrant, and the column of their names.
 pub(super) fn sheet<'s>(source: &'s Source, problems: &mut Problems) -> Result<(Sheet<'s>, usize)> {
-    let rows = sheet::rows(source)?;
-    let Some(top) = header(&rows) else {
+    let rows = sheet::headed_rows(source, problems)?;
+    let top = if source.has_header() && !rows.is_empty() { Some(0) } else { header(&rows) };
+    let Some(top) = top else {
         let message = "expected a table with a header, and a column of names";
         return Err(source.error(Span::default(), message).into());
     };
     let mut sheet = Sheet::below(rows, top);
     sheet.check_widths(problems);
-    let known = |field| sheet.columns(field).first().copied();
-    let is_text = |column: usize| {
-        let mut cells = sheet.rows.iter().map(|row| row.text(column));
-        cells.any(|cell| !cell.is_empty() && table::number(cell).is_none())
-    };
-    let name = known(NAME)
-        .or_else(|| {
-            sheet.keys.iter().position(|key| key.ends_with("name") && !FORM.contains(&&**key))
-        })
-        .or_else(|| known(OTHER_NAMES).filter(|&column| column == 0 || !is_text(0)))
-        .or_else(|| (0..sheet.keys.len()).find(|&column| is_text(column)));
+    let name = name_column(&sheet);
     let no_names = || sheet.header.0[0].error("the header has no `name` column");
     let name = name.ok_or_else(no_names)?;
     sheet.column(NAME, problems);
@@ -57,10 +52,44 @@ pub(super) fn sheet<'s>(source: &'s Source, problems: &mut Problems) -> Result<(
         }
         !is_remark
     });
-    if let Some(&form) = sheet.columns(FORM).first() {
-        Forms::rename(&mut sheet.rows, name, form);
-    }
+    settle_names(&mut sheet, name, problems);
     Ok((sheet, name))
+}
+
+fn name_column(sheet: &Sheet) -> Option<usize> {
+    let known = |field| sheet.columns(field).first().copied();
+    let is_text = |&column: &usize| {
+        let mut cells = sheet.rows.iter().map(|row| row.text(column));
+        cells.any(|cell| !cell.is_empty() && table::number(cell).is_none())
+    };
+    let columns = || 0..sheet.keys.len();
+    let says_name =
+        |&at: &usize| sheet.keys[at].ends_with("name") && !FORM.contains(&&*sheet.keys[at]);
+    // `weapon.name` names a part of the row, so the row's own text comes first.
+    let is_part = |&at: &usize| sheet.header.text(at).to_lowercase().ends_with(".name");
+    let is_distinct = |&at: &usize| {
+        let mut seen = rustc_hash::FxHashSet::default();
+        sheet.rows.iter().all(|row| !row.text(at).is_empty() && seen.insert(row.text(at)))
+    };
+    let own_text = || {
+        let labels =
+            LABELS.iter().filter_map(|label| sheet.keys.iter().position(|key| key == label));
+        labels.chain(columns()).find(|at| !is_part(at) && is_text(at) && is_distinct(at))
+    };
+    known(NAME)
+        .or_else(|| columns().filter(says_name).find(|at| !is_part(at)))
+        .or_else(|| columns().find(is_part).map(|part| own_text().unwrap_or(part)))
+        .or_else(|| known(OTHER_NAMES).filter(|&column| column == 0 || !is_text(&0)))
+        .or_else(|| columns().find(is_text))
+}
+
+/// Gives each row a name of its own, where its form or another column tells it from the others.
+pub(super) fn settle_names(sheet: &mut Sheet, name: usize, problems: &mut Problems) -> Forms {
+    sheet::refuse_errors(sheet.rows.iter().map(|row| row.get(name)), problems);
+    let form = sheet.columns(FORM).first().copied();
+    let forms = form.map_or_else(Forms::default, |form| Forms::rename(&mut sheet.rows, name, form));
+    repeats::tell_apart(sheet, name, problems);
+    forms
 }
 
 /// Whether a row holds totals or units. `Max` and `Min` may well be fighters.
@@ -113,23 +142,8 @@ pub(super) fn columns(
     let marks = Marks::of(source, sheet);
     let (mut columns, mut doubts) = (Vec::new(), Vec::new());
     for at in (0..sheet.keys.len().min(MAX_COLUMNS)).filter(|at| !skipped.contains(at)) {
-        let (mut doubt, texts) = (None, || sheet.rows.iter().map(|row| row.text(at)));
-        // `None` may be a class of armour, but among numbers it is a blank.
-        let has_numbers = texts().any(is_number);
-        let cells = sheet.rows.iter().map(|row| match row.text(at) {
-            text if is_nothing(text) && (has_numbers || !text.contains(char::is_alphabetic)) => {
-                None
-            }
-            text => Some(match marks.read(text) {
-                Ok(Some(number)) => number_cell(number),
-                Ok(None) => Value::from(text),
-                Err(()) => {
-                    doubt.get_or_insert_with(|| unclear(&row.get(at)));
-                    Value::from(text)
-                }
-            }),
-        });
-        let column = Column::new(sheet.header.text(at), cells.collect());
+        let (cells, doubt) = cells(&sheet.rows, at, &marks);
+        let column = Column::new(sheet.header.text(at), cells);
         if !column.heading.is_empty() || column.cells.iter().any(Option::is_some) {
             columns.push(column);
         }
@@ -137,6 +151,40 @@ pub(super) fn columns(
     }
     name_apart(&mut columns);
     (columns, doubts)
+}
+
+/// The values of one column, and a warning for the first that is doubtful.
+fn cells(rows: &[Row], at: usize, marks: &Marks) -> (Vec<Option<Value>>, Option<Diagnostic>) {
+    let all = || rows.iter().filter_map(|row| row.0.get(at));
+    let has_typed_numbers = all().any(|cell| cell.kind.number().is_some());
+    // `None` may be a class of armour, but among numbers it is a blank.
+    let has_numbers = has_typed_numbers || all().any(|cell| is_number(&cell.value));
+    // Numbers are often saved as text by mistake, but not those such as `007`.
+    let has_codes = all()
+        .any(|cell| cell.kind == CellKind::Text && table::is_code(&cell.value, has_typed_numbers));
+    let mut doubt = None;
+    let mut value = |cell: &Name| match (cell.kind, &*cell.value) {
+        (CellKind::Int(int), _) => Some(Value::Int(int)),
+        (CellKind::Float(float), _) => Some(number_cell(float)),
+        (CellKind::Error, text) => {
+            let message = format!("this cell holds the error `{text}`, and is read as blank");
+            doubt.get_or_insert_with(|| cell.warning(message));
+            None
+        }
+        (_, text) if is_nothing(text) && (has_numbers || !text.contains(char::is_alphabetic)) => {
+            None
+        }
+        (CellKind::Text, text) if has_codes => Some(Value::from(text)),
+        (_, text) => Some(match marks.read(text) {
+            Ok(Some(number)) => number_cell(number),
+            Ok(None) => Value::from(text),
+            Err(()) => {
+                doubt.get_or_insert_with(|| unclear(cell));
+                Value::from(text)
+            }
+        }),
+    };
+    (rows.iter().map(|row| value(row.0.get(at)?)).collect(), doubt)
 }
 
 fn unclear(cell: &Name) -> Diagnostic {
@@ -154,7 +202,9 @@ struct Marks {
 
 impl Marks {
     fn of(source: &Source, sheet: &Sheet) -> Self {
-        let cells = sheet.rows.iter().flat_map(Row::filled).map(|cell| &*cell.value);
+        let typed_in =
+            sheet.rows.iter().flat_map(Row::filled).filter(|cell| cell.kind.number().is_none());
+        let cells = typed_in.map(|cell| &*cell.value);
         let clear = cells.filter(|text| {
             text.matches([',', '.']).count() == 1 && !table::is_ambiguous(text) && is_number(text)
         });

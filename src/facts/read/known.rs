@@ -42,7 +42,11 @@ impl Known {
         match &*cell.value {
             text if self.has(text) => vec![cell],
             text if is_nothing(text) => Vec::new(),
-            _ => items(&cell),
+            _ => {
+                let says_something =
+                    |item: &Name| self.has(&item.value) || !is_nothing(&item.value);
+                items(&cell).into_iter().filter(says_something).collect()
+            }
         }
     }
 }

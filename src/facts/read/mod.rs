@@ -10,6 +10,7 @@ mod known;
 mod optional;
 mod pokeapi;
 mod prolog;
+mod repeats;
 mod ron;
 mod ron_columns;
 mod sheet;
@@ -52,6 +53,7 @@ impl Kind {
             first.is_some_and(|line| signs.iter().any(|sign| line.starts_with(sign)))
         };
         match Path::new(&name).extension().and_then(|extension| extension.to_str()) {
+            _ if source.cells().is_some() => Self::Table,
             Some("ron") => Self::Ron,
             Some("pl" | "pro" | "prolog" | "dl") => Self::Prolog,
             Some("csv" | "tsv") => Self::Table,
@@ -83,8 +85,8 @@ pub(super) fn open(input: &InputPath) -> Result<Opened> {
         let inner = INNER_FOLDERS.iter().map(|inner| path.join(inner)).find(|inner| inner.is_dir());
         return open_folder(&Folder::list(inner.as_deref().unwrap_or(path), *encoding)?);
     }
-    if let Some(book) = table::Book::read(input)? {
-        return match book.is_one_table() {
+    if let Some(book) = table::Book::read_with(input, table::Lists::Spread)? {
+        return match book.is_one_table() && book.hidden.is_empty() {
             true => Ok(Opened::Table(input.clone(), book.only_sheet()?)),
             false => Sheets::of_book(book).map(Opened::Sheets),
         };
@@ -160,6 +162,9 @@ impl Opened {
             Self::Text(_) | Self::Facts(_) => return facts.map(Roster::from),
         };
         let mut problems = Problems::default();
+        if let (Self::Sheets(sheets), Err(_)) = (self, &facts) {
+            sheets.warn_of_hidden(&mut problems);
+        }
         let (sheet, name) = match &facts {
             Ok(_) => spreadsheet::species_sheet(source, &mut Problems::default())
                 .map(|(sheet, [name, ..], ..)| (sheet, name))?,

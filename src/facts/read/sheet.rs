@@ -1,10 +1,12 @@
 //! A table with a header: finds that row below any title, and columns by any of their names.
 
+use super::spreadsheet::{fight_stat, is_type};
 use crate::facts::draft::{At, Name, Number};
 use crate::facts::problems::Problems;
 use crate::table;
-use crate::term::Span;
+use crate::term::{CellKind, Span};
 use crate::{Diagnostic, Result, Source};
+use std::collections::BTreeSet;
 
 /// The headers that a column may have, best first, as [`key`] spells them.
 pub(super) type Field = &'static [&'static str];
@@ -32,15 +34,62 @@ impl<'s> Row<'s> {
 
 /// Every row of a table. Spaces around a name mean nothing, even inside quotes.
 pub(super) fn rows(source: &Source) -> Result<Vec<Row<'_>>> {
-    let (mut reader, mut cells, mut rows) = (table::Rows::new(source), Vec::new(), Vec::new());
-    while reader.read(&mut cells)? {
-        let row = Row(cells
-            .drain(..)
-            .map(|cell| At::new(cell.text, source, cell.span).trimmed())
-            .collect());
+    collect(source, &mut table::Rows::new(source), table::Rows::read)
+}
+
+/// The rows of a table whose kind is not known yet; none if it cannot be read.
+pub(super) fn glance(source: &Source) -> Vec<Row<'_>> {
+    collect(source, &mut table::Rows::new(source), table::Rows::glance).unwrap_or_default()
+}
+
+fn collect<'s>(
+    source: &'s Source,
+    reader: &mut table::Rows<'s>,
+    read: fn(&mut table::Rows<'s>, &mut Vec<table::Cell<'s>>) -> Result<bool, Diagnostic>,
+) -> Result<Vec<Row<'s>>> {
+    let (mut cells, mut rows) = (Vec::new(), Vec::new());
+    while read(reader, &mut cells)? {
+        let name = |cell: table::Cell<'s>| {
+            let mut name = At::new(cell.text, source, cell.span).trimmed();
+            name.kind = cell.kind;
+            name
+        };
+        let row = Row(cells.drain(..).map(name).collect());
         if row.filled().next().is_some() {
             rows.push(row);
         }
+    }
+    Ok(rows)
+}
+
+/// The rows of a table that has a header, of which two rows become one.
+pub(super) fn headed_rows<'s>(source: &'s Source, problems: &mut Problems) -> Result<Vec<Row<'s>>> {
+    let mut reader = table::Rows::new(source);
+    let mut rows = collect(source, &mut reader, table::Rows::read)?;
+    let width = |row: &Row| row.0.iter().rposition(|cell| !cell.value.is_empty()).map(|at| at + 1);
+    // A row may stop short of the others, but a comment of one cell is a note.
+    let widths: BTreeSet<_> = rows.iter().filter_map(width).filter(|&width| width > 1).collect();
+    if let Some(doubt) = widths.into_iter().find_map(|width| reader.doubtful_comment(Some(width))) {
+        problems.warn(doubt);
+    }
+    let is_data = |row: &Row| {
+        row.filled().count() > 2 && row.filled().any(|cell| table::number(&cell.value).is_some())
+    };
+    let above_data = rows.windows(3).take(MOST_TITLE_ROWS).take_while(|rows| !is_data(&rows[0]));
+    let joined =
+        above_data.enumerate().filter(|_| !source.has_header()).find_map(|(top, three)| {
+            let texts =
+                [0, 1, 2].map(|at| Vec::from_iter(three[at].0.iter().map(|cell| &*cell.value)));
+            let is_known = |heading: &str| fight_stat(heading).is_some() || is_type(heading);
+            Some((top, table::join_headings(texts.each_ref().map(Vec::as_slice), is_known)?))
+        });
+    if let Some((top, headings)) = joined {
+        let upper = rows.remove(top);
+        let heading = |(at, text): (usize, String)| {
+            let row = if rows[top].text(at).is_empty() { &upper } else { &rows[top] };
+            row.get(at).with(text.into())
+        };
+        rows[top] = Row(headings.into_iter().enumerate().map(heading).collect());
     }
     Ok(rows)
 }
@@ -64,7 +113,7 @@ impl<'s> Sheet<'s> {
         fields: [Field; N],
         problems: &mut Problems,
     ) -> Result<(Self, [usize; N])> {
-        let rows = rows(source)?;
+        let rows = headed_rows(source, problems)?;
         let scores = rows.iter().take(MOST_TITLE_ROWS).map(|row| matches(&keys_of(row), &fields));
         let Some((top, 1..)) = scores.enumerate().rev().max_by_key(|&(_, score)| score) else {
             let wanted = fields.map(|field| field[0]).join("`, `");
@@ -140,7 +189,7 @@ fn matches(keys: &[String], fields: &[Field]) -> usize {
 pub(super) fn has_header(source: &Source, fields: &[Field]) -> bool {
     let (mut reader, mut cells) = (table::Rows::new(source), Vec::new());
     let mut next_keys = || {
-        let more = reader.read(&mut cells).ok()?;
+        let more = reader.glance(&mut cells).ok()?;
         more.then(|| cells.iter().map(|cell| key(&cell.text)).collect::<Vec<_>>())
     };
     let mut top = std::iter::from_fn(&mut next_keys).take(MOST_TITLE_ROWS);
@@ -149,6 +198,9 @@ pub(super) fn has_header(source: &Source, fields: &[Field]) -> bool {
 
 /// The stat or level in a cell. `what` names it if there is none.
 pub(super) fn whole<'s>(cell: &Name<'s>, what: &str, problems: &mut Problems) -> Number<'s> {
+    if let Some(number) = cell.kind.number() {
+        return cell.with(number);
+    }
     let text = &*cell.value;
     problems.add(match table::number(text) {
         _ if text.is_empty() => cell.error(format!("{what} is missing")),
@@ -159,6 +211,13 @@ pub(super) fn whole<'s>(cell: &Name<'s>, what: &str, problems: &mut Problems) ->
         _ => cell.error(format!("expected a number for {what}, not `{text}`")),
     });
     cell.with(1.0)
+}
+
+/// An error for each of these cells that holds a spreadsheet's error.
+pub(super) fn refuse_errors<'a>(cells: impl Iterator<Item = Name<'a>>, problems: &mut Problems) {
+    for cell in cells.filter(|cell| cell.kind == CellKind::Error) {
+        problems.add(cell.error(format!("this cell holds the error `{}`", cell.value)));
+    }
 }
 
 /// The items of a cell such as `fire/flying` or `[fire, flying]`.

@@ -16,6 +16,8 @@ pub(in crate::facts) struct Sheets {
     tables: Vec<Table>,
     /// The tables with no role in the bundled fight, by name.
     others: Vec<(String, Source)>,
+    /// Hidden sheets that would have had a part in the game.
+    hidden: Vec<(Role, String)>,
 }
 
 impl Sheets {
@@ -28,7 +30,7 @@ impl Sheets {
     }
 
     /// A sheet that the path names holds the entrants, and no other does.
-    pub(super) fn of_book(Book { place, sheets: all, chosen, .. }: Book) -> Result<Self> {
+    pub(super) fn of_book(Book { place, sheets: all, hidden, chosen }: Book) -> Result<Self> {
         let mut sheets = Self::new(place, false);
         for (name, source) in &all {
             sheets.add(name, name, source.clone());
@@ -43,15 +45,20 @@ impl Sheets {
             }
             sheets.others.clear();
         }
+        for (name, source) in hidden {
+            let role = role_of(&name, &source).filter(|&role| role != Role::Species);
+            let unfilled = role.filter(|&role| sheets.in_role(role).is_none());
+            sheets.hidden.extend(unfilled.map(|role| (role, name)));
+        }
         one_of_each(&sheets.tables).map(|()| sheets)
     }
 
     fn new(place: String, is_folder: bool) -> Self {
-        Self { place, is_folder, tables: Vec::new(), others: Vec::new() }
+        Self { place, is_folder, tables: Vec::new(), others: Vec::new(), hidden: Vec::new() }
     }
 
     fn add(&mut self, name: &str, stem: &str, source: Source) {
-        match Role::shown(&source).or(Role::named(stem).map(|(role, _)| role)) {
+        match role_of(stem, &source) {
             Some(role) => self.tables.push((role, source)),
             None => self.others.push((name.to_owned(), source)),
         }
@@ -69,12 +76,15 @@ impl Sheets {
     /// or the only one with numbers, since a workbook often has sheets of notes.
     pub(super) fn entrants(&self) -> Result<&Source> {
         let others = || self.others.iter().map(|(_, source)| source);
-        let only =
-            |keep: fn(&Source) -> bool| match others().filter(|&s| keep(s)).collect::<Vec<_>>()[..]
-            {
-                [only] => Some(only),
-                _ => None,
-            };
+        // A sheet that cannot be read may be anything.
+        let is_unread = |source: &Source| source.cells().is_some_and(|cells| cells.fault.is_some());
+        let only = |keep: fn(&Source) -> bool| match others()
+            .filter(|&s| keep(s) || is_unread(s))
+            .collect::<Vec<_>>()[..]
+        {
+            [only] => Some(only),
+            _ => None,
+        };
         let found = self.in_role(Role::Species).or_else(|| only(|_| true));
         let found = found
             .or_else(|| only(|source| has_header(source, &[NAME])))
@@ -94,6 +104,7 @@ impl Sheets {
 
     pub(super) fn read(&self, needs: Needs) -> Result<Facts> {
         let (mut tables, mut problems) = (self.tables.clone(), Problems::default());
+        self.warn_of_hidden(&mut problems);
         if self.in_role(Role::Species).is_some() {
             let what = if self.is_folder { LeftOut::Files } else { LeftOut::Sheets };
             self.others.iter().for_each(|(name, _)| problems.leave_out(what, &At::nowhere(name)));
@@ -103,6 +114,14 @@ impl Sheets {
             tables.push((Role::Species, self.entrants()?.clone()));
         }
         validate::facts(spreadsheet::read(&tables, needs, problems))
+    }
+
+    pub(super) fn warn_of_hidden(&self, problems: &mut Problems) {
+        for (role, name) in &self.hidden {
+            let what = format!("{role:?}").to_lowercase();
+            let warning = Diagnostic::warning(format!("left out the hidden sheet `{name}`"));
+            problems.warn(warning.help(format!("if it holds the game's {what}, unhide it")));
+        }
     }
 
     fn no_species(&self) -> Diagnostic {
@@ -115,8 +134,12 @@ impl Sheets {
     }
 }
 
+fn role_of(name: &str, source: &Source) -> Option<Role> {
+    Role::shown(source).or(Role::named(name).map(|(role, _)| role))
+}
+
 fn has_numbers(source: &Source) -> bool {
-    let rows = sheet::rows(source).unwrap_or_default();
+    let rows = sheet::glance(source);
     rows.iter()
         .filter(|row| row.filled().any(|cell| table::number(&cell.value).is_some()))
         .nth(1)

@@ -158,6 +158,9 @@ pub(super) fn read(tables: &[Table], needs: Needs, problems: Problems) -> Draft<
             error.into_diagnostics().into_iter().for_each(|mistake| draft.problems.add(mistake));
             if *role == Role::Species {
                 draft.problems.skipped(source.text());
+                let rows =
+                    if source.cells().is_some() { sheet::glance(source) } else { Vec::new() };
+                rows.iter().flat_map(Row::filled).for_each(|c| draft.problems.skipped(&c.value));
             }
         }
     }
@@ -173,7 +176,7 @@ pub(super) fn would_add_to(tables: &[Table], needs: Needs, (role, source): &Tabl
         Role::Evolutions => ![EVOLVES_TO, EVOLVES_FROM].iter().any(has_column),
         // A table of results, with species across and down, has the shape of a chart too.
         Role::Chart => {
-            let rows = sheet::rows(source).unwrap_or_default();
+            let rows = sheet::glance(source);
             let cells = Known::of(rows.iter().flat_map(Row::filled).map(|cell| &*cell.value));
             let species = read(&tables[..1], needs, Problems::default()).species;
             let mut types = species.iter().flat_map(|species| species.types.iter().flatten());
@@ -218,8 +221,7 @@ pub(super) fn species_sheet<'s>(
         }
         !remark
     });
-    let form = sheet.columns(FORM).first().copied();
-    let forms = form.map_or_else(Forms::default, |form| Forms::rename(&mut sheet.rows, name, form));
+    let forms = entrants::settle_names(&mut sheet, name, problems);
     Ok((sheet, columns, types, forms))
 }
 

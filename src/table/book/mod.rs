@@ -1,46 +1,66 @@
-//! Files that hold tables without being delimited text: workbooks, and JSON arrays of objects.
+//! Files that hold tables without being delimited text: workbooks and JSON.
 //!
-//! Each sheet becomes comma-separated text with a line for each row, so one reader serves every
-//! format, and a message's line is the sheet's row.
+//! Each table becomes a [`Source`] that holds typed cells, which [`Rows`](super::Rows) hands out as
+//! it does those of delimited text.
 
 mod json;
 #[cfg(feature = "workbooks")]
 mod workbook;
 
-use super::{is_ambiguous, looks_like_formula};
-use crate::{Diagnostic, Error, InputPath, Result, Source};
-use std::fmt::Write;
+use crate::term::Cells;
+use crate::{Diagnostic, ErrorKind, InputPath, Result, Source};
 use std::path::Path;
 
-/// The most that a file may unpack to, and the most text in its sheets.
+/// The most that a file may unpack to, and the most text in its cells.
 const MOST_BYTES: usize = 256 << 20;
 
-/// The most empty cells among a sheet's rows: this many, and so many for each that is filled.
+/// The most filled cells in a file.
+const MOST_CELLS: usize = 30_000_000;
+
+/// The most empty cells among a table's rows: this many, and so many for each that is filled.
 const MOST_EMPTY: (usize, usize) = (1_000_000, 32);
 
 /// The tables of one file.
 pub(crate) struct Book {
     /// The file's path.
     pub place: String,
-    /// Each sheet that is not empty, by name. Its source is named `FILE#SHEET`.
+    /// Each sheet that is neither empty nor hidden, by name. Its source is named `FILE#SHEET`.
     pub sheets: Vec<(String, Source)>,
+    /// The hidden sheets, but for one that the path names.
+    pub hidden: Vec<(String, Source)>,
     /// The sheet that the path named, as `book.xlsx#Ships` does.
     pub chosen: Option<usize>,
-    /// Whether the first row of each sheet is known to be its header.
-    pub has_headers: bool,
 }
 
-#[derive(Clone, Copy)]
+/// What becomes of a list of numbers in JSON.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Lists {
+    /// It is one cell, as any other list is.
+    Joined,
+    /// Each number has a column.
+    Spread,
+}
+
+#[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Json,
+    JsonLines,
     Xlsx,
     Ods,
+}
+
+/// One table, as its reader hands it over.
+struct Sheet {
+    name: String,
+    cells: Result<Cells, Diagnostic>,
+    is_hidden: bool,
 }
 
 /// The file, its kind and the sheet that a path names, if it is a book's.
 fn parts(path: &Path) -> Option<(&Path, Kind, Option<&str>)> {
     let kind = |path: &Path| match &*path.extension()?.to_str()?.to_ascii_lowercase() {
         "json" => Some(Kind::Json),
+        "jsonl" | "ndjson" => Some(Kind::JsonLines),
         "xlsx" | "xlsm" => Some(Kind::Xlsx),
         "ods" => Some(Kind::Ods),
         _ => None,
@@ -64,33 +84,49 @@ impl Book {
 
     /// Reads a book; nothing if the path is not named as one.
     pub(crate) fn read(input: &InputPath) -> Result<Option<Self>> {
+        Self::read_with(input, Lists::Joined)
+    }
+
+    /// A sheet that cannot be read is a mistake only to whoever reads its rows.
+    pub(crate) fn read_with(input: &InputPath, lists: Lists) -> Result<Option<Self>> {
         let Some((file, kind, wanted)) = parts(&input.path) else { return Ok(None) };
         let place = file.display().to_string();
-        let sheets = match kind {
-            Kind::Json => json::sheets(&Source::read(input.encoding.of(file))?)?,
+        let is_json = matches!(kind, Kind::Json | Kind::JsonLines);
+        let text = if is_json { Source::read(input.encoding.of(file))? } else { Source::from("") };
+        let found = match kind {
+            Kind::Json | Kind::JsonLines => json::sheets(&text, kind == Kind::JsonLines, lists)?,
             #[cfg(feature = "workbooks")]
             Kind::Xlsx | Kind::Ods => workbook::sheets(file, kind)?,
             #[cfg(not(feature = "workbooks"))]
-            _ => return Err(Error::input(format!("`{place}` needs the `workbooks` feature"))),
+            _ => return Err(crate::Error::input(format!("`{place}` needs the `workbooks` feature"))),
         };
-        let source = |(name, text): (String, Text)| {
+        let is_wanted =
+            |name: &str| wanted.is_some_and(|w| w.to_lowercase() == name.to_lowercase());
+        let (mut sheets, mut hidden) = (Vec::new(), Vec::new());
+        for Sheet { name, cells, is_hidden } in found {
             let label = if name.is_empty() { place.clone() } else { format!("{place}#{name}") };
-            (!text.csv.is_empty()).then(|| (name, Source::new(label, text.finish())))
-        };
-        let sheets: Vec<_> = sheets.into_iter().filter_map(source).collect();
-        if sheets.is_empty() {
-            return Err(Error::input(format!("`{place}` holds no table")));
+            let cells = cells.unwrap_or_else(|fault| Cells::unreadable(about(&label, fault)));
+            if cells.height() > 0 || cells.fault.is_some() {
+                let list = if is_hidden && !is_wanted(&name) { &mut hidden } else { &mut sheets };
+                list.push((name, text.with_cells(label, cells)));
+            }
         }
-        let names = || sheets.iter().map(|(name, _)| name.as_str());
-        let find = |wanted: &str| {
-            names().position(|name| name.to_lowercase() == wanted.to_lowercase()).ok_or_else(|| {
+        let chosen = sheets.iter().position(|(name, _)| is_wanted(name));
+        let names = || sheets.iter().chain(&hidden).map(|(name, _)| name.as_str());
+        let error = match (wanted, hidden.first()) {
+            (Some(wanted), _) if chosen.is_none() && names().next().is_some() => {
                 Diagnostic::error(format!("`{place}` has no sheet `{wanted}`"))
                     .suggest(wanted, names())
                     .note(format!("its sheets are `{}`", Vec::from_iter(names()).join("`, `")))
-            })
+            }
+            _ if !sheets.is_empty() => {
+                return Ok(Some(Self { place, sheets, hidden, chosen }));
+            }
+            (_, Some((_, first))) => Diagnostic::error(format!("`{place}` has only hidden tables"))
+                .help(format!("name one, as in `{}`", first.name())),
+            _ => Diagnostic::error(format!("`{place}` holds no table")),
         };
-        let chosen = wanted.map(find).transpose()?;
-        Ok(Some(Self { place, sheets, chosen, has_headers: matches!(kind, Kind::Json) }))
+        Err(error.into())
     }
 
     pub(crate) fn is_one_table(&self) -> bool {
@@ -108,101 +144,40 @@ impl Book {
     }
 }
 
-/// One cell, as a file holds it.
-enum Entry<'a> {
-    Number(f64),
-    Text(&'a str),
-}
-
-/// A sheet on its way to being text. Cells come row by row, each row from the left.
+/// How much of its limits a file has used.
 #[derive(Default)]
-struct Text {
-    csv: String,
-    row: usize,
-    column: usize,
-    /// Where each finished row that holds something ends, and its last column.
-    ends: Vec<(usize, usize)>,
-    is_row_filled: bool,
-    /// The last column that any row fills, and the first row that does.
-    width: usize,
-    widest: usize,
-    filled: usize,
+struct Room {
+    cells: usize,
+    bytes: usize,
 }
 
-impl Text {
-    fn put(&mut self, row: usize, column: usize, entry: Entry) -> Result<()> {
-        if (row, column) < (self.row, self.column + usize::from(self.is_row_filled)) {
-            return Err(Error::input("its cells are out of order"));
+impl Room {
+    fn take(&mut self, cells: usize, bytes: usize) -> Result<(), Diagnostic> {
+        (self.cells, self.bytes) = (self.cells + cells, self.bytes + bytes);
+        if self.cells > MOST_CELLS {
+            return Err(limit("it is over the limit of 30,000,000 filled cells"));
         }
-        if row > self.row {
-            self.end_row();
-        }
-        if column > self.width {
-            (self.width, self.widest) = (column, row);
-        }
-        self.filled += 1;
-        let cells = (self.ends.len() + 1).saturating_mul(self.width);
-        if cells.saturating_sub(self.filled) > MOST_EMPTY.0 + MOST_EMPTY.1 * self.filled {
-            return Err(Error::limit(format!(
-                "the cell in row {}, column {} stretches a table over the limit of 1,000,000 empty cells",
-                self.widest + 1,
-                self.width + 1
-            )));
-        }
-        if self.csv.len().saturating_add(cells.saturating_add(row)) > MOST_BYTES {
-            return Err(too_large());
-        }
-        self.csv.extend(std::iter::repeat_n('\n', row - self.row));
-        self.csv.extend(std::iter::repeat_n(',', column - self.column));
-        (self.row, self.column, self.is_row_filled) = (row, column, true);
-        match entry {
-            Entry::Number(number) => {
-                // A fourth decimal keeps `1.125` from looking like thousands.
-                let text = number.to_string();
-                write!(self.csv, "{text}{}", if is_ambiguous(&text) { "0" } else { "" })
-            }
-            Entry::Text(text) if text.chars().all(|c| c.is_alphanumeric() || c == ' ') => {
-                write!(self.csv, "{text}")
-            }
-            Entry::Text(text) => {
-                let guard = if looks_like_formula(text) { "'" } else { "" };
-                write!(self.csv, "\"{guard}{}\"", text.replace('"', "\"\""))
-            }
-        }
-        .expect("a string takes any text");
-        Ok(())
+        if self.bytes > MOST_BYTES { Err(too_large()) } else { Ok(()) }
     }
 
-    /// About how many bytes it comes to.
-    fn size(&self) -> usize {
-        self.csv.len() + self.ends.len() * self.width
-    }
-
-    fn end_row(&mut self) {
-        if std::mem::take(&mut self.is_row_filled) {
-            self.ends.push((self.csv.len(), std::mem::take(&mut self.column)));
+    /// Every row is handed out as wide as the widest, so one stray cell could cost without bound.
+    fn check_empty(cells: usize, filled: usize) -> Result<(), Diagnostic> {
+        match cells.saturating_sub(filled) > MOST_EMPTY.0 + MOST_EMPTY.1 * filled {
+            true => Err(limit("it is stretched over the limit of 1,000,000 empty cells")),
+            false => Ok(()),
         }
-    }
-
-    /// The text, with every row as wide as the widest.
-    fn finish(mut self) -> String {
-        self.end_row();
-        let (mut text, mut start) = (String::with_capacity(self.csv.len()), 0);
-        for (end, last) in self.ends {
-            text.push_str(&self.csv[start..end]);
-            text.extend(std::iter::repeat_n(',', self.width - last));
-            start = end;
-        }
-        text + "\n"
     }
 }
 
-fn too_large() -> Error {
-    Error::limit("it unpacks to more than the limit of 256 MiB")
+fn limit(message: &str) -> Diagnostic {
+    Diagnostic::error(message).kind(ErrorKind::Limit)
 }
 
-/// Names the file in an error about it.
-fn about(place: &str, error: &Error) -> Error {
-    let cause = error.diagnostics()[0].message();
-    Diagnostic::error(format!("cannot read `{place}`: {cause}")).kind(error.kind()).into()
+fn too_large() -> Diagnostic {
+    limit("it unpacks to more than the limit of 256 MiB")
+}
+
+/// Names the file or the sheet in an error about it.
+fn about(place: &str, error: Diagnostic) -> Diagnostic {
+    error.after(&format!("cannot read `{place}`: "))
 }

@@ -1,0 +1,53 @@
+//! Reads the sheets of an `.xlsx` file, and calculates the formulas that were saved without a value.
+
+use super::grid::{Area, Entry, Grid, Stored};
+use super::{Archive, Room, calculate, damaged, xml};
+use crate::Diagnostic;
+use calamine::{Reader, SheetType, SheetVisible, Xlsx};
+use std::io::Cursor;
+
+type Book<'a> = Xlsx<Cursor<&'a [u8]>>;
+
+pub(super) fn grids(bytes: &[u8], archive: &mut Archive) -> Result<Vec<Grid>, Diagnostic> {
+    let mut book = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
+    // Programs that cannot calculate save 0 for each formula, and ask whoever opens the file to.
+    let wants_calculation = xml::tags(&xml::workbook(archive)?.1).any(|tag| {
+        tag.is("calcPr") && matches!(tag.get("fullCalcOnLoad").as_deref(), Some("1" | "true"))
+    });
+    let (mut grids, mut room) = (Vec::new(), Room::default());
+    for sheet in book.sheets_metadata().to_vec() {
+        if sheet.typ == SheetType::WorkSheet {
+            let mut grid = Grid::new(sheet.name, sheet.visible != SheetVisible::Visible);
+            if let Err(fault) = fill(&mut grid, &mut book, wants_calculation, &mut room) {
+                (grid.fault, grid.stored) = (Some(fault), Vec::new());
+            }
+            grids.push(grid);
+        }
+    }
+    calculate::fill_in(&mut grids);
+    Ok(grids)
+}
+
+fn fill(
+    grid: &mut Grid,
+    book: &mut Book,
+    doubts_zero: bool,
+    room: &mut Room,
+) -> Result<(), Diagnostic> {
+    let merged = book.merge_cells_by_sheet_name(&grid.name).map_err(damaged)?;
+    grid.merged = merged.iter().map(|area| Area { first: area.start, last: area.end }).collect();
+    let mut cells = book.worksheet_cells_reader(&grid.name).map_err(damaged)?;
+    while let Some(cell) = cells.next_cell_with_formula().map_err(damaged)? {
+        let (data, formula) = (cell.value.into(), cell.formula.map(String::into_boxed_str));
+        let is_unsaved = match &data {
+            calamine::Data::Empty => true,
+            calamine::Data::Float(number) => doubts_zero && *number == 0.0,
+            calamine::Data::DateTime(time) => doubts_zero && time.as_f64() == 0.0,
+            _ => false,
+        };
+        let entry =
+            if formula.is_some() && is_unsaved { Entry::Uncalculated } else { Entry::of(&data) };
+        grid.push(Stored { place: cell.pos, entry, formula }, room)?;
+    }
+    Ok(())
+}

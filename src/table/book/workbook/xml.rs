@@ -1,0 +1,68 @@
+//! The XML parts of an `.xlsx` file, for what `calamine` does not tell.
+
+use super::{Archive, damaged};
+use crate::Diagnostic;
+use quick_xml::XmlVersion;
+use quick_xml::events::{BytesStart, Event};
+use std::ops::Range;
+
+/// The name and the text of a part. Names have no case.
+pub(super) fn part(archive: &mut Archive, name: &str) -> Result<(String, String), Diagnostic> {
+    for at in 0..archive.len() {
+        let part = archive.by_index(at).map_err(damaged)?;
+        let own = String::from_utf8_lossy(part.name_raw()).into_owned();
+        if own.replace('\\', "/").eq_ignore_ascii_case(name) {
+            return Ok((own, std::io::read_to_string(part).map_err(damaged)?));
+        }
+    }
+    Err(damaged(format_args!("it has no `{name}`")))
+}
+
+/// The name and the text of the part that lists the sheets.
+pub(super) fn workbook(archive: &mut Archive) -> Result<(String, String), Diagnostic> {
+    let listed = part(archive, "_rels/.rels").ok().and_then(|(_, links)| {
+        let is_main = |link: &Tag| link.get("Type").is_some_and(|t| t.ends_with("/officeDocument"));
+        tags(&links).find(is_main)?.get("Target")
+    });
+    part(archive, listed.as_deref().unwrap_or("xl/workbook.xml").trim_start_matches('/'))
+}
+
+/// A tag that opens an element, or is a whole one.
+pub(super) struct Tag<'x> {
+    pub start: BytesStart<'x>,
+    pub range: Range<usize>,
+}
+
+impl Tag<'_> {
+    pub fn is(&self, name: &str) -> bool {
+        self.start.local_name().into_inner() == name
+    }
+
+    /// An attribute, in any namespace.
+    pub fn get(&self, name: &str) -> Option<String> {
+        let mut all = self.start.attributes().flatten();
+        let found = all.find(|attribute| attribute.key.local_name().into_inner() == name)?;
+        Some(found.normalized_value(XmlVersion::Implicit1_0).ok()?.into_owned())
+    }
+}
+
+/// The tags of a text, up to any mistake in it.
+pub(super) fn tags(xml: &str) -> impl Iterator<Item = Tag<'_>> {
+    let body = xml.trim_start_matches('\u{feff}');
+    let (offset, mut reader) = (xml.len() - body.len(), quick_xml::Reader::from_str(body));
+    std::iter::from_fn(move || {
+        loop {
+            let from = offset + reader.buffer_position() as usize;
+            match reader.read_event().ok()? {
+                Event::Start(start) | Event::Empty(start) => {
+                    return Some(Tag {
+                        start,
+                        range: from..offset + reader.buffer_position() as usize,
+                    });
+                }
+                Event::Eof => return None,
+                _ => {}
+            }
+        }
+    })
+}
