@@ -38,6 +38,11 @@ impl<'s, T> At<'s, T> {
         At { value, kind: CellKind::Untyped, place: self.place }
     }
 
+    #[cfg(feature = "cli")]
+    pub(super) fn span(&self) -> Option<Span> {
+        self.place.map(|(_, span)| span)
+    }
+
     /// The place as `FILE:LINE`.
     pub(super) fn line(&self) -> Option<String> {
         self.place.map(|(source, span)| source.place(span))

@@ -30,6 +30,8 @@ pub use model::{
     Evolution, MAX_LEVEL, MAX_SPECIES, MAX_STAT, MAX_TYPES, MAX_TYPINGS, Mechanics, Member,
     Species, SpeciesId, Stats, Trainer, TrainerId, TypeId, Typing,
 };
+#[cfg(feature = "cli")]
+pub(crate) use read::Origin;
 pub(crate) use read::{fight_stat, is_nothing, is_total, is_type, key};
 pub use roster::Roster;
 

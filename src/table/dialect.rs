@@ -123,7 +123,8 @@ fn doubtful_quotes(source: &Source) -> Option<Diagnostic> {
     let (mut joins_rows, mut columns) = (None, Vec::<(Option<Span>, bool)>::new());
     Rows::with(source, QUOTED_TABS).scan(|row| {
         columns.resize(columns.len().max(row.len()), (None, false));
-        for (Cell { text, span, quoted, .. }, (needless, has_bare)) in row.iter().zip(&mut columns) {
+        for (Cell { text, span, quoted, .. }, (needless, has_bare)) in row.iter().zip(&mut columns)
+        {
             if *quoted && text.contains('\n') {
                 joins_rows.get_or_insert(*span);
             }

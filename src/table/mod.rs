@@ -27,6 +27,8 @@ mod folder;
 mod heading;
 mod identifiers;
 mod numbers;
+#[cfg(feature = "cli")]
+mod patch;
 mod relation;
 mod rows;
 mod spelling;
@@ -38,6 +40,8 @@ pub(crate) use book::{Book, Lists};
 pub(crate) use delimited::looks_like_formula;
 pub(crate) use heading::{join_headings, snake_case};
 pub(crate) use identifiers::is_code;
+#[cfg(feature = "cli")]
+pub(crate) use patch::{Edit, can_patch, patch};
 pub(crate) use relation::share_identifiers;
 pub(crate) use rows::{Cell, Rows};
 pub(crate) use spelling::{is_ambiguous, number, plain_number};

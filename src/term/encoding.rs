@@ -88,11 +88,32 @@ impl Encoding {
         self.decode(bytes).0
     }
 
+    /// The encoding that `bytes` are in: this one, unless their byte-order mark names another.
+    #[cfg(feature = "cli")]
+    pub(crate) fn unless_marked(self, bytes: &[u8]) -> Self {
+        encoding_rs::Encoding::for_bom(bytes).map_or(self, |(encoding, _)| Self(encoding))
+    }
+
+    /// The text with any byte-order mark still in it, so that [`Self::encode`] gives the bytes back.
+    #[cfg(feature = "cli")]
+    pub(crate) fn verbatim(self, bytes: &[u8]) -> Cow<'_, str> {
+        self.0.decode_without_bom_handling(bytes).0
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn encode(self, text: &str) -> Vec<u8> {
+        let utf16 = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+        match self.0 {
+            own if own == encoding_rs::UTF_16LE => utf16(u16::to_le_bytes),
+            own if own == encoding_rs::UTF_16BE => utf16(u16::to_be_bytes),
+            own => own.encode(text).0.into_owned(),
+        }
+    }
+
     /// Whether each byte 10 in text that starts so ends a line, as it does in all but UTF-16.
     #[cfg(feature = "cli")]
     pub(crate) fn has_plain_lines(self, start: &[u8]) -> bool {
-        let marked = encoding_rs::Encoding::for_bom(start);
-        marked.map_or(self.0, |(encoding, _)| encoding).is_ascii_compatible()
+        self.unless_marked(start).0.is_ascii_compatible()
     }
 }
 

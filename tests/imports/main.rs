@@ -4,12 +4,19 @@ mod charts;
 #[path = "../common/mod.rs"]
 mod common;
 mod essentials;
+mod json;
+#[cfg(feature = "cli")]
+mod patches;
 mod pokeapi;
 mod prolog;
 mod spreadsheets;
+#[cfg(feature = "workbooks")]
+mod workbooks;
 
 use common::{Scratch, repo};
-use ludolog::facts::{Chart, Facts, Stats};
+use ludolog::facts::{Chart, Facts, Roster, Stats};
+use ludolog::table::{self, Header};
+use ludolog::{Diagnostic, Value};
 
 fn load(files: &[(&str, &str)], entry: &str) -> ludolog::Result<Facts> {
     let scratch = Scratch::new();
@@ -17,6 +24,27 @@ fn load(files: &[(&str, &str)], entry: &str) -> ludolog::Result<Facts> {
         scratch.file(name, text);
     }
     Facts::load(scratch.path(entry))
+}
+
+/// The entrants as `name: column=number column='text'; ...`.
+fn roster(roster: &Roster) -> String {
+    let entrant = |id| {
+        let cells = roster.column_names().filter_map(|column| {
+            let number = roster.stat(id, column).map(|number| format!(" {column}={number}"));
+            number.or_else(|| roster.tag(id, column).map(|text| format!(" {column}='{text}'")))
+        });
+        format!("{}:{}", roster.name(id), String::from_iter(cells))
+    };
+    Vec::from_iter(roster.ids().map(entrant)).join("; ")
+}
+
+/// The rows of a file's first table, and its warnings.
+fn relation(path: &str, has_header: bool) -> ludolog::Result<(Vec<Vec<Value>>, Vec<Diagnostic>)> {
+    let (header, mut rows) =
+        (if has_header { Header::Present } else { Header::Absent }, Vec::new());
+    let warnings =
+        table::read_folder(path, header)?[0].for_each_row(|row| rows.push(row.to_vec()))?;
+    Ok((rows, warnings))
 }
 
 /// Each species as `name types hp`.

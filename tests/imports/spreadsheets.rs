@@ -150,3 +150,31 @@ fn a_table_of_results_is_not_taken_for_the_chart() {
     let files = [("game.csv", SPECIES), ("wins.csv", ",ember,steam\nember,0.5,0\nsteam,1,0.5")];
     assert_warns(load(&files, "game.csv").unwrap().warnings(), &[]);
 }
+
+#[test]
+fn rows_that_share_a_name_are_told_apart_unless_only_their_stats_differ() {
+    for (rows, names) in [
+        ("a,x,old,1,5\na,x,new,1,6\nb,x,new,1,7", ["a (old)", "a (new)", "b"]),
+        ("a,x,,1,5\na,x,new,1,5\na,y,new,1,5", ["a (x)", "a (x, new)", "a (y, new)"]),
+        ("a,x,old,1,5\na,x,old,2,6\nb,x,old,2,6", ["a (1)", "a (2)", "b"]),
+    ] {
+        let roster = crate::Roster::parse(format!("name,side,look,tier,hp\n{rows}")).unwrap();
+        assert_eq!(roster.names(), names);
+        assert_warns(roster.warnings(), &["are told apart"]);
+    }
+    let error = crate::Roster::parse("name,side,hp\na,x,5\na,x,6").unwrap_err();
+    assert!(error.to_string().contains("`a` is given twice"), "{error}");
+}
+
+#[test]
+fn no_row_is_silently_taken_for_a_comment() {
+    let scratch = crate::Scratch::new();
+    let read = |name, text| crate::relation(&scratch.file(name, text), false).unwrap();
+    let (rows, warnings) = read("t.tsv", "#####\n##  #\n### $. #\n#---#\n# $ #\n");
+    assert_eq!(rows.len(), 4);
+    assert_warns(&warnings, &["t.tsv:5:1: warning: this line could be a row"]);
+    let (rows, warnings) = read("t.csv", "## Foes\n# a note,\n## x,1\na,2\n");
+    assert_eq!((rows.len(), warnings.len()), (2, 0));
+    let roster = crate::Roster::parse("# notes\nname,hp\n# 1 Fan,3\na,1").unwrap();
+    assert_warns(roster.warnings(), &[":3:1: warning: this line could be a row"]);
+}

@@ -1,6 +1,7 @@
 //! The balance commands. All but `lineup` and `coverage` take their matchups from any source.
 
 mod diff;
+mod patch;
 mod print;
 mod rank;
 mod source;

@@ -1,5 +1,6 @@
 //! `tune`: what to change, for one entrant or for all.
 
+use super::patch::Patch;
 use super::print::{change_cells, change_json, conclude, say};
 use super::source::{self, Arena};
 use crate::balance::{self, Tuning};
@@ -7,10 +8,10 @@ use crate::cli::shared::arguments::Level;
 use crate::cli::shared::cells::{columns, counted, listed};
 use crate::cli::shared::{Context, Format};
 use crate::export::Kind::{Any, Symbol};
-use crate::facts::{MAX_STAT, Roster};
+use crate::facts::MAX_STAT;
 use crate::{Diagnostic, Error, Result, table};
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -35,7 +36,7 @@ pub struct Options {
     /// With --all, the most changes [default: a third of the entrants, from 3 to 20]
     #[arg(long, value_name = "N")]
     changes: Option<usize>,
-    /// Write the patched roster, as .xlsx, .csv, .tsv, .json or .ron
+    /// Write a copy of the roster's file with the changes, or the roster as .xlsx, .csv, .tsv, .json or .ron
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -67,9 +68,7 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
         return Err(Error::usage("one entrant is tuned by one `--stat`; `--all` takes several"));
     }
     let (level, mut arena) = (options.level.get()?, options.source.open(context)?);
-    if let Some(output) = &options.output {
-        context.roster_format(output).and_then(|_| context.spare_inputs(&[output]))?;
-    }
+    let patch = options.output.as_ref().map(|path| Patch::plan(path, context)).transpose()?;
     let entrant = options.name.as_ref().map(|name| arena.roster().find(name)).transpose()?;
     let (stat, mut range) = (&options.stat[0], options.range.clone());
     if let (Arena::Fight(_), None, Ok(column)) = (&arena, &range, arena.roster().column(stat)) {
@@ -86,8 +85,8 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
             format!("no value of `{}` that was tried changed a score", options.stat.join("` or `"));
         context.report(&Diagnostic::warning(message));
     }
-    if let Some(output) = &options.output {
-        write_patch(&tuning, arena.roster(), output, context)?;
+    if let Some(patch) = patch {
+        patch.write(&tuning.changes, arena.roster(), context)?;
     }
     if context.format == Some(Format::Json) {
         let changes = Vec::from_iter(tuning.changes.iter().map(|c| change_json(c, arena.roster())));
@@ -137,15 +136,4 @@ fn verdict(tuning: &Tuning, name: Option<&str>, target: f64) -> String {
         true => format!("The score of {name} stays {before:.4}. {certainty}"),
         false => format!("The score of {name} goes from {before:.4} to {after:.4}. {certainty}"),
     }
-}
-
-/// The whole roster as it was written, whatever `--where` and `--inverse` made of it.
-fn write_patch(tuning: &Tuning, tuned: &Roster, path: &Path, context: &Context) -> Result<()> {
-    let mut whole = context.unreported_roster(&context.facts)?;
-    for change in &tuning.changes {
-        let new =
-            change.new.as_ref().and_then(|new| new.as_number()).expect("tuning gives numbers");
-        whole.set_stat(whole.find(tuned.name(change.species))?, &change.column, new)?;
-    }
-    context.write_roster(&whole, path)
 }

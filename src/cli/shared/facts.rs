@@ -61,6 +61,11 @@ impl Context {
             .map_or_else(|| Roster::load(self.encoding.of(source)), |facts| Ok(facts.into()))
     }
 
+    /// The file or folder that `--facts` names, unless it names a bundled roster.
+    pub fn facts_path(&self) -> Result<Option<&Path>> {
+        Ok(self.bundled(&self.facts)?.is_none().then(|| Path::new(&self.facts)))
+    }
+
     /// The bundled roster that a source names; or nothing, if it is a file or a folder.
     fn bundled(&self, source: &str) -> Result<Option<Facts>> {
         if source == self.facts {

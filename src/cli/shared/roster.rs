@@ -3,7 +3,7 @@
 use super::context::Context;
 use crate::export::{Cell, Column, Format, Kind, RowWriter};
 use crate::facts::Roster;
-use crate::{Diagnostic, ErrorKind, Result, Value};
+use crate::{Diagnostic, ErrorKind, InputPath, Result, Value};
 use std::path::Path;
 
 impl Context {
@@ -42,18 +42,26 @@ impl Context {
                 writer.finish().map(drop)
             }
         })?;
-        if format != Format::Ron && path.is_file() {
+        if format != Format::Ron {
+            self.warn_of_lost_game(roster, path.into());
+        }
+        Ok(())
+    }
+
+    /// Warns if the table or workbook that was `written` does not read back as the game of `roster`.
+    pub fn warn_of_lost_game(&self, roster: &Roster, written: InputPath) {
+        let path = &written.path;
+        if path.is_file() {
             let chart = |roster: &Roster| roster.typed().ok().map(|facts| facts.chart().clone());
-            let lost = match Roster::load(path) {
+            let lost = match Roster::load(written.clone()) {
                 _ if roster.has_own_mechanics() => "the settings of the fight; write .ron",
                 Ok(read) if chart(roster).is_some_and(|own| Some(own) != chart(&read)) => {
                     "the type chart; put it beside `chart.csv`, or write .xlsx or .ron"
                 }
-                _ => return Ok(()),
+                _ => return,
             };
             self.report(&Diagnostic::warning(format!("`{}` does not hold {lost}", path.display())));
         }
-        Ok(())
     }
 }
 

@@ -128,29 +128,42 @@ fn number(text: &str) -> Option<f64> {
     table::number(text).filter(|_| is_plain && is_exact)
 }
 
-/// Each column but those that are `skipped`, and a warning for each whose numbers are unclear.
+/// The columns of a table.
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
+pub(super) struct Columns {
+    pub columns: Vec<Column>,
+    /// Where each stands in the table.
+    pub positions: Vec<usize>,
+    /// A warning for each that has a doubtful cell.
+    pub doubts: Vec<Diagnostic>,
+    pub decimal_comma: bool,
+}
+
+/// Each column but those that are `skipped`.
 pub(super) fn columns(
     source: &Source,
     sheet: &Sheet,
     skipped: &[usize],
     problems: &mut Problems,
-) -> (Vec<Column>, Vec<Diagnostic>) {
+) -> Columns {
     if let Some(extra) = sheet.header.0.iter().skip(MAX_COLUMNS).find(|cell| !cell.value.is_empty())
     {
         problems.warn(extra.warning("only the first 1,000 columns are kept"));
     }
     let marks = Marks::of(source, sheet);
-    let (mut columns, mut doubts) = (Vec::new(), Vec::new());
+    let (mut columns, mut positions, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
     for at in (0..sheet.keys.len().min(MAX_COLUMNS)).filter(|at| !skipped.contains(at)) {
         let (cells, doubt) = cells(&sheet.rows, at, &marks);
         let column = Column::new(sheet.header.text(at), cells);
         if !column.heading.is_empty() || column.cells.iter().any(Option::is_some) {
             columns.push(column);
+            positions.push(at);
         }
         doubts.extend(doubt);
     }
     name_apart(&mut columns);
-    (columns, doubts)
+    let decimal_comma = !marks.point && (marks.comma || marks.semicolons);
+    Columns { columns, positions, doubts, decimal_comma }
 }
 
 /// The values of one column, and a warning for the first that is doubtful.

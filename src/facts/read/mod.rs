@@ -8,6 +8,8 @@ mod folder;
 mod forms;
 mod known;
 mod optional;
+#[cfg(feature = "cli")]
+mod origin;
 mod pokeapi;
 mod prolog;
 mod repeats;
@@ -18,6 +20,8 @@ mod sheets;
 mod spreadsheet;
 mod trainers;
 
+#[cfg(feature = "cli")]
+pub(crate) use origin::Origin;
 pub(crate) use sheet::{is_nothing, is_total, key};
 pub(super) use spreadsheet::is_evolution;
 pub(crate) use spreadsheet::{fight_stat, is_type};
@@ -165,12 +169,9 @@ impl Opened {
         if let (Self::Sheets(sheets), Err(_)) = (self, &facts) {
             sheets.warn_of_hidden(&mut problems);
         }
-        let (sheet, name) = match &facts {
-            Ok(_) => spreadsheet::species_sheet(source, &mut Problems::default())
-                .map(|(sheet, [name, ..], ..)| (sheet, name))?,
-            Err(_) => entrants::sheet(source, &mut problems)?,
-        };
-        let (columns, doubts) = entrants::columns(source, &sheet, &[name], &mut problems);
+        let (sheet, name) = entrant_sheet(source, facts.is_ok(), &mut problems)?;
+        let entrants::Columns { columns, doubts, .. } =
+            entrants::columns(source, &sheet, &[name], &mut problems);
         doubts.into_iter().for_each(|doubt| problems.warn(doubt));
         let names: Vec<_> = sheet.rows.iter().map(|row| row.get(name)).collect();
         let (names, warnings) = validate::entrants(source, &names, problems)?;
@@ -178,6 +179,20 @@ impl Opened {
         let heading = Some(sheet.header.text(name).to_owned());
         Ok(Roster::new(heading, names, columns, [facts, typed], warnings))
     }
+}
+
+/// A row for each entrant, and the column of their names. The facts have reported on a table that
+/// `is_species`.
+fn entrant_sheet<'s>(
+    source: &'s Source,
+    is_species: bool,
+    problems: &mut Problems,
+) -> Result<(sheet::Sheet<'s>, usize)> {
+    if !is_species {
+        return entrants::sheet(source, problems);
+    }
+    let (sheet, [name, ..], ..) = spreadsheet::species_sheet(source, &mut Problems::default())?;
+    Ok((sheet, name))
 }
 
 /// Reads a species table with the tables that go with it.

@@ -199,7 +199,7 @@ fn species<'s>(source: &'s Source, draft: &mut Draft<'s>) -> Result<Forms> {
         });
     }
     evolution_columns(&sheet, name, &forms, evolutions, problems);
-    *columns = entrants::columns(source, &sheet, &[name], problems).0;
+    *columns = entrants::columns(source, &sheet, &[name], problems).columns;
     columns.retain(|column| !is_evolution(&column.heading));
     Ok(forms)
 }

@@ -98,7 +98,11 @@ impl Book {
             #[cfg(feature = "workbooks")]
             Kind::Xlsx | Kind::Ods => workbook::sheets(file, kind)?,
             #[cfg(not(feature = "workbooks"))]
-            _ => return Err(crate::Error::input(format!("`{place}` needs the `workbooks` feature"))),
+            _ => {
+                return Err(crate::Error::input(format!(
+                    "`{place}` needs the `workbooks` feature"
+                )));
+            }
         };
         let is_wanted =
             |name: &str| wanted.is_some_and(|w| w.to_lowercase() == name.to_lowercase());
@@ -129,6 +133,26 @@ impl Book {
         Err(error.into())
     }
 
+    /// As [`super::patch`] for a sheet of an `.xlsx` file, whose bytes these are; nothing for text.
+    #[cfg(all(feature = "cli", feature = "workbooks"))]
+    pub(super) fn patch(
+        file: &Path,
+        bytes: &[u8],
+        source: &Source,
+        edits: &[super::Edit],
+    ) -> Option<Result<(Vec<u8>, Vec<Diagnostic>)>> {
+        parts(file).filter(|(_, kind, _)| *kind == Kind::Xlsx)?;
+        let sheet = source.name().strip_prefix(&format!("{}#", file.display())).unwrap_or("");
+        let number =
+            |edit: &super::Edit| (source.cell_at(edit.span).expect("it is a sheet's").0, edit.new);
+        let patched = workbook::patch(bytes, sheet, &Vec::from_iter(edits.iter().map(number)));
+        Some(
+            patched.map_err(|error| {
+                error.after(&format!("cannot patch `{}`: ", file.display())).into()
+            }),
+        )
+    }
+
     pub(crate) fn is_one_table(&self) -> bool {
         self.sheets.len() == 1
     }
@@ -142,6 +166,15 @@ impl Book {
         })?;
         Ok(self.sheets[at].1.clone())
     }
+}
+
+#[cfg(any(feature = "cli", feature = "workbooks"))]
+pub(super) fn bytes(file: &Path) -> Result<Vec<u8>> {
+    let (mut reader, mut bytes) =
+        (std::io::Read::take(Source::open(file)?, Source::MAX_BYTES), Vec::new());
+    let failed = |error| crate::Error::io(format_args!("cannot read `{}`", file.display()), error);
+    std::io::Read::read_to_end(&mut reader, &mut bytes).map_err(failed)?;
+    Ok(bytes)
 }
 
 /// How much of its limits a file has used.

@@ -83,7 +83,7 @@ pub(super) fn read<'s>(
     let (species, [id, name, evolves_from]) = Sheet::read(species_table, fields, &mut problems)?;
     let species_ids = Ids::new(TABLES[0], &species.rows, id, &mut problems);
     let names = species.rows.iter().map(|row| row.get(name)).collect();
-    let (mut others, _) = entrants::columns(species_table, &species, &[name], &mut problems);
+    let mut others = entrants::columns(species_table, &species, &[name], &mut problems).columns;
     for column in others.iter_mut().filter(|column| column.name == "generation_id") {
         *column = Column::new("generation", std::mem::take(&mut column.cells));
     }

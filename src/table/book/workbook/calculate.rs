@@ -19,7 +19,7 @@ const LEVELS: [&[&str]; 5] =
     [&["=", "<>", "<", "<=", ">", ">="], &["&"], &["+", "-"], &["*", "/"], &["^"]];
 
 /// A sheet, and the position of a cell among those that it stores.
-type Key = (usize, usize);
+pub(super) type Key = (usize, usize);
 
 /// What part of a formula comes to.
 enum Operand {

@@ -17,6 +17,14 @@ pub(super) struct Area {
     pub last: Place,
 }
 
+impl Area {
+    #[cfg(feature = "cli")]
+    pub fn has(self, (row, column): Place) -> bool {
+        (self.first.0..=self.last.0).contains(&row)
+            && (self.first.1..=self.last.1).contains(&column)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Entry {
     Number(f64),
@@ -63,6 +71,7 @@ impl Grid {
         Ok(())
     }
 
+    #[cfg(feature = "cli")]
     pub fn find(&self, place: Place) -> Option<usize> {
         self.stored.binary_search_by_key(&place, |cell| cell.place).ok()
     }

@@ -3,14 +3,21 @@
 //! Invariant: nothing is expanded in memory before its size has been found to be within the limit.
 
 mod calculate;
+#[cfg(feature = "cli")]
+mod dependents;
 mod formula;
 mod grid;
 mod ods;
+#[cfg(feature = "cli")]
+mod patch;
 mod xlsx;
 mod xml;
 
+#[cfg(feature = "cli")]
+pub(super) use patch::patch;
+
 use super::{Kind, MOST_BYTES, Room, Sheet, about, too_large};
-use crate::{Diagnostic, Error, Result, Source};
+use crate::{Diagnostic, Result};
 use std::fmt::Display;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
@@ -19,9 +26,7 @@ use zip::ZipArchive;
 type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 
 pub(super) fn sheets(path: &Path, kind: Kind) -> Result<Vec<Sheet>> {
-    let (place, mut bytes) = (path.display().to_string(), Vec::new());
-    let read = Source::open(path)?.take(Source::MAX_BYTES).read_to_end(&mut bytes);
-    read.map_err(|error| Error::io(format_args!("cannot read `{place}`"), error))?;
+    let (place, bytes) = (path.display().to_string(), super::bytes(path)?);
     let grids = check_size(&bytes).and_then(|mut archive| match kind {
         Kind::Ods => ods::grids(&bytes, &mut archive),
         _ => xlsx::grids(&bytes, &mut archive),

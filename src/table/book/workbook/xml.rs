@@ -29,8 +29,9 @@ pub(super) fn workbook(archive: &mut Archive) -> Result<(String, String), Diagno
 
 /// A tag that opens an element, or is a whole one.
 pub(super) struct Tag<'x> {
-    pub start: BytesStart<'x>,
-    pub range: Range<usize>,
+    start: BytesStart<'x>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    range: Range<usize>,
 }
 
 impl Tag<'_> {
@@ -43,6 +44,33 @@ impl Tag<'_> {
         let mut all = self.start.attributes().flatten();
         let found = all.find(|attribute| attribute.key.local_name().into_inner() == name)?;
         Some(found.normalized_value(XmlVersion::Implicit1_0).ok()?.into_owned())
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Tag<'_> {
+    /// Its namespace's prefix, with the colon.
+    pub fn prefix(&self) -> &str {
+        let name = self.start.name().into_inner();
+        &name[..name.find(':').map_or(0, |at| at + 1)]
+    }
+
+    /// The other attributes as XML, each after a space.
+    pub fn attributes_but(&self, names: &[&str]) -> String {
+        let others =
+            self.start.attributes().flatten().filter(|a| !names.contains(&a.key.into_inner()));
+        others
+            .map(|a| format!(r#" {}="{}""#, a.key.into_inner(), a.value.replace('"', "&quot;")))
+            .collect()
+    }
+
+    /// The whole element in `xml`, where this tag was found.
+    pub fn element(&self, xml: &str) -> Range<usize> {
+        let mut reader = quick_xml::Reader::from_str(&xml[self.range.start..]);
+        if let Ok(Event::Start(start)) = reader.read_event() {
+            reader.read_to_end(start.name()).ok();
+        }
+        self.range.start..self.range.start + reader.buffer_position() as usize
     }
 }
 
