@@ -41,8 +41,11 @@ mod engine;
 mod rules;
 
 // What is asked of it.
+mod estimate;
 mod explore;
+mod figures;
 mod graph;
+mod judge;
 mod known;
 mod position;
 mod search;
@@ -51,19 +54,23 @@ mod solve;
 mod tally;
 mod vary;
 
+mod advice;
 mod play;
 mod report;
 mod setup;
 
 pub use circuit::Backend;
+pub use estimate::Estimate;
 pub use explore::{Exploration, Explore, Stuck};
+pub use figures::{Edge, Length, MoveFigures, PlayerFigures, Simulation};
 pub use play::{Play, Violation};
 pub use position::{Choice, Opponent, Position};
 pub use report::Report;
 pub use setup::Game;
 pub use simulate::{Player, Simulate};
 pub use solve::{Solution, Solve};
-pub use tally::{Edge, Estimate, Length, MoveFigures, PlayerFigures, Simulation};
 pub use vary::Vary;
 #[cfg(feature = "cli")]
-pub(crate) use {play::label, rules::warnings, simulate::expect_player, tally::rounded};
+pub(crate) use {
+    advice::warnings, estimate::percent, estimate::rounded, play::label, simulate::expect_player,
+};

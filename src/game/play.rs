@@ -1,6 +1,7 @@
 //! A play: what was done in each tick, as a rule file or as JSON.
 
 use super::engine::{Engine, Token};
+use crate::lang::drive::is_arithmetic;
 use crate::term::write_symbol;
 use crate::{Error, Value};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
@@ -19,6 +20,8 @@ pub struct Play {
     pub start: u64,
     /// The seed that it needs, if the rules use `random/3`.
     pub seed: Option<u64>,
+    /// The names and arities that the game's rules read as functions.
+    pub(super) computed: Vec<(String, usize)>,
 }
 
 impl Play {
@@ -29,6 +32,35 @@ impl Play {
     ) {
         self.ticks.push(done.map(|(who, what)| (engine.value(who), engine.value(what))).collect());
     }
+
+    /// A value as a timed fact holds it. There is no way to write one that would be read as a call.
+    pub(crate) fn spelt(&self, value: &Value) -> Option<String> {
+        let all = |parts: &[Value]| {
+            Some(parts.iter().map(|part| self.spelt(part)).collect::<Option<Vec<_>>>()?.join(", "))
+        };
+        let is_call = |name: &str, arity| {
+            is_arithmetic(name, arity)
+                || self.computed.iter().any(|it| (&*it.0, it.1) == (name, arity))
+        };
+        let mut text = String::new();
+        match value {
+            // Without quotes, it would be the tick or a function's value.
+            Value::Symbol(name) if &**name == "n" || is_call(name, 0) => match value.to_string() {
+                quoted if quoted.starts_with('\'') => text.write_str(&quoted),
+                bare => write!(text, "'{bare}'"),
+            },
+            Value::List(items) => write!(text, "[{}]", all(items)?),
+            Value::Tuple(parts) => write!(text, "<{}>", all(parts)?),
+            Value::Compound(name, args) if is_call(name, args.len()) => return None,
+            Value::Compound(name, args) => {
+                write_symbol(&mut text, name).ok()?;
+                write!(text, "({})", all(args)?)
+            }
+            _ => write!(text, "{value}"),
+        }
+        .ok()?;
+        Some(text)
+    }
 }
 
 impl Display for Play {
@@ -38,13 +70,13 @@ impl Display for Play {
         }
         for (tick, done) in (self.start + 1..).zip(&self.ticks) {
             for (who, what) in done {
-                if let (Some(who), Some(what)) = (spelt(who), spelt(what)) {
+                if let (Some(who), Some(what)) = (self.spelt(who), self.spelt(what)) {
                     writeln!(f, "does[{tick}]({who}, {what}).")?;
                     continue;
                 }
                 // Such a move can only be picked out by its text.
                 let [who, what] = [who, what].map(|value| match value {
-                    Value::Symbol(_) => spelt(value).expect("a symbol can be written"),
+                    Value::Symbol(_) => self.spelt(value).expect("a symbol can be written"),
                     _ => Value::from(value.to_string()).to_string(),
                 });
                 writeln!(
@@ -55,29 +87,6 @@ impl Display for Play {
         }
         Ok(())
     }
-}
-
-/// A value as a timed fact holds it. GDL can make one that rules would read as arithmetic.
-fn spelt(value: &Value) -> Option<String> {
-    let all =
-        |parts: &[Value]| Some(parts.iter().map(spelt).collect::<Option<Vec<_>>>()?.join(", "));
-    let mut text = String::new();
-    match value {
-        // Without quotes, it would be the tick.
-        Value::Symbol(name) if &**name == "n" => text.write_str("'n'"),
-        Value::List(items) => write!(text, "[{}]", all(items)?),
-        Value::Tuple(parts) => write!(text, "<{}>", all(parts)?),
-        Value::Compound(name, args) if crate::lang::drive::is_arithmetic(name, args.len()) => {
-            return None;
-        }
-        Value::Compound(name, args) => {
-            write_symbol(&mut text, name).ok()?;
-            write!(text, "({})", all(args)?)
-        }
-        _ => write!(text, "{value}"),
-    }
-    .ok()?;
-    Some(text)
 }
 
 /// A player as the key of a JSON object, or as the command line names one.

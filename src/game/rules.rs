@@ -56,16 +56,6 @@ impl Names {
     }
 }
 
-/// A program's warnings. If it is a game, they are a game's, and its players supply `does`.
-#[cfg(feature = "cli")]
-pub(crate) fn warnings(program: &Program) -> Vec<Diagnostic> {
-    let mut as_game = Vec::new();
-    match Names::of(program, &mut as_game) {
-        Ok(_) => [program.warnings_supplying(Some((DOES.0, DOES.1))), as_game].concat(),
-        Err(_) => program.warnings(),
-    }
-}
-
 /// The relation for a name. One that is nearly it is a mistake, or at least suspect.
 fn find(program: &Program, (name, arity, usage): Name, found: &mut Vec<Diagnostic>) -> Option<Id> {
     let about = |id, diagnostic: Diagnostic| match program.first_use(id) {

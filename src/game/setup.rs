@@ -1,5 +1,6 @@
 //! A world that is known to be a game, and what all work on it shares.
 
+use super::advice;
 use super::engine::Engine;
 use super::play::Play;
 use super::rules::{Names, Rules};
@@ -30,6 +31,8 @@ impl Game {
         let mut world = world.clone();
         let mut warnings = world.take_warnings();
         let names = Names::of(world.program(), &mut warnings)?;
+        warnings
+            .extend(advice::missing_tables(&world).chain(advice::merged_outcomes(&world, names)));
         world.clear("does/2")?;
         let rules = Rules::new(world.clone(), names, None)?;
         // A game that people are playing goes on, as its world would.
@@ -111,7 +114,9 @@ impl Game {
 
     /// A play of no ticks so far.
     pub(crate) fn empty_play(&self, start: u64, seed: u64) -> Play {
-        Play { ticks: Vec::new(), start, seed: self.rules.is_seeded().then_some(seed) }
+        let (seed, computed) =
+            (self.rules.is_seeded().then_some(seed), self.world.program().computed());
+        Play { ticks: Vec::new(), start, seed, computed }
     }
 
     pub(super) fn settings(&self) -> &Settings {

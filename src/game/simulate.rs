@@ -2,11 +2,12 @@
 
 use super::draw::{self, BLOCK, Source};
 use super::engine::{Engine, Token, Turn};
+use super::figures::Simulation;
 use super::play::{Play, Violation, label};
 use super::rules::Rules;
 use super::search::Search;
 use super::setup::Game;
-use super::tally::{Simulation, Tally};
+use super::tally::Tally;
 use crate::{Diagnostic, Error, ErrorKind, Result, Value};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -81,7 +82,7 @@ impl Simulate {
         self.players.iter().rfind(|(other, _)| other == who).map_or(self.others, |entry| entry.1)
     }
 
-    pub(super) fn kinds(&self) -> impl Iterator<Item = Player> {
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = Player> {
         self.players.iter().map(|entry| entry.1).chain([self.others])
     }
 }
@@ -100,16 +101,20 @@ impl Game {
     /// errors, call [`Simulation::finished`].
     pub fn simulate(&self, options: &Simulate) -> Result<Simulation> {
         self.expect_prefer(options.kinds())?;
+        self.warn_of_seen_rolls(options.kinds());
         let mut rules = Rules::clone(&self.rules);
         let (engine, (tally, failure)) = match self.simulate_circuit(&mut rules, options)? {
             Some(played) => ("circuit", played),
             None => ("rules", play_all(self, rules, options)),
         };
-        let mut simulation = tally.finish(engine);
+        if failure.is_none() {
+            self.warn_of_players(&tally);
+        }
+        let mut simulation = self.judge(tally, options, engine);
         match failure {
             Some(Failure { number, error, play }) if error.kind() == ErrorKind::Violation => {
                 // How many other plays were done by then depends on the threads.
-                simulation = Tally::default().finish(simulation.engine);
+                simulation = self.judge(Tally::default(), options, engine);
                 let error = error.note(&format!("in play {} of the simulation", number + 1));
                 simulation.violation = Some(Violation { error, play });
             }
@@ -222,12 +227,27 @@ struct Table<'a, E> {
     done: Vec<(Token, Token)>,
     ticks: Vec<usize>,
     moves: FxHashMap<(Token, Token), [u64; 2]>,
+    /// Also each scripted player's choices, and those that `prefer` guided.
+    scripts: FxHashMap<Token, [u64; 2]>,
 }
 
 impl<'a, E: Engine> Table<'a, E> {
     fn new(game: &'a Game, engine: E, options: &'a Simulate) -> Self {
-        let (tally, turn, picks, scores, seats, done, ticks, moves) = Default::default();
-        Self { game, options, engine, tally, turn, picks, scores, seats, done, ticks, moves }
+        let (tally, turn, picks, scores, seats, done, ticks, moves, scripts) = Default::default();
+        Self {
+            game,
+            options,
+            engine,
+            tally,
+            turn,
+            picks,
+            scores,
+            seats,
+            done,
+            ticks,
+            moves,
+            scripts,
+        }
     }
 
     /// Plays the next play of a lane, and counts its steps.
@@ -237,6 +257,7 @@ impl<'a, E: Engine> Table<'a, E> {
         self.done.clear();
         self.ticks.clear();
         self.moves.clear();
+        self.scripts.clear();
         if self.engine.memory() > MOST_GARBAGE {
             self.engine.forget();
         }
@@ -291,8 +312,12 @@ impl<'a, E: Engine> Table<'a, E> {
                     if preferred.is_none() {
                         self.engine.prefer(preferred.insert(self.turn.clone()))?;
                     }
-                    let weights = &preferred.as_ref().expect("it was just set").weights;
-                    draw::weighted(&weights[options.clone()], below)
+                    let weights =
+                        &preferred.as_ref().expect("it was just set").weights[options.clone()];
+                    let counts = self.scripts.entry(chooser.who).or_default();
+                    *counts =
+                        [counts[0] + 1, counts[1] + u64::from(weights.iter().any(|&it| it > 0.0))];
+                    draw::weighted(weights, below)
                 }
                 Player::Search(trials) => {
                     let played = self.ticks.len() as u64;
@@ -318,6 +343,9 @@ impl<'a, E: Engine> Table<'a, E> {
 
     /// Adds the play that has just stopped to the tally.
     fn count(&mut self) -> Result<()> {
+        for (&who, &counts) in &self.scripts {
+            self.tally.add_choices(self.engine.value(who), counts);
+        }
         if !self.turn.over {
             self.tally.add_unfinished(self.turn.is_last(), 1);
             return Ok(());
@@ -330,7 +358,7 @@ impl<'a, E: Engine> Table<'a, E> {
             let score =
                 self.scores.iter().find(|score| score.0 == who).map_or(0.0, |score| score.1);
             let (who, choice) = (self.engine.value(who), self.engine.value(choice));
-            self.tally.add_move(who, choice, offered, chosen, score);
+            self.tally.add_move(who, choice, [offered, chosen, chosen.min(1)], score);
         }
         Ok(())
     }

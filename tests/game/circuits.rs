@@ -21,6 +21,11 @@ fn same_plays(twins: &[Game; 2], options: &Simulate, text: &str) -> (bool, bool)
     let [plain, mut fast] = twins.each_ref().map(|game| game.simulate(options));
     let engine = fast.as_mut().map_or("", |fast| std::mem::replace(&mut fast.engine, "rules"));
     assert_eq!(format!("{fast:#?}"), format!("{plain:#?}"), "{options:?} of\n{text}");
+    let [plain_advice, fast_advice] = twins.each_ref().map(|game| {
+        let warnings = game.take_warnings().into_iter().map(|it| it.message().to_owned());
+        Vec::from_iter(warnings.filter(|it| it.contains("`prefer`") || it.contains("never a")))
+    });
+    assert_eq!(fast_advice, plain_advice, "{text}");
     (engine == "circuit", fast.is_ok_and(|fast| fast.violation.is_some()))
 }
 

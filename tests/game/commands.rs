@@ -109,7 +109,10 @@ fn simulate_has_a_row_for_each_value() {
     let args = ["game", "simulate", &file, "--plays", "30", "--format", "json"];
     let one = parsed(&ludolog(&args).ok());
     let keys = Vec::from_iter(one.as_object().unwrap().keys());
-    assert_eq!(keys, ["plays", "unfinished", "draws", "length", "engine", "players"]);
+    assert_eq!(
+        keys,
+        ["plays", "unfinished", "draws", "length", "engine", "players", "edges", "unseen"]
+    );
     let mut rows = parsed(&ludolog(&[&args[..], &["--vary", "heap(a, 2..3)"]].concat()).ok());
     assert_eq!(rows[1].as_object_mut().unwrap().shift_remove("value"), Some(json!(3)));
     assert!(rows[1] == one && rows[0]["players"] != one["players"]);
@@ -168,4 +171,80 @@ fn ctrl_c_prints_the_partial_result() {
         assert!(found["complete"] == false || found["plays"].as_u64() < Some(1_000_000_000));
         assert_eq!(output.status.code(), Some(130));
     }
+}
+
+#[test]
+fn a_play_replaces_no_file_but_a_play() {
+    let scratch = Scratch::new();
+    let (rules, out) = (scratch.file("nim.dl", NIM), scratch.path("out"));
+    let explore = || ludolog(&["game", "explore", &rules, "-o", &out]);
+    explore().ok();
+    explore().ok();
+    let goal = scratch.path("out/goal.dl");
+    let play = std::fs::read(&goal).unwrap();
+    let save = || run(program().args(["game", "play", &rules]), &format!("1\nsave {goal}\n"));
+    assert!(save().ok().contains("Saved"));
+    for own in [b"goal(crown).".to_vec(), [&play[..], b"% Mine.\n"].concat(), b"\xff".to_vec()] {
+        std::fs::write(&goal, &own).unwrap();
+        let refused = explore();
+        assert!(refused.code == Some(2) && refused.stdout.contains("The goal is reached"));
+        for run in [refused, save()] {
+            assert!(run.stderr.contains("will not write over"), "{run:?}");
+        }
+        assert_eq!(std::fs::read(&goal).unwrap(), own);
+    }
+}
+
+#[test]
+fn play_rolls_new_dice_unless_it_has_a_seed_and_what_it_saves_replays() {
+    let scratch = Scratch::new();
+    scratch.file("units.csv", "name,luck\nimp,1000000\n");
+    scratch.file(
+        "dice.dl",
+        "legal[0](you, go). legal[0](you, run). chance[0](die, F, 1) :- between(1, 99, F).
+        over[n] :- does[n](_, _).
+        score[n](you, R * F) :- does[n](die, F), stat(imp, luck, L), random(n, L, R).",
+    );
+    let play = |seed: &str| {
+        let script = format!(
+            "printf 'go\\nsave play.dl\\n' | ludolog game play dice.dl --facts units.csv {seed}"
+        );
+        shell(&scratch.path(""), &script).ok()
+    };
+    let first = play("");
+    assert_ne!(first, play(""));
+    assert_eq!(first, play(first.split('`').nth(1).unwrap()));
+    let score = first.split("you scores ").nth(1).unwrap().split('.').next().unwrap();
+    let replay = shell(&scratch.path(""), "eval \"$(sed -n '1s/.*replay: //p' play.dl)\"").ok();
+    assert!(replay.contains(&format!("you, {score})")), "{score} in {replay}");
+}
+
+#[test]
+fn play_takes_no_move_for_a_command_and_says_nothing_of_circuits() {
+    let scratch = Scratch::new();
+    let rules = scratch.file(
+        "walk.dl",
+        "legal[1](you, M) :- member(M, [u, q, exit, undo]).  legal[n](you, M) :- n > 0, member(M, [l, r]).
+        chance[0](die, 1, 1).  over[n] :- does[n](_, _), random(n, 9, 9).",
+    );
+    let input = "r\nu\nq\nexit\nundo\n:undo\n";
+    let run = run(program().args(["game", "play", &rules, "--as", "you"]), input);
+    assert_eq!(run.stderr, "");
+    let text = run.ok();
+    assert_eq!([text.matches("is not legal now").count(), text.matches("Back at").count()], [4, 1]);
+}
+
+#[test]
+fn shares_are_of_all_plays_and_only_all_of_them_are_a_hundred_percent() {
+    let scratch = Scratch::new();
+    let rules = "odds(1).  chance[0](die, ends, W) :- odds(W).  chance[0](die, stalls, 1).
+        over[n] :- does[n](die, ends).  score[n](you, 1).";
+    let args = ["game", "simulate", &scratch.file("game.dl", rules), "--plays=20000"];
+    let text = ludolog(&[&args[..], &["--vary=odds([1, 4000])"]].concat()).ok();
+    for (line, near) in text.lines().skip(1).zip([45.0..55.0, 99.95..100.0]) {
+        let shares = line.split(' ').filter_map(|word| word.strip_suffix('%')?.parse().ok());
+        let [unfinished, _, won] = Vec::<f64>::from_iter(shares)[..] else { panic!("{text}") };
+        assert!(near.contains(&won) && unfinished > 0.0 && unfinished + won < 100.1, "{text}");
+    }
+    assert!(text.ends_with("rarer than 1 in 6676 plays may not have come up.\n"), "{text}");
 }

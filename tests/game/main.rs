@@ -11,6 +11,7 @@ mod known;
 mod mistakes;
 mod players;
 mod positions;
+mod verdicts;
 
 use ludolog::Source;
 use ludolog::game::Game;

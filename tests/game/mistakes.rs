@@ -1,8 +1,9 @@
 //! Programs that are not games, and games that do not end.
 
 use crate::{ENDLESS, game, with};
-use ludolog::ErrorKind;
 use ludolog::game::{Explore, Game, Player, Simulate, Solve};
+use ludolog::lang::{Program, World};
+use ludolog::{ErrorKind, Value};
 
 #[test]
 fn what_is_not_a_game_is_told_what_to_add() {
@@ -110,4 +111,97 @@ fn exploring_warns_that_it_sees_the_rolls_of_random() {
         warning.to_string().contains("only the seed 0")
             && warning.to_string().contains("chance[n]")
     );
+}
+
+/// The messages of the warnings that a few plays give, but for that about circuits.
+fn advice(rules: &str, kind: Player) -> String {
+    let (game, mut options) = (game(rules), Simulate::new(20));
+    (options.others, options.ticks) = (kind, 2);
+    game.simulate(&options).unwrap();
+    let all = game.take_warnings().into_iter().map(|it| it.message().to_owned());
+    all.filter(|it| !it.starts_with("no circuit")).collect()
+}
+
+#[test]
+fn a_game_that_plays_but_not_as_meant_is_warned_of() {
+    let base = "legal[0](P, buy(C)) :- member(P, [ann, bob]), member(C, [a, b]). over[n] :- does[n](_, _).";
+    let (random, search) = (Player::Random, Player::Search(2));
+    for (more, kind, why) in [
+        (
+            "prefer[n](ann, buy(a), 1). prefer[n](bob, a, 1).",
+            Player::Rules,
+            "0 of 20 choices, so `bob`",
+        ),
+        ("prefer[n](P, M, 1) :- legal[n](P, M).", Player::Rules, ""),
+        (
+            "score[n](ann, -3). score[n](robert, -5).",
+            random,
+            "`robert` has a score but never a move, and `bob`",
+        ),
+        ("score[n](ann, 1). score[n](bob, 1). score[n](bbo, 1).", random, "`bbo` has a score"),
+        ("score[n](ann, 1). score[n](bob, 1). score[n](house, 1).", random, ""),
+        ("score[n](ann, 1).", random, ""),
+        (":- relation card(name -> cost). over[n] :- card(_, n).", random, "`card/2` is declared"),
+        (":- relation card(name -> cost). card(a, 1). over[n] :- card(_, n).", random, ""),
+        (
+            "secret(S) :- random(k, 9, S). over[n] :- secret(n).",
+            search,
+            "sees its rolls in advance",
+        ),
+        ("secret(S) :- random(k, 9, S). over[n] :- secret(n).", random, ""),
+        ("over[n] :- random(n, 9, 0).", search, ""),
+    ] {
+        let found = advice(&format!("{base} {more}"), kind);
+        assert!(found.contains(why) && found.is_empty() == why.is_empty(), "{more}: {found}");
+    }
+}
+
+#[test]
+fn an_outcome_that_is_listed_several_times_is_warned_of() {
+    let base = "card(1, hit). card(2, hit). card(3, miss). rank(jack, 1). rank(king, 2).
+        :- state deck(card).  deck[0](C) :- card(C, _).  :- state top(-> card).  top[0](1).
+        here[n](1).  over[n] :- does[n](_, _).";
+    for (rule, merges) in [
+        ("chance[0](d, K, 1) :- card(_, K).", true),
+        ("chance[n](d, draw(K), 1) :- deck[n](C), card(C, K).", true),
+        ("chance[n](d, A + B, 1) :- between(1, 6, A), between(1, 6, B).", true),
+        ("chance[n](d, A // 2, 1) :- between(1, 6, A).", true),
+        ("chance[n](d, K, 1) :- member(K, [hit, hit, miss]).", true),
+        ("chance[0](d, hit, 1). chance[0](d, hit, 1).", true),
+        ("chance[n](d, hit, 1). chance[n](d, hit, 1).", true),
+        ("chance[n](d, K, W) :- card(_, K), W = count : { card(_, K) }.", false),
+        ("chance[n](d, R, 1) :- rank(R, _).", false),
+        ("chance[n](d, C, 1) :- deck[n](C), card(C, _).", false),
+        ("chance[n](d, K, 1) :- top[n](C), card(C, K).", false),
+        ("chance[n](d, K, 1) :- here[n](C), card(C, K).", false),
+        ("chance[n](d, F, 1) :- deck[n](_), between(1, 6, F).", false),
+        ("chance[n](d, <A, B>, 1) :- between(1, 6, A), between(1, 6, B).", false),
+        ("chance[n](d, 10 * A + B, 1) :- between(1, 6, A), between(1, 6, B).", false),
+        ("chance[n](d, C + A, 1) :- top[n](C), between(1, 6, A).", false),
+        ("chance[0](d, hit, 1). chance[1](d, hit, 1).", false),
+    ] {
+        let warnings = game(&format!("{base} {rule}")).take_warnings();
+        assert_eq!(warnings.iter().any(|it| it.message().contains("only once")), merges, "{rule}");
+    }
+}
+
+#[test]
+fn a_play_quotes_what_its_rules_would_read_as_something_else() {
+    let rules = "heal := 5.  cost(X) := X + 1 :- X > 0.  :- include(library(math)).
+        :- dynamic move/1.  legal[0](P, M) :- move(M), P = 'heal'.  over[n] :- does[n](P, M), legal[n-1](P, M).";
+    let symbols = ["heal", "n", "not", "table", "count", "mod", "is", "Big", "it's", "{X}", "12"]
+        .map(Value::from);
+    let nested = [Value::compound("use", symbols.clone()), Value::compound("cost", [1.into()])];
+    for what in symbols.into_iter().chain(nested).chain([Value::compound("exp", [1.into()])]) {
+        let world = |text: String| {
+            let mut world = World::new(&Program::compile(text).unwrap());
+            world.insert("move", [&what]).unwrap();
+            world
+        };
+        let found = Game::new(&world(rules.into())).unwrap().explore(&Explore::default());
+        let play = found.unwrap().goal.unwrap();
+        let mut replayed = world(format!("{rules}\n{play}"));
+        (0..2).for_each(|_| _ = replayed.step().unwrap());
+        assert_eq!(replayed.facts::<()>("over").unwrap().into_vec().unwrap().len(), 1, "{play}");
+    }
 }

@@ -75,7 +75,7 @@ fn the_highest_score_wins_and_a_lone_player_needs_more_than_nothing() {
 }
 
 #[test]
-fn unfinished_plays_are_left_out() {
+fn unfinished_plays_have_no_scores_lengths_or_moves() {
     let mut options = Simulate::new(200);
     (options.ticks, options.moves) = (2, true);
     let found = game(&format!("{ENDLESS} over[n] :- gold[n](4).")).simulate(&options).unwrap();
@@ -85,8 +85,9 @@ fn unfinished_plays_are_left_out() {
     assert_eq!([found.moves[0].chosen, found.moves[1].chosen], [0, 2 * (200 - found.unfinished)]);
 
     let found = game("legal[n](you, go) :- !does[n](_, _).").simulate(&options).unwrap();
-    let known = r#"{"plays":200,"unfinished":200,"draws":0,"length":null,"engine":"rules","players":{"you":{"wins":0,"mean":null,"low":null,"high":null}}}"#;
-    assert_eq!((json(&found).replace("circuit", "rules"), found.dead_ends), (known.into(), 200));
+    let known = r#"{"plays":200,"unfinished":200,"draws":0,"length":null,"engine":"rules","players":{"you":{"wins":0,"mean":null,"low":null,"high":null}},"edges":[],"unseen":"#;
+    assert!(json(&found).replace("circuit", "rules").starts_with(known), "{found:?}");
+    assert_eq!(found.dead_ends, 200);
 }
 
 #[test]

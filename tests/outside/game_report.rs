@@ -19,7 +19,7 @@ fn report(scratch: &Scratch) -> (Value, Browser) {
          over[n] :- score[n](_, _)."
     );
     let (file, page) = (scratch.file("<i>race.dl", rules), scratch.path("report.html"));
-    let options = ["--plays", "200", "--vary", "stride(2..4)", "--moves", "--format", "json"];
+    let options = ["--plays=200", "--seed=7", "--vary=stride(2..4)", "--moves", "--format=json"];
     let rows = ludolog(&[&["game", "simulate", &file, "-o", &page][..], &options].concat()).ok();
     (serde_json::from_str(&rows).unwrap(), Browser::open(&page))
 }
@@ -45,7 +45,19 @@ fn the_playtest_report_answers_to_mouse_keyboard_and_touch_and_keeps_names_as_te
     assert_shows(page, &rows, 0);
     assert_eq!(page.texts("#title"), ["Playtest: <i>race"]);
     assert_eq!(page.texts("#scores .name"), [HOSTILE, "ann"]);
-    assert_eq!(page.texts(moves), ["<b>walk", "<b>walk", "rest", "run(1)"]);
+    let setup = page.texts("#setup dd");
+    assert!(setup[0].ends_with("<i>race.dl'"), "{setup:?}");
+    assert_eq!(setup[1..], [format!("{HOSTILE} at random; ann at random"), "7".into()]);
+    let mut ranked = rows[0]["moves"].as_array().unwrap().clone();
+    ranked.sort_by(|a, b| b["low"].as_f64().partial_cmp(&a["low"].as_f64()).unwrap());
+    let plays = Vec::from_iter(ranked.iter().map(|one| one["plays"].to_string()));
+    assert_eq!(page.texts("#moves tbody td:nth-child(4)"), plays);
+    let gap = |run: &usize| {
+        let wins = |who| rows[*run]["players"][who]["wins"].as_u64().unwrap();
+        wins("ann").abs_diff(wins(HOSTILE))
+    };
+    let even = format!("stride({}) most even", (0..3).min_by_key(gap).unwrap() + 2);
+    assert_eq!(page.texts("#runs .name:has(mark)"), [even]);
     assert_eq!(page.eval("document.querySelectorAll('img, b').length"), 0);
     let length = |run: usize, end: &str| format!("{} ticks: ", rows[run]["length"][end]);
 
@@ -61,8 +73,7 @@ fn the_playtest_report_answers_to_mouse_keyboard_and_touch_and_keeps_names_as_te
     page.hover("#lengths button", [5.0, 5.0]);
     assert!(page.texts("#reading")[0].starts_with(&length(2, "min")));
     page.click("#moves th:nth-child(7)", [15.0, 15.0]);
-    let order = page.texts(moves);
-    assert!(order[..2].contains(&"run(1)".into()) && order[3] == "rest", "{order:?}");
+    assert_eq!(page.texts(moves)[0], "<b>walk");
     page.click("#filter", [15.0, 15.0]);
     page.call("Input.insertText", json!({"text": "ANN R"}));
     assert_eq!(page.texts("#move-count"), ["2 of 4 moves"]);
@@ -76,4 +87,38 @@ fn the_playtest_report_answers_to_mouse_keyboard_and_touch_and_keeps_names_as_te
     page.tap("#lengths button", [8.0, 8.0]);
     assert!(page.texts("#reading")[0].starts_with(&length(0, "min")));
     assert_eq!(page.complaints, [Value::Null; 0]);
+}
+
+#[test]
+fn on_a_phone_the_playtest_report_keeps_its_place_and_its_names() {
+    let scratch = Scratch::new();
+    let rules = "odds(1).  legal[0](you, put(X, Y)) :- between(1, 9, X), between(1, 9, Y).
+        chance[0](die, ends, W) :- odds(W).  chance[0](die, stalls, 1).
+        over[n] :- does[n](die, ends).  score[n](you, 1).";
+    let (file, path) = (scratch.file("put.dl", rules), scratch.path("report.html"));
+    let options = ["--plays=20000", "--vary=odds([1, 4000])", "--format=json", "-o", &path];
+    let rows = ludolog(&[&["game", "simulate", &file][..], &options].concat()).ok();
+    let stalled = serde_json::from_str::<Value>(&rows).unwrap()[1]["unfinished"].as_u64().unwrap();
+    assert!((1..10).contains(&stalled));
+    let mut page = Browser::on_phone(&path);
+    page.tap("#runs button:nth-child(2)", [8.0, 8.0]);
+    let address = page.eval("location.hash");
+    page.visit(&scratch.file("other.html", ""));
+    page.visit(&format!("{path}{}", address.as_str().unwrap()));
+    assert_eq!(page.texts("#run-name"), ["odds(4000)"]);
+    let shares = page.texts("#results .figure");
+    assert!(shares[0].contains("(99.9") && shares[1].starts_with(&format!("{stalled} (0.0")));
+    assert!(!shares[1].contains("(0.0%"), "{shares:?}");
+
+    page.eval("$('.scroll').scrollTo(999, 999)");
+    let left = "[1, 2].map(n => $(`#moves td:nth-child(${n})`).getBoundingClientRect().left > 0)";
+    assert_eq!(page.eval(left), json!([true, true]));
+    assert_eq!(page.eval("$('.scroll').scrollLeft > 0 && $('.scroll').scrollTop > 0"), true);
+    page.eval("$('#moves th:nth-child(2)').click()");
+    assert_eq!(page.eval("$('.scroll').scrollTop"), 0);
+    for typed in ["put(1,2)", " PUT ( 1 ,  2", "put 1 2"] {
+        page.eval("($('#filter').focus(), $('#filter').select())");
+        page.write(typed);
+        assert_eq!(page.texts("#moves td:nth-child(2)"), ["put(1, 2)"], "{typed}");
+    }
 }

@@ -103,7 +103,7 @@ fn program(
 ) -> Result<(String, Vec<Diagnostic>)> {
     let (world, of_tables) = inputs.with_rules(files, context)?.world()?;
     let program = world.program();
-    let warnings = [game::warnings(program), of_tables].concat();
+    let warnings = [game::warnings(&world), of_tables].concat();
     let derived = program.relations().filter(|relation| relation.is_derived()).count();
     let relations = counted(program.relations().count(), "relation");
     Ok((format!("{relations}, {derived} with rules"), warnings))

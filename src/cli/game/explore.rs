@@ -1,12 +1,13 @@
 //! `game explore`.
 
-use super::setup::{self, Files, HEADING};
+use super::saved;
+use super::setup::{self, Files};
 use crate::cli::shared::Context;
 use crate::cli::shared::cells::counted;
 use crate::game::{Exploration, Explore, Play};
 use crate::{Error, Result, Source};
-use std::io::{BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 
 const EXAMPLES: &str = "Examples:
   ludolog game explore tictactoe.dl
@@ -59,27 +60,13 @@ pub fn run(options: Options, context: &Context) -> Result<()> {
         found.stuck.as_ref().and_then(|stuck| stuck.play.as_ref()),
         found.violation.as_ref().map(|violation| &violation.play),
     ];
-    for (path, play) in paths.iter().flatten().zip(plays) {
-        match play.map(|play| files.play_file(play, path)) {
-            Some(text) => {
-                context.write_to(Some(path), |out| Ok(out.write_all(text.as_bytes())?))?
-            }
-            None => remove_stale(path)?,
-        }
-    }
+    let written = Error::all(paths.iter().flatten().zip(plays).map(|(path, play)| match play {
+        Some(play) => saved::write(play, path, &files, context),
+        None => saved::remove(path),
+    }));
     setup::print(context, &found, |out| describe(&found, out))?;
-    found.violation.map(|violation| violation.error).or(found.stopped).map_or(Ok(()), Err)
-}
-
-/// Removes a play that an earlier run wrote, which would pass for a finding of this one.
-fn remove_stale(path: &Path) -> Result<()> {
-    let file = path.is_file().then(|| std::fs::File::open(path).ok()).flatten();
-    let first = file.and_then(|file| BufReader::new(file).lines().next()?.ok());
-    if first.is_some_and(|line| line.starts_with(HEADING)) {
-        std::fs::remove_file(path)
-            .map_err(|e| Error::io(format!("cannot remove {}", path.display()), e))?;
-    }
-    Ok(())
+    let ended = found.violation.map(|violation| violation.error).or(found.stopped);
+    Error::all([ended.map_or(Ok(()), Err), written.map(drop)]).map(drop)
 }
 
 fn describe(found: &Exploration, out: &mut dyn Write) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod explore;
 mod play;
+mod saved;
 mod setup;
 mod simulate;
 mod solve;

@@ -1,10 +1,12 @@
 //! `game play`: one game in the terminal, a line of input for each move.
 
+use super::saved;
 use super::setup::{self, Files, Seat};
 use crate::cli::shared::{Context, Format};
-use crate::game::{Choice, Game, Play, Position, Simulate, expect_player, label};
+use crate::game::{Backend, Choice, Game, Play, Position, Simulate, expect_player, label};
 use crate::{Error, ErrorKind, Result, Source, Value};
 use std::collections::BTreeSet;
+use std::hash::{BuildHasher, RandomState};
 use std::io::{IsTerminal, Write};
 use std::path::Path;
 
@@ -14,11 +16,14 @@ const EXAMPLES: &str = "Examples:
 
 const TICKS: &str = "Stop a game that has not ended after N ticks [default: 10000]";
 
+const SEED: &str = "What the dice and the other players depend on [default: a new one each time]";
+
 const HELP: &str = "Type a move or its number. Also:
   undo        takes back your last move
   why GOAL    explains a fact of this position, such as `why over`
   save FILE   writes the play so far as a rule file
-  quit";
+  quit
+Where a move has the name of one of these, put a colon first: `:undo`.";
 
 /// So many random plays of at most so many ticks tell who the players are.
 const PROBE: (u64, u64) = (20, 200);
@@ -28,6 +33,7 @@ const MOST_SQUARES: i64 = 200;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("ticks", |arg| arg.help(TICKS)))]
+#[command(mut_arg("seed", |arg| arg.help(SEED)))]
 pub struct Options {
     /// Whom you play; may be repeated [default: the first who has a choice]
     #[arg(long = "as", value_name = "WHO")]
@@ -57,23 +63,36 @@ struct Session<'a> {
     positions: Vec<(Position, bool)>,
 }
 
-pub fn run(Options { humans, player, files }: Options, context: &Context) -> Result<()> {
+pub fn run(Options { humans, player, mut files }: Options, context: &Context) -> Result<()> {
     context.format(&[Format::Text])?;
+    // The keys of a hash map come from the system's randomness. Nine digits are easy to type.
+    let seed = *files
+        .evaluation
+        .seed
+        .get_or_insert_with(|| RandomState::new().hash_one(()) % 1_000_000_000);
     let (game, seats) = (files.game(context, None)?, setup::seated(1, &player, &files));
     let humans = Vec::from_iter(humans.iter().map(|who| setup::value_of(who)));
     let named = Vec::from_iter(humans.iter().chain(seats.players.iter().map(|seat| &seat.0)));
+    context.print(|out| {
+        Ok(writeln!(out, "Seed {seed}. `--seed {seed}` rolls the same dice again.")?)
+    })?;
+    game.warn_of_seen_rolls(seats.kinds());
     let start = game.start()?;
     if named.iter().any(|&who| start.moves(who.clone()).is_empty()) {
-        let probe = game.simulate(&Simulate { ticks: PROBE.1, ..Simulate::new(PROBE.0) })?;
-        let known = Vec::from_iter(probe.players.into_iter().map(|player| player.who));
+        // What goes wrong in these plays is no concern of the one to come.
+        let mut world = game.world().clone();
+        world.settings_mut().lenient = true;
+        let probe = Game::new(&world)?.with_backend(Backend::Rules);
+        let probe = probe.simulate(&Simulate { ticks: PROBE.1, ..Simulate::new(PROBE.0) });
+        let known =
+            Vec::from_iter(probe.into_iter().flat_map(|it| it.players).map(|player| player.who));
         // The player may still come up, so this stops nothing.
         let unknown =
             named.iter().filter(|_| !known.is_empty()).map(|who| expect_player(who, &known));
         let warnings = unknown.filter_map(Result::err).flat_map(Error::into_diagnostics);
         warnings.for_each(|warning| context.report(&warning.tolerated()));
     }
-    let (play, positions) =
-        (game.empty_play(0, game.world().settings().seed), vec![(start, false)]);
+    let (play, positions) = (game.empty_play(0, seed), vec![(start, false)]);
     let outcome =
         Session { game: &game, files: &files, context, seats, humans, play, positions }.run();
     game.take_warnings().iter().for_each(|warning| context.report(warning));
@@ -91,6 +110,7 @@ impl Session<'_> {
 
     fn run(&mut self) -> Result<()> {
         loop {
+            self.game.take_warnings().iter().for_each(|warning| self.context.report(warning));
             let position = self.position();
             let ended = position.choices().is_empty() || position.tick() >= self.seats.ticks;
             let reply = if ended { self.finish(&position)? } else { self.tick(&position)? };
@@ -181,13 +201,17 @@ impl Session<'_> {
             let line = line.trim();
             let (word, rest) =
                 line.split_once(' ').map_or((line, ""), |(w, rest)| (w, rest.trim()));
+            let word = word.strip_prefix(':').unwrap_or(word);
             // A move goes before a command of the same name, and a number in the list before both.
             let outcome =
                 match (choice.and_then(|choice| pick(choice, line)), &*word.to_lowercase()) {
                     _ if ended => return Ok(Reply::Quit),
                     (Some(what), _) => return Ok(Reply::Move(what)),
-                    (_, "quit" | "q" | "exit") => return Ok(Reply::Quit),
-                    (_, "undo" | "u") => return Ok(Reply::Undo),
+                    _ if let Some(choice) = choice.filter(|_| self.was_offered(line)) => {
+                        self.refuse(choice, line)
+                    }
+                    (_, "quit") => return Ok(Reply::Quit),
+                    (_, "undo") => return Ok(Reply::Undo),
                     (_, "") => Ok(()),
                     (_, "why") if !rest.is_empty() => self.explain(rest),
                     (_, "save") if !rest.is_empty() => self.save(Path::new(rest)),
@@ -203,13 +227,22 @@ impl Session<'_> {
         }
     }
 
+    /// Whether a line names a move that a human has had in this play.
+    fn was_offered(&self, line: &str) -> bool {
+        let choices = self.positions.iter().flat_map(|(position, _)| position.choices());
+        choices.filter(|it| self.humans.contains(&it.who)).any(|it| pick(it, line).is_some())
+    }
+
     fn refuse(&self, choice: &Choice, line: &str) -> Result<()> {
         if line.parse::<i64>().is_ok() {
             return self.say(format!("The moves are numbered from 1 to {}.", choice.options.len()));
         }
         let what = move_of(line);
-        self.say(format!("{what} is not legal now."))?;
-        self.explain(&format!("legal({}, {what})", choice.who))
+        self.say(format!("{what} is not legal now. `help` lists the commands."))?;
+        match [&choice.who, &what].map(|value| self.play.spelt(value)) {
+            [Some(who), Some(what)] => self.explain(&format!("legal({who}, {what})")),
+            _ => Ok(()),
+        }
     }
 
     fn explain(&self, goal: &str) -> Result<()> {
@@ -217,13 +250,12 @@ impl Session<'_> {
     }
 
     fn save(&self, path: &Path) -> Result<()> {
-        let text = self.files.play_file(&self.play, path);
         self.context.check_extension(
             path,
             &["dl"],
             "a play is a rule file: write `save play.dl`",
         )?;
-        self.context.write_to(Some(path), |out| Ok(out.write_all(text.as_bytes())?))?;
+        saved::write(&self.play, path, self.files, self.context)?;
         self.say(format!("Saved {}.", path.display()))
     }
 

@@ -1,8 +1,8 @@
-//! What the verbs share: from files to a game, Ctrl-C, progress, and plays on their way out.
+//! What the verbs share: from files to a game, Ctrl-C and progress.
 
 use crate::cli::shared::world::options::{Evaluation, Inputs};
 use crate::cli::shared::{Context, Format};
-use crate::game::{Game, Play, Player};
+use crate::game::{Game, Player};
 use crate::lang::Cancel;
 use crate::{Result, Source, Value, term};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -10,9 +10,6 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 use std::time::Duration;
-
-/// How a play's file begins.
-pub const HEADING: &str = "% To replay: ludolog run ";
 
 /// Work that ends sooner than this shows no progress.
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -79,15 +76,26 @@ impl Files {
         outcome
     }
 
-    /// A play as a rule file of this name, after the command that replays it.
-    pub fn play_file(&self, play: &Play, name: &Path) -> String {
-        let files = self.files.iter().map(|file| quoted(file)).chain([quoted(name)]);
-        let mut words = Vec::from_iter(files);
+    /// The files and options that make the game, as words of a command, with one more file.
+    pub fn words(&self, more: Option<&Path>, context: &Context) -> Vec<String> {
+        let mut words =
+            Vec::from_iter(self.files.iter().map(|file| &**file).chain(more).map(quoted));
         words.extend(self.inputs.input.iter().map(|dir| format!("--input {}", quoted(dir))));
-        words.extend(self.inputs.header.then(|| "--header".to_owned()));
-        words.push(format!("--ticks {}", play.start + play.ticks.len() as u64 + 1));
-        words.extend(play.seed.map(|seed| format!("--seed {seed}")));
-        format!("{HEADING}{}\n{play}", words.join(" "))
+        if context.facts != Context::DEFAULT_FACTS {
+            words.push(format!("--facts {}", quoted(Path::new(&context.facts))));
+        }
+        let conditions = context.conditions.iter().map(|it| quoted(Path::new(&it.to_string())));
+        words.extend(conditions.map(|condition| format!("--where {condition}")));
+        if context.encoding != Default::default() {
+            words.push(format!("--encoding {}", context.encoding));
+        }
+        let flags = [
+            ("--header", self.inputs.header),
+            ("--inverse", context.inverse),
+            ("--lenient", self.evaluation.lenient),
+        ];
+        words.extend(flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0.to_owned()));
+        words
     }
 }
 

@@ -1,10 +1,11 @@
 //! `game simulate`.
 
+use super::saved;
 use super::setup::{self, Files, Seat};
 use crate::cli::shared::Context;
 use crate::cli::shared::cells::counted;
 use crate::export::{Cell, Column, Format, Kind, RowWriter};
-use crate::game::{Game, Report, Simulate, Simulation, Vary, label, rounded};
+use crate::game::{Estimate, Game, Report, Simulate, Simulation, Vary, label, percent, rounded};
 use crate::{Result, Value};
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -17,6 +18,8 @@ const EXAMPLES: &str = "Examples:
 
 const TICKS: &str = "Count a play that has not ended after N ticks as unfinished [default: 10000]";
 
+const UNFINISHED: &str = "Shares are of all plays, and the other figures of those that finished.";
+
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("ticks", |arg| arg.help(TICKS)))]
 pub struct Options {
@@ -27,7 +30,7 @@ pub struct Options {
     /// How a player chooses: random, rules (by `prefer`) or search:N; without WHO=, all the others
     #[arg(long, value_name = "WHO=KIND")]
     player: Vec<Seat>,
-    /// Add how often each move was offered and chosen, and its player's mean score then
+    /// Add how often each move was offered and chosen, and how far its player then scored above its mean
     #[arg(long)]
     moves: bool,
     /// Repeat the run with each value in place of a stated fact: 'cost(fireball, 1..9)'
@@ -75,19 +78,18 @@ pub fn run(options: Options, context: &Context) -> Result<()> {
     if let Some(path) = output.as_ref().filter(|_| violation.is_none()) {
         let mut report =
             Report::new(files.files[0].file_stem().unwrap_or_default().to_string_lossy());
+        report.files(files.words(None, context).join(" "));
         runs.iter().for_each(|run| _ = report.run(&run.name, &run.found));
         context.write_to(Some(path), |out| Ok(out.write_all(report.html().as_bytes())?))?;
     }
     runs.iter_mut().filter(|_| !moves).for_each(|run| run.found.moves.clear());
     let text = |out: &mut dyn Write| match (&violation, &vary) {
         (Some(violation), _) => {
-            write!(out, "{}", files.play_file(&violation.play, Path::new("play.dl")))?;
+            write!(out, "{}", saved::text(&violation.play, Path::new("play.dl"), &files, context))?;
             let varied = runs.last().filter(|run| run.value.is_some());
-            Ok(varied
-                .iter()
-                .try_for_each(|run| writeln!(out, "% It needs the fact {}.", run.name))?)
+            Ok(varied.iter().try_for_each(|run| writeln!(out, "{}{}.", saved::NEEDS, run.name))?)
         }
-        (None, None) => describe(&runs[0].found, simulate.ticks, out),
+        (None, None) => describe(&runs[0].found, out),
         (None, Some(_)) => compare(&runs, out),
     };
     match &vary {
@@ -129,19 +131,12 @@ fn table(out: &mut dyn Write, heads: &[&str], names: usize, rows: Vec<Vec<String
     writer.finish().map(drop)
 }
 
-fn figure(value: Option<f64>) -> String {
-    value.filter(|value| value.is_finite()).map_or("-".into(), |value| rounded(value).to_string())
+fn figures(estimate: Option<Estimate>) -> [String; 3] {
+    estimate.map_or(["-"; 3].map(String::from), Estimate::figures)
 }
 
-/// A count as a part of the plays that finished.
-fn share(count: u64, found: &Simulation) -> String {
-    match found.plays - found.unfinished {
-        0 => "-".into(),
-        finished => format!("{:.1}%", 100.0 * count as f64 / finished as f64),
-    }
-}
-
-fn describe(found: &Simulation, ticks: u64, out: &mut dyn Write) -> Result<()> {
+fn describe(found: &Simulation, out: &mut dyn Write) -> Result<()> {
+    let share = |count| percent(count, found.plays);
     write!(out, "{}", counted(found.plays as usize, "play"))?;
     if let Some(length) = &found.length {
         write!(
@@ -153,25 +148,26 @@ fn describe(found: &Simulation, ticks: u64, out: &mut dyn Write) -> Result<()> {
         )?;
     }
     if found.players.len() > 1 && found.length.is_some() {
-        write!(out, "; {} ({})", counted(found.draws as usize, "draw"), share(found.draws, found))?;
+        write!(out, "; {} ({})", counted(found.draws as usize, "draw"), share(found.draws))?;
     }
     writeln!(out)?;
     if found.unfinished > 0 {
         let (stuck, long) = (found.dead_ends, found.unfinished - found.dead_ends);
-        let parts = [(stuck, "at a dead end".into()), (long, format!("after {ticks} ticks"))];
+        let parts =
+            [(stuck, "at a dead end".into()), (long, format!("after {} ticks", found.ticks))];
         let parts =
             parts.iter().filter(|part| part.0 > 0).map(|(count, why)| format!("{count} {why}"));
-        writeln!(out, "Unfinished, and left out: {}", Vec::from_iter(parts).join(", "))?;
+        let (parts, share) = (Vec::from_iter(parts).join(", "), share(found.unfinished));
+        writeln!(out, "Unfinished: {parts} ({share}). {UNFINISHED}")?;
     }
-    let players = found.players.iter().filter_map(|player| {
-        let score = player.score?;
-        let counts = [label(&player.who), player.wins.to_string(), share(player.wins, found)];
-        Some([counts, [score.mean, score.low, score.high].map(Some).map(figure)].concat())
+    let players = found.players.iter().map(|player| {
+        let counts = [label(&player.who), player.wins.to_string(), share(player.wins)];
+        [counts, figures(player.score)].concat()
     });
     if found.length.is_some() && !found.players.is_empty() {
         table(out, &["player", "wins", "share", "mean", "low", "high"], 1, players.collect())?;
     }
-    found.edge.iter().try_for_each(|edge| writeln!(out, "{edge}"))?;
+    found.verdict().iter().try_for_each(|line| writeln!(out, "{line}"))?;
     list_moves(found, out)
 }
 
@@ -179,12 +175,16 @@ fn list_moves(found: &Simulation, out: &mut dyn Write) -> Result<()> {
     if found.moves.is_empty() {
         return Ok(());
     }
-    let rows = found.moves.iter().map(|one| {
-        let [offered, chosen] = [one.offered, one.chosen].map(|count| count.to_string());
-        vec![label(&one.who), label(&one.choice), offered, chosen, figure(one.mean)]
+    let rows = found.ranked_moves().into_iter().map(|one| {
+        let mut row = vec![label(&one.who), label(&one.choice)];
+        row.extend([one.offered, one.chosen, one.plays].map(|count| count.to_string()));
+        row.push(one.mean.map_or("-".into(), rounded));
+        row.extend(figures(one.lead));
+        row
     });
     writeln!(out)?;
-    table(out, &["player", "move", "offered", "chosen", "mean"], 2, rows.collect())
+    let heads = ["player", "move", "offered", "chosen", "plays", "mean", "lead", "low", "high"];
+    table(out, &heads, 2, rows.collect())
 }
 
 fn compare(runs: &[Run], out: &mut dyn Write) -> Result<()> {
@@ -195,13 +195,16 @@ fn compare(runs: &[Run], out: &mut dyn Write) -> Result<()> {
         players.iter().flat_map(|who| ["wins", "mean"].map(|of| format!("{} {of}", label(who)))),
     );
     let row = |Run { name, found, .. }: &Run| {
-        let mut row = vec![name.clone(), found.plays.to_string(), found.unfinished.to_string()];
-        row.extend([share(found.draws, found), figure(found.length.as_ref().map(|l| l.mean))]);
+        let share = |count| percent(count, found.plays);
+        let mut row = vec![name.clone(), found.plays.to_string()];
+        row.extend([found.unfinished, found.draws].map(share));
+        row.push(found.length.as_ref().map_or("-".into(), |length| rounded(length.mean)));
         for player in players.iter().map(|&who| found.player(who.clone())) {
-            let score = player.and_then(|player| player.score);
-            let [mean, margin] =
-                [score.map(|s| s.mean), score.map(|s| s.high - s.mean)].map(figure);
-            row.extend([share(player.map_or(0, |p| p.wins), found), format!("{mean} ± {margin}")]);
+            let score = player.and_then(|player| player.score).map(Estimate::figures);
+            row.push(share(player.map_or(0, |player| player.wins)));
+            row.push(
+                score.map_or("-".into(), |[mean, low, high]| format!("{mean} ({low} to {high})")),
+            );
         }
         row
     };
@@ -211,6 +214,14 @@ fn compare(runs: &[Run], out: &mut dyn Write) -> Result<()> {
         1,
         runs.iter().map(row).collect(),
     )?;
+    if runs.iter().any(|run| run.found.unfinished > 0) {
+        writeln!(out, "{UNFINISHED}")?;
+    }
+    for Run { name, found, .. } in runs {
+        found.leads().iter().try_for_each(|line| writeln!(out, "{name}: {line}"))?;
+    }
+    let least_sure = runs.iter().map(|run| &run.found).max_by(|a, b| a.unseen.total_cmp(&b.unseen));
+    least_sure.iter().try_for_each(|found| writeln!(out, "{}", found.missed()))?;
     for run in runs.iter().filter(|run| !run.found.moves.is_empty()) {
         write!(out, "\nWith {}:", run.name)?;
         list_moves(&run.found, out)?;

@@ -21,6 +21,8 @@ pub(super) struct Choice {
     pub taken: Vec<Wire>,
     /// Whether its weights are beyond these gates.
     pub alarm: Wire,
+    /// For a scripted player: whether it has several moves, and whether `prefer` then names any.
+    pub script: Option<[Wire; 2]>,
 }
 
 impl Choice {
@@ -31,6 +33,10 @@ impl Choice {
             false => (vec![Number::default(); seat.offers.len()], Wire::FALSE),
         };
         let alike = !net.any(leaves.iter().flat_map(|leaf| leaf.bits.clone()));
+        let script = (weighted && !seat.is_die).then(|| {
+            let several = net.several(&Vec::from_iter(seat.offers.iter().map(|offer| offer.wire)));
+            [several, net.all([several, !alike])]
+        });
         for (leaf, offer) in leaves.iter_mut().zip(&seat.offers).filter(|_| !seat.is_die) {
             let one = Number::when(net.all([alike, offer.wire]), 1);
             *leaf = either(net, &[leaf.clone(), one]);
@@ -69,7 +75,15 @@ impl Choice {
                 |at: usize| net.all([taken[at / 2], goes_right.negated_if(at.is_multiple_of(2))]);
             taken = (0..level.len()).map(child).collect();
         }
-        Self { key: draw::chooser_key(&seat.who), any, total: total.bits, drawn, taken, alarm }
+        Self {
+            key: draw::chooser_key(&seat.who),
+            any,
+            total: total.bits,
+            drawn,
+            taken,
+            alarm,
+            script,
+        }
     }
 
     /// Sets the number that is drawn in some lanes, whose first block has the given number.

@@ -24,6 +24,16 @@ impl Counter {
         self.0.extend(carry.any().then_some(carry));
     }
 
+    /// The lanes whose count is not 0.
+    #[inline(always)]
+    fn any(&self) -> Wide {
+        let mut any = Wide::NONE;
+        for &plane in &self.0 {
+            any = any | plane;
+        }
+        any
+    }
+
     #[inline(always)]
     fn total(&self, lanes: Wide) -> u64 {
         let mut total = 0;
@@ -42,9 +52,10 @@ pub(super) struct Endings<'a> {
     pub waiting: Wide,
     /// How often each list of scores came up. A score is its place, or one past the last for none.
     outcomes: FxHashMap<Vec<usize>, u64>,
-    /// For each offer, how often it was made and taken: in the play in hand, and by final score.
+    /// For each offer, how often it was made and taken: in the play in hand, and by final score,
+    /// with the plays in which it was taken.
     counters: Vec<[Counter; 2]>,
-    moves: FxHashMap<(usize, u64), [u64; 2]>,
+    moves: FxHashMap<(usize, u64), [u64; 3]>,
 }
 
 impl<'a> Endings<'a> {
@@ -123,10 +134,11 @@ impl<'a> Endings<'a> {
                 left = left & !lanes;
                 for at in (first..first + seat.offers.len()).take_while(|_| lanes.any()) {
                     let [offered, taken] = &self.counters[at];
-                    let (offered, taken) = (offered.total(lanes), taken.total(lanes));
-                    if offered > 0 {
+                    if (offered.any() & lanes).any() {
+                        let plays = (taken.any() & lanes).count();
+                        let (offered, taken) = (offered.total(lanes), taken.total(lanes));
                         let sums = self.moves.entry((at, score.to_bits())).or_default();
-                        *sums = [sums[0] + offered, sums[1] + taken];
+                        *sums = [sums[0] + offered, sums[1] + taken, sums[2] + plays];
                     }
                 }
             }
@@ -146,15 +158,9 @@ impl<'a> Endings<'a> {
             );
         }
         let offers = Vec::from_iter(self.board.offers());
-        for ((at, score), [offered, taken]) in self.moves {
+        for ((at, score), counts) in self.moves {
             let (seat, offer) = offers[at];
-            tally.add_move(
-                seat.who.clone(),
-                offer.what.clone(),
-                offered,
-                taken,
-                f64::from_bits(score),
-            );
+            tally.add_move(seat.who.clone(), offer.what.clone(), counts, f64::from_bits(score));
         }
     }
 }

@@ -71,6 +71,7 @@ impl Lanes {
         let mut now = vec![board.over];
         now.extend(board.alarms.iter().map(|alarm| alarm.0));
         now.extend(choices.iter().flat_map(|choice| choice.total.iter().chain([&choice.any])));
+        now.extend(choices.iter().filter_map(|choice| choice.script).flatten());
         let mut then: Vec<_> = latches.iter().flat_map(|latch| [latch.wire, latch.next]).collect();
         then.extend(move_alarms.iter().map(|alarm| alarm.0));
         if options.moves {
@@ -131,6 +132,8 @@ struct Table<'a> {
     planes: Vec<[Wide; 3]>,
     /// For each seat, whether it has had an option.
     met: Vec<bool>,
+    /// For each seat, in how many ticks each wire of its script held.
+    scripts: Vec<[u64; 2]>,
     lengths: Vec<u64>,
     tally: Tally,
 }
@@ -141,7 +144,8 @@ impl<'a> Table<'a> {
         let (machine, met) = (Machine::new(code), vec![false; board.seats.len()]);
         let endings = Endings::new(board, scorer, latches, shared.options.moves);
         let (plays, planes, lengths, tally) = Default::default();
-        Self { circuit, shared, machine, endings, plays, planes, met, lengths, tally }
+        let scripts = vec![[0; 2]; board.seats.len()];
+        Self { circuit, shared, machine, endings, plays, planes, met, scripts, lengths, tally }
     }
 
     /// Plays all the plays of a group of lanes.
@@ -246,7 +250,10 @@ impl<'a> Table<'a> {
     #[inline(always)]
     fn advance(&mut self, goes_on: Wide, moment: [u64; 3]) -> Wide {
         let (circuit, machine) = (self.circuit, &mut self.machine);
-        for choice in &circuit.choices {
+        for (choice, counts) in circuit.choices.iter().zip(&mut self.scripts) {
+            for (count, &wire) in counts.iter_mut().zip(choice.script.iter().flatten()) {
+                *count += (machine.get(wire) & goes_on).count();
+            }
             choice.draw(machine, goes_on, moment, &mut self.planes);
         }
         machine.set(circuit.goes_on, goes_on);
@@ -266,6 +273,8 @@ impl<'a> Table<'a> {
         seats
             .filter(|(seat, met)| *met && !seat.is_die)
             .for_each(|(seat, _)| self.tally.meet(seat.who.clone()));
+        let scripts = self.circuit.board.seats.iter().zip(self.scripts).filter(|it| it.1[0] > 0);
+        scripts.for_each(|(seat, counts)| self.tally.add_choices(seat.who.clone(), counts));
         let lengths = (0..).zip(self.lengths).filter(|&(_, plays)| plays > 0);
         lengths.for_each(|(ticks, plays)| self.tally.add_length(ticks, plays));
         self.endings.add_to(&mut self.tally);

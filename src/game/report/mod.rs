@@ -2,8 +2,9 @@
 //!
 //! Invariant: users' text reaches the page only as JSON, and the script only ever shows it as text.
 
+use super::estimate::Estimate;
+use super::figures::Simulation;
 use super::play::label;
-use super::tally::{Estimate, Simulation};
 use serde_json::{Value, json};
 
 /// A page with each player's score and wins, the lengths of the plays and the moves, as charts.
@@ -20,38 +21,51 @@ use serde_json::{Value, json};
 #[derive(Clone, Debug)]
 pub struct Report {
     title: String,
+    files: String,
     runs: Vec<Value>,
 }
 
 impl Report {
     /// A report of no runs so far.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), runs: Vec::new() }
+        Self { title: title.into(), files: String::new(), runs: Vec::new() }
+    }
+
+    /// Says what was played: the files of the game, as they were named.
+    pub fn files(&mut self, files: impl Into<String>) -> &mut Self {
+        self.files = files.into();
+        self
     }
 
     /// Adds a run. Its name tells it from the others, such as the fact that was varied.
     pub fn run(&mut self, name: &str, run: &Simulation) -> &mut Self {
-        // JSON has no infinite bounds, which a single play gives.
-        let bounded = |score: Estimate| match score.low.is_finite() {
-            true => json!(score),
-            false => json!({ "mean": score.mean, "low": null, "high": null }),
-        };
+        // An infinite bound becomes `null`.
+        let bounded = |it: Estimate| json!({ "mean": it.mean, "low": it.low, "high": it.high, "texts": it.figures() });
         let players = run.players.iter().map(|player| {
-            json!({ "name": label(&player.who), "wins": player.wins, "score": player.score.map(bounded) })
+            json!({
+                "name": label(&player.who), "kind": player.kind.to_string(),
+                "wins": player.wins, "score": player.score.map(bounded),
+            })
         });
-        let moves = run.moves.iter().map(|one| {
+        let moves = run.ranked_moves().into_iter().map(|one| {
             json!({
                 "player": label(&one.who), "move": label(&one.choice),
-                "offered": one.offered, "chosen": one.chosen, "mean": one.mean,
+                "offered": one.offered, "chosen": one.chosen, "plays": one.plays,
+                "mean": one.mean, "lead": one.lead.map(bounded),
             })
         });
         self.runs.push(json!({
             "name": name,
+            // A number in JavaScript would lose the last digits.
+            "seed": run.seed.to_string(),
+            "ticks": run.ticks,
             "plays": run.plays,
             "unfinished": run.unfinished,
+            "deadEnds": run.dead_ends,
             "draws": run.draws,
             "partial": run.stopped.is_some(),
-            "verdict": run.edge.as_ref().map(ToString::to_string),
+            "verdict": run.verdict(),
+            "gap": run.gap(),
             "meanLength": run.length.as_ref().map(|length| length.mean),
             "lengths": run.length.as_ref().map_or(&[][..], |length| &length.counts),
             "players": Vec::from_iter(players),
@@ -63,8 +77,9 @@ impl Report {
     /// The page.
     pub fn html(&self) -> String {
         // With no `<` in it, nothing in the data can end its element.
-        let data =
-            json!({ "title": self.title, "runs": self.runs }).to_string().replace('<', "\\u003c");
+        let data = json!({ "title": self.title, "files": self.files, "runs": self.runs })
+            .to_string()
+            .replace('<', "\\u003c");
         include_str!("page.html")
             .replacen("/* style */", include_str!("page.css"), 1)
             .replacen("/* script */", include_str!("page.js"), 1)

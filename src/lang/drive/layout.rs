@@ -9,7 +9,7 @@ use crate::lang::column::Type;
 use crate::lang::rule::{Callee, Kind, Literal, RelationId, Rule, TICK};
 use crate::lang::store::Values;
 use crate::lang::strata::{Stratum, stratify};
-use crate::lang::vocabulary::Builtin;
+use crate::lang::vocabulary::{Builtin, CLAMP, Library, OPERATORS};
 use crate::lang::{Program, World};
 use crate::term::Span;
 use crate::{Result, Source};
@@ -40,6 +40,17 @@ impl Program {
         let relation = &self.0.catalog.relations[id];
         let place = relation.first_use.as_ref().or(relation.declared_at.as_ref());
         place.map(|(source, span)| (source, *span))
+    }
+
+    /// The names and arities that this program reads as functions, beyond those that all do.
+    pub(crate) fn computed(&self) -> Vec<(String, usize)> {
+        let catalog = &self.0.catalog;
+        let own = catalog.relations.iter().filter(|relation| relation.is_function());
+        let math =
+            OPERATORS.iter().filter(|it| it.2.needs_math()).map(|it| (it.0, it.1)).chain([CLAMP]);
+        let math = math.filter(|_| catalog.libraries.contains(&Library::Math));
+        let all = own.map(|function| (function.name(), function.arity - 1)).chain(math);
+        all.map(|(name, arity)| (name.to_owned(), arity)).collect()
     }
 
     /// Whether a relation is computed only for the calls made.

@@ -11,11 +11,14 @@ mod layout;
 mod memo;
 mod pack;
 mod plans;
+mod range;
+mod slips;
 mod stepper;
 
 pub(crate) use super::store::Word;
 pub(crate) use fired::Unfired;
 pub(crate) use layout::{Id, Layout};
+pub(crate) use range::Range;
 pub(crate) use stepper::{Frame, Stepper};
 
 /// Whether every program reads a compound of this name and arity as arithmetic.

@@ -135,6 +135,11 @@ impl Stepper {
         Arc::make_mut(&mut self.origin).settings.playtest = playtest;
     }
 
+    /// Whether a timeless rule depends on the seed, so that [`reseed`](Self::reseed) leaves it as it is.
+    pub fn rolls_once(&self) -> bool {
+        self.layout.seeded[0]
+    }
+
     /// Changes the seed of the ticks to come.
     pub fn reseed(&mut self, seed: u64) {
         self.world.settings.seed = seed;

@@ -33,10 +33,10 @@ pub struct Evaluation {
     strict: bool,
     /// Make a broken `never`, key or type a warning instead of an error, and play on; in a playtest, also arithmetic without a result
     #[arg(long)]
-    lenient: bool,
-    /// What random/3 depends on besides its key
-    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
-    seed: u64,
+    pub lenient: bool,
+    /// What random/3 depends on besides its key [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
     /// The most facts to derive, for each tick or goal
     #[arg(long, value_name = "N", default_value_t = Settings::default().max_facts)]
     max_facts: u64,
@@ -102,7 +102,7 @@ impl Evaluation {
         settings.strict = self.strict;
         settings.lenient = self.lenient;
         settings.max_depth = self.max_depth;
-        settings.seed = self.seed;
+        settings.seed = self.seed.unwrap_or(Settings::default().seed);
         settings.max_facts = self.max_facts;
         settings.max_rounds = self.max_rounds;
         settings.max_memory = self.max_memory.unwrap_or(settings.max_memory);

@@ -1,0 +1,261 @@
+//! Turns the counts of a simulation into figures that claim no more than the plays show.
+//!
+//! A sample cannot show a score that it has missed, so bounds go by the range that the rules allow.
+//! Floats are summed in the total order.
+
+use super::engine::{Engine, Turn};
+use super::estimate::{self, Estimate, Sample, TAIL};
+use super::figures::{Edge, Length, MoveFigures, PlayerFigures, Simulation};
+use super::rules::Rules;
+use super::setup::Game;
+use super::simulate::{Player, Simulate};
+use super::tally::{MoveCounts, Outcome, Scores, Tally, add_all};
+use crate::lang::drive::Range;
+use crate::{Result, Value};
+use ordered_float::OrderedFloat;
+
+/// One player's finished plays.
+struct Seat {
+    who: Value,
+    /// Its score in each outcome, and how often each score came up.
+    column: Vec<f64>,
+    scores: Scores,
+    /// Holds those scores, and all that the rules show it could have.
+    range: Range,
+}
+
+struct Judge {
+    /// How many plays had each outcome.
+    plays: Vec<u64>,
+    finished: u64,
+    unfinished: u64,
+    /// Whether the game can go only one way, so that every figure is exact.
+    is_fixed: bool,
+}
+
+impl Game {
+    pub(super) fn judge(
+        &self,
+        tally: Tally,
+        options: &Simulate,
+        engine: &'static str,
+    ) -> Simulation {
+        let (plays, unfinished) =
+            (Vec::from_iter(tally.outcomes.values().copied()), tally.too_long + tally.dead_ends);
+        let is_alike = plays.len() == 1 && tally.lengths.len() == 1 && unfinished == 0;
+        let is_fixed = is_alike && self.goes_one_way(options).unwrap_or(false);
+        let judge = Judge { finished: plays.iter().sum(), plays, unfinished, is_fixed };
+        let mut names = tally.scorers();
+        names.extend(&tally.movers);
+        let seats = Vec::from_iter(names.into_iter().map(|who| self.seat(who, &tally)));
+        let (wins, draws) = judge.results(&seats);
+        let players = Vec::from_iter(seats.iter().zip(wins).map(|(seat, wins)| PlayerFigures {
+            who: seat.who.clone(),
+            kind: options.player(&seat.who),
+            wins,
+            score: judge.estimate(&samples(&seat.scores), judge.ends(seat.range), 0, TAIL),
+        }));
+
+        let mut ranked = Vec::from_iter(seats.iter().zip(&players));
+        ranked.sort_by_key(|(_, player)| player.score.map(|score| OrderedFloat(-score.mean)));
+        let pairs = (0..ranked.len()).flat_map(|a| (a + 1..ranked.len()).map(move |b| (a, b)));
+        // The pairs share the chance of a false edge.
+        let (tail, last) = (TAIL / pairs.clone().count() as f64, seats.len().saturating_sub(1));
+        let (mut edge, mut widest, mut edges) = (None, None, Vec::new());
+        for (a, b) in pairs {
+            let Some(found) = judge.edge(ranked[a].0, ranked[b].0, tail) else { break };
+            edge.get_or_insert_with(|| found.clone());
+            if (a, b) == (0, last) {
+                widest = Some(found.clone());
+            }
+            if found.lead.low > 0.0 {
+                edges.push(found);
+            }
+        }
+
+        let counts = Vec::from_iter(tally.lengths);
+        let lengths = Vec::from_iter(counts.iter().map(|&(ticks, plays)| (ticks as f64, plays)));
+        let length = estimate::mean(&lengths).map(|mean| Length {
+            mean,
+            min: counts[0].0,
+            max: counts[counts.len() - 1].0,
+            counts,
+        });
+        let moves = tally.moves.into_iter().map(|((who, choice), counts)| {
+            judge.of_move(&seats[seats.partition_point(|seat| seat.who < who)], choice, &counts)
+        });
+        let plays = judge.finished + unfinished;
+        Simulation {
+            plays,
+            unfinished,
+            dead_ends: tally.dead_ends,
+            draws,
+            length,
+            engine,
+            players,
+            edge,
+            widest,
+            edges,
+            unseen: if is_fixed { 0.0 } else { estimate::unseen(plays) },
+            seed: self.settings().seed,
+            ticks: options.ticks,
+            moves: moves.collect(),
+            violation: None,
+            stopped: None,
+        }
+    }
+
+    fn seat(&self, who: &Value, tally: &Tally) -> Seat {
+        let score_in = |outcome: &Outcome| {
+            outcome.binary_search_by(|(other, _)| other.cmp(who)).map_or(0.0, |at| outcome[at].1.0)
+        };
+        let (column, mut scores) =
+            (Vec::from_iter(tally.outcomes.keys().map(score_in)), Scores::new());
+        add_all(
+            &mut scores,
+            column.iter().map(|&it| it.into()).zip(tally.outcomes.values().copied()),
+        );
+        let offers = Vec::from_iter([self.names.legal, self.names.chance].into_iter().flatten());
+        let stated =
+            self.names.score.map(|id| self.world().range(id, who, self.names.does, &offers));
+        let stated = stated.unwrap_or(Range::NONE);
+        // A player may be left without a score.
+        let stated = if stated.is_open { stated } else { stated.with(0.0) };
+        let range = column.iter().copied().fold(stated, Range::with);
+        Seat { who: who.clone(), column, scores, range }
+    }
+
+    /// Whether a play leaves nothing to chance.
+    fn goes_one_way(&self, options: &Simulate) -> Result<bool> {
+        let (mut rules, mut turn) = (Rules::clone(&self.rules), Turn::default());
+        if rules.is_seeded() {
+            return Ok(false);
+        }
+        rules.start(self.settings().seed)?;
+        for _ in 0..options.ticks {
+            rules.turn(&mut turn)?;
+            if turn.is_last() {
+                break;
+            }
+            let mut picks = Vec::new();
+            for chooser in turn.choosers.clone() {
+                let mut own = Vec::from_iter(chooser.options);
+                let kind = options.player(&rules.value(chooser.who));
+                if own.len() > 1 && !chooser.is_die && kind == Player::Rules {
+                    rules.prefer(&mut turn)?;
+                    own.retain(|&at| turn.weights[at] > 0.0);
+                }
+                let [only] = own[..] else { return Ok(false) };
+                picks.push(only);
+            }
+            rules.advance(&turn, &picks)?;
+        }
+        Ok(true)
+    }
+}
+
+fn samples(scores: &Scores) -> Vec<Sample> {
+    scores.iter().map(|(score, &plays)| (score.0, plays)).collect()
+}
+
+impl Judge {
+    fn estimate(
+        &self,
+        samples: &[Sample],
+        ends: [f64; 2],
+        missing: u64,
+        tail: f64,
+    ) -> Option<Estimate> {
+        match self.is_fixed {
+            true => estimate::mean(samples).map(|mean| Estimate { mean, low: mean, high: mean }),
+            false => Estimate::of(samples, ends, missing, tail),
+        }
+    }
+
+    /// How far a score is taken to go beyond a range that may not be all: by the range's width, and
+    /// by more after few plays.
+    fn room(&self, Range { low, high, is_open }: Range) -> f64 {
+        let beyond = 1.0 + 16.0 / (self.finished as f64 - 1.0);
+        match high - low {
+            0.0 => low.abs().max(1.0) * beyond,
+            width if is_open => width * beyond,
+            _ => 0.0,
+        }
+    }
+
+    fn ends(&self, range: Range) -> [f64; 2] {
+        [range.low - self.room(range), range.high + self.room(range)]
+    }
+
+    /// Each player's wins, and the draws.
+    fn results(&self, seats: &[Seat]) -> (Vec<u64>, u64) {
+        let (mut wins, mut draws) = (vec![0; seats.len()], 0);
+        for (outcome, plays) in self.plays.iter().enumerate() {
+            let score = |at: usize| seats[at].column[outcome];
+            let best = (0..seats.len()).map(score).fold(f64::NEG_INFINITY, f64::max);
+            match Vec::from_iter((0..seats.len()).filter(|&at| score(at) == best))[..] {
+                [only] if seats.len() > 1 || best > 0.0 => wins[only] += plays,
+                [_, _, ..] => draws += plays,
+                _ => {}
+            }
+        }
+        (wins, draws)
+    }
+
+    fn edge(&self, ahead: &Seat, behind: &Seat, tail: f64) -> Option<Edge> {
+        let leads = ahead.column.iter().zip(&behind.column).map(|(a, b)| a - b);
+        let leads = Vec::from_iter(leads.zip(self.plays.iter().copied()));
+        // Either player is taken to be able to score what the other can.
+        let both = ahead.range.join(behind.range);
+        let most = both.high - both.low + self.room(both);
+        let lead = self.estimate(&leads, [-most, most], self.unfinished, tail)?;
+        let unfinished = self.unfinished as f64 / (self.finished + self.unfinished) as f64;
+        Some(Edge {
+            who: ahead.who.clone(),
+            over: behind.who.clone(),
+            lead,
+            is_level: leads.iter().all(|lead| lead.0 == 0.0),
+            at_worst: (unfinished > 0.0).then_some(lead.mean + (most - lead.mean) * unfinished),
+        })
+    }
+
+    fn of_move(&self, seat: &Seat, choice: Value, counts: &MoveCounts) -> MoveFigures {
+        let (plays, with) = (counts.scores.values().sum(), samples(&counts.scores));
+        MoveFigures {
+            who: seat.who.clone(),
+            choice,
+            offered: counts.offered,
+            chosen: counts.chosen,
+            mean: estimate::mean(&with),
+            plays,
+            lead: self.lead(seat, &counts.scores, plays),
+        }
+    }
+
+    /// A move's lead is the share of the plays without it, times the difference between those with
+    /// it and those without. The errors of the three are independent, so their squares add up.
+    fn lead(&self, seat: &Seat, made: &Scores, plays: u64) -> Option<Estimate> {
+        let (ends, others) = (self.ends(seat.range), self.finished - plays);
+        let with = self.estimate(&samples(made), ends, 0, TAIL)?;
+        let shares =
+            Vec::from_iter([(0.0, plays), (1.0, others)].into_iter().filter(|it| it.1 > 0));
+        let share = self.estimate(&shares, [0.0, 1.0], 0, TAIL)?;
+        let rest =
+            seat.scores.iter().map(|(score, all)| (score.0, all - made.get(score).unwrap_or(&0)));
+        let Some(without) =
+            self.estimate(&Vec::from_iter(rest.filter(|it| it.1 > 0)), ends, 0, TAIL)
+        else {
+            let margin = if self.is_fixed { 0.0 } else { share.high * (ends[1] - ends[0]) };
+            return Some(Estimate { mean: 0.0, low: 0.0 - margin, high: margin });
+        };
+        let difference = with.mean - without.mean;
+        let mean = share.mean * difference;
+        let [down, up] = [share.low, share.high].map(|end| (end - share.mean) * difference);
+        let margin = |a: f64, b: f64, c: f64| libm::hypot(share.mean * libm::hypot(a, b), c);
+        Some(Estimate {
+            mean,
+            low: mean - margin(with.mean - with.low, without.high - without.mean, down.min(up)),
+            high: mean + margin(with.high - with.mean, without.mean - without.low, down.max(up)),
+        })
+    }
+}
