@@ -164,3 +164,23 @@ fn a_failed_or_killed_write_leaves_the_old_file_and_nothing_else() {
         assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 1);
     }
 }
+
+#[cfg(feature = "workbooks")]
+#[test]
+fn a_workbook_holds_each_value_as_excel_can_keep_it() {
+    use calamine::{Data, Reader};
+    let texts = [" a <b> & \"c\" ", "_x000D_", "_x0041\u{1}", "a\r\nb\t\0\u{ffff}😀"];
+    let mut cells =
+        Vec::from_iter(texts.map(|text| (Value::from(text), Data::String(text.into()))));
+    cells.extend([2.5e-300, 9.3e18, -1e300, 0.1].map(|float| (float.into(), Data::Float(float))));
+    cells.push((Value::Int(999_999_999_999_999), Data::Float(999_999_999_999_999.0)));
+    cells.push((Value::Int(-1_000_000_000_000_000), Data::String("-1000000000000000".into())));
+    cells.extend((0..720).map(|n| (Value::Int(n), Data::Float(n as f64))));
+
+    let columns = vec![Column::new("c", Kind::Any); cells.len()];
+    let mut rows = RowWriter::new(Vec::new(), Format::Xlsx, "a&b/c", &columns).unwrap();
+    rows.row(&Vec::from_iter(cells.iter().map(|(value, _)| Cell::Value(value)))).unwrap();
+    let mut book = calamine::Xlsx::new(std::io::Cursor::new(rows.finish().unwrap())).unwrap();
+    let sheet = book.worksheet_range("a&b_c").unwrap();
+    assert_eq!(sheet.rows().nth(1).unwrap(), Vec::from_iter(cells.into_iter().map(|cell| cell.1)));
+}

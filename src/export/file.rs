@@ -78,18 +78,15 @@ fn failed(path: &Path, error: io::Error) -> Error {
 }
 
 fn open(path: &Path, create_unnamed: fn(&Path) -> Option<File>) -> io::Result<(File, Plan)> {
-    // `/dev/stdout` may lead to a regular file, which belongs to whoever redirected us.
-    let stream =
-        ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|p| path.starts_with(p));
+    let target = follow_links(path)?;
     let old = fs::metadata(path).ok();
     if let Some(old) = &old {
         // This also refuses a folder, and a file that is protected.
         let file = OpenOptions::new().append(true).open(path)?;
-        if stream || !old.is_file() {
+        if is_stream(&target) || !old.is_file() {
             return Ok((file, Plan::Direct));
         }
     }
-    let target = follow_links(path)?;
     let (file, temporary) = match create_unnamed(folder_of(&target)) {
         Some(file) => (file, None),
         None => {
@@ -113,11 +110,20 @@ impl Plan {
     }
 }
 
-/// Where a chain of symbolic links ends, whether or not anything is there.
+/// Whether a path names one of a process's open files, as `/dev/stdout` leads to. That may be a
+/// regular file, which belongs to whoever redirected us.
+fn is_stream(path: &Path) -> bool {
+    let folder = folder_of(path).canonicalize().unwrap_or_default();
+    folder.starts_with("/proc") || folder == Path::new("/dev/fd")
+}
+
+/// Where a chain of symbolic links ends or reaches a stream, whether or not anything is there.
 fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_owned();
     for _ in 0..40 {
-        let Ok(next) = fs::read_link(&path) else { return Ok(path) };
+        let Some(next) = fs::read_link(&path).ok().filter(|_| !is_stream(&path)) else {
+            return Ok(path);
+        };
         path = folder_of(&path).join(next);
     }
     Err(io::Error::other("too many levels of symbolic links"))

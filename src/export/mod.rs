@@ -91,7 +91,7 @@ impl<W: Write> RowWriter<W> {
             }
             #[cfg(feature = "workbooks")]
             Format::Xlsx => {
-                let mut book = Workbook::new()?;
+                let mut book = Workbook::new();
                 book.sheet(relation, &columns)?;
                 Encoder::Workbook(Box::new(book))
             }

@@ -104,3 +104,38 @@ fn a_name_that_promises_nothing_else_is_written() {
         assert_eq!(shell(&scratch.path(""), &script).ok(), expected);
     }
 }
+
+#[test]
+fn a_link_to_standard_output_adds_to_where_that_leads() {
+    let scratch = Scratch::new();
+    scratch.file("p.dl", "p(1).");
+    let script = "ln -s /dev/stdout one && ln -s one two && ln -s /dev/fd fd && echo kept >log
+        for to in one two fd/1 /dev/../dev/stdout; do
+            ludolog dump p --rules p.dl --format prolog -o $to >>log 2>/dev/null
+        done; cat log";
+    assert_eq!(shell(&scratch.path(""), script).ok(), format!("kept\n{}", "p(1).\n".repeat(4)));
+}
+
+#[cfg(feature = "workbooks")]
+#[test]
+fn a_workbook_that_has_no_room_is_an_error_and_leaves_nothing() {
+    let scratch = Scratch::new();
+    let script = "trap '' XFSZ; ulimit -f 2; ludolog convert -o x.xlsx";
+    let run = shell(&scratch.path(""), script);
+    assert!(run.code == Some(1) && run.stdout.contains("cannot write `x.xlsx`"), "{run:?}");
+    assert_eq!(shell(&scratch.path(""), "ls -A").ok(), "");
+}
+
+#[cfg(feature = "workbooks")]
+#[test]
+fn a_sheet_that_cannot_have_its_relations_name_gets_a_warning() {
+    let scratch = Scratch::new();
+    for (name, is_changed) in
+        [("history", true), (&*"a".repeat(32), true), (&*"a".repeat(31), false)]
+    {
+        scratch.file("p.dl", format!("{name}(1)."));
+        let printed =
+            shell(&scratch.path(""), &format!("ludolog dump {name} --rules p.dl -o p.xlsx")).ok();
+        assert_eq!(printed.contains("warning: Excel allows no sheet"), is_changed, "{printed}");
+    }
+}

@@ -75,6 +75,14 @@ impl<'a> Destination<'a> {
         columns: &[Column],
         write: impl FnOnce(&mut RowWriter<&mut dyn Write>) -> Result<()>,
     ) -> Result<()> {
+        #[cfg(feature = "workbooks")]
+        if let (Format::Xlsx, sheet) = (self.format, crate::export::Workbook::sheet_name(relation))
+            && sheet != relation
+        {
+            let message = format!("Excel allows no sheet `{relation}`, so it is called `{sheet}`");
+            let note = "a workbook's sheet is read as the relation of its name";
+            self.context.report(&crate::Diagnostic::warning(message).note(note));
+        }
         self.context.write_to(self.file(stem).as_deref(), |out| {
             let mut rows = RowWriter::new(out, self.format, relation, columns)?;
             write(&mut rows)?;
