@@ -82,6 +82,12 @@ impl Diagnostic {
         self
     }
 
+    /// Adds the fixes and the background of its cause.
+    pub(crate) fn with_notes_of(mut self, cause: &Self) -> Self {
+        self.0.notes.extend(cause.0.notes.iter().cloned());
+        self
+    }
+
     /// Adds background.
     pub(crate) fn note(mut self, text: impl Into<String>) -> Self {
         self.0.notes.push(("note", text.into()));

@@ -57,4 +57,5 @@ fn a_chart_that_is_known_by_its_header_is_not_passed_over_in_silence() {
         .file("odds.csv", b"attack\xe9,fire,water,grass\nfire,1,2,1\nwater,0.5,1,2\ngrass,1,1,1\n");
     let printed = shell(&scratch.path(""), "ludolog rank --facts units.csv").stdout;
     assert!(printed.contains("odds.csv:1:7: this is not UTF-8"), "{printed}");
+    assert!(printed.contains("`--encoding LABEL`"), "{printed}");
 }

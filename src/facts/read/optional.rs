@@ -15,7 +15,8 @@ pub(super) fn read(input: InputPath, problems: &mut Problems) -> Option<Source> 
         Ok(file) if !file.is_file() => Err(Error::input("it is not a plain file")),
         _ => Source::read(input),
     };
-    source.map_err(|e| problems.warn(left_out(path.display(), &e.diagnostics()[0]))).ok()
+    let warning = |cause| left_out(path.display(), cause).with_notes_of(cause);
+    source.as_ref().map_err(|error| problems.warn(warning(&error.diagnostics()[0]))).ok().cloned()
 }
 
 /// What `load` makes of as many of `files` as it can take. If it fails even with none, the
