@@ -3,6 +3,7 @@
 use super::engine::Engine;
 use super::graph::{DEFAULT_POSITIONS, Graph, Stop, Walk};
 use super::play::{Play, Violation};
+use super::roles::Roles;
 use super::rules::Rules;
 use super::setup::Game;
 use crate::{Error, Result, Source};
@@ -88,12 +89,13 @@ impl Game {
 fn explore(game: &Game, engine: &mut impl Engine, options: &Explore) -> Result<Exploration> {
     let (mut found, mut goals, mut scores) = (Exploration::default(), Vec::new(), Vec::new());
     let walk = Walk { max_positions: options.max_positions, every_edge: false, watch: true };
-    let mut goes_further = false;
+    let (mut goes_further, mut roles) = (false, Roles::of(game));
     let (mut graph, stop) = Graph::walk(game, engine, &walk, |engine, turn, at, depth| {
         if turn.over {
             // A mistake in the scores is worth finding too.
             engine.scores(&mut scores)?;
         }
+        roles.review(engine, turn, &scores, depth as u64);
         found.endings += u64::from(turn.over);
         found.dead_ends += u64::from(turn.is_last() && !turn.over);
         let reached = engine.goal()?.unwrap_or(turn.over);
@@ -103,6 +105,7 @@ fn explore(game: &Game, engine: &mut impl Engine, options: &Explore) -> Result<E
         Ok(!reached && !is_furthest)
     })?;
     (found.positions, found.depth) = (graph.len() as u64, graph.depth() as u64);
+    game.warn(roles.warnings(game));
     found.unused = engine.unused();
     found.goal = goals.first().map(|&at| graph.replay(game, engine, at as usize)).transpose()?;
     match stop {

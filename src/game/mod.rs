@@ -48,6 +48,7 @@ mod graph;
 mod judge;
 mod known;
 mod position;
+mod roles;
 mod search;
 mod simulate;
 mod solve;

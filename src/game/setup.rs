@@ -49,7 +49,8 @@ impl Game {
         })
     }
 
-    /// Compiles one text, or one [`Source`]. That is GDL if its name ends in `.kif` or `.gdl`.
+    /// Compiles one text, or one [`Source`]. That is GDL if its name ends in `.kif`, `.gdl` or `.hrf`,
+    /// or if it is a game in KIF.
     pub fn compile(source: impl Into<Source>) -> Result<Self> {
         Self::new(&World::new(&Program::compile(source)?))
     }

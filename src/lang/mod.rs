@@ -49,7 +49,7 @@ mod column;
 mod convert;
 mod demand;
 pub(crate) mod drive;
-mod gdl;
+pub(crate) mod gdl;
 mod habits;
 mod host;
 mod program;

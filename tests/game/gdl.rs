@@ -1,7 +1,7 @@
 //! The reader of GDL.
 
 use crate::json;
-use ludolog::game::{Explore, Game};
+use ludolog::game::{Explore, Game, Solve};
 use ludolog::lang::{Program, World};
 use ludolog::{Source, Value};
 
@@ -127,4 +127,96 @@ fn messages_point_into_the_file() {
         let error = read(text).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
+}
+
+fn solved(name: &str, text: &str) -> String {
+    let solution =
+        Game::compile(Source::new(name, text)).unwrap().solve(&Solve::default()).unwrap();
+    let solution = serde_json::json!(solution);
+    format!("{} {}", solution["values"], solution["best"])
+}
+
+#[test]
+fn every_spelling_is_the_same_game() {
+    let kif = "; Take a prize, but not the cursed one.
+        (role r) (prize tin 10) (prize gold 60) (prize skull 90) (prize ash 99) (cursed skull)
+        (<= (legal r (take ?p)) (prize ?p ?n) (not (cursed ?p)) (distinct ?p ash))
+        (<= (next (has ?p)) (does r (take ?p)))
+        (<= terminal (or (true (has tin)) (and (true (has ?p)) (prize ?p 60))))
+        (<= (goal r ?n) (true (has ?p)) (prize ?p ?n))";
+    let stanford = "%% Take a prize (one).
+        role(r) prize(tin,10) prize(gold,60) prize(skull,90) prize(ash,99) cursed(skull)
+        legal(r,take(P)) :- prize(P,N) &
+            ~cursed(P) & distinct(P,ash)
+        next(has(P)) :- does(r,take(P))
+        terminal :- true(has(tin)) | true(has(P)) & prize(P,60)
+        goal(r,N) :- true(has(P)) & prize(P,N)";
+    let prolog = "role(r). prize(tin, 10). prize('gold', 60). prize(skull, 90). prize(ash, 99).
+        cursed(skull). /* Not this one; nor ash. */
+        legal(r, take(P)) :- prize(P, _), prize(_, _), \\+ cursed(P), P \\= ash.
+        next(has(_P)) :- does(r, take(_P)).
+        terminal :- true(has(P)), (P == tin ; prize(P, 60), not(cursed(P))).
+        goal(r, N) :- true(has(P)), prize(P, N).";
+    let files = [
+        ("a.kif", kif),
+        ("a.lisp", kif),
+        ("a.hrf", stanford),
+        ("a.gdl", stanford),
+        ("a.gdl", prolog),
+    ];
+    for (name, text) in files {
+        assert_eq!(
+            solved(name, text),
+            r#"{"r":60.0} [{"functor":"take","args":["gold"]}]"#,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn infix_mistakes_have_their_places() {
+    let error = read("role(r\nlegal(r,a) :- b c\nnext(a) :- b &\n").unwrap_err().to_string();
+    for message in ["2:1: error: expected `)`", "2:17: error: expected `&`", "but the file ends"] {
+        assert!(error.contains(message), "{error}");
+    }
+    for nest in ["f(", "~", "(b | b & ", "or(b | b & "] {
+        let error = read(&format!("a :- {}", nest.repeat(10_000))).unwrap_err().to_string();
+        assert!(error.contains("nested beyond the limit"), "{nest}");
+    }
+}
+
+#[test]
+fn the_role_random_is_a_fair_die() {
+    let text =
+        "(role r) (role random) (face 1) (face 2) (face 3) (face 4) (legal r safe) (legal r bet)
+        (<= (legal ?who (roll ?f)) (role ?who) (distinct ?who r) (face ?f))
+        (<= (next won) (does r bet) (not (does random (roll 1))))
+        (<= (next kept) (does r safe)) (next done) (<= terminal (true done))
+        (<= (goal ?who 100) (role ?who) (true won)) (<= (goal r 40) (true kept))
+        (<= (goal r 0) (not (true won)) (not (true kept)))";
+    assert_eq!(solved("a.kif", text), r#"{"r":75.0} ["bet"]"#);
+    assert_eq!(warnings(text), [""; 0]);
+}
+
+/// What exploring a game warns of.
+fn warnings(text: &str) -> Vec<String> {
+    let game = read(text).unwrap();
+    game.explore(&Explore::default()).unwrap();
+    game.take_warnings().iter().map(|warning| warning.message().to_owned()).collect()
+}
+
+#[test]
+fn a_game_that_gdl_does_not_allow_gets_a_warning() {
+    let with = |more: &str| warnings(&format!("{COUNTER} {more}"));
+    let [no_move, no_goal] = ["the role `b` has no legal move", "the role `b` has no goal"];
+    assert_eq!(with("(role b) (legal b wait) (goal b 0)"), [""; 0]);
+    assert_eq!(with("(role b) (goal b 0)"), [no_move]);
+    assert_eq!(with("(role b) (goal b 0) (<= (legal b wait) (true (at 0)))"), [no_move]);
+    assert_eq!(with("(role b) (legal b wait)"), [no_goal]);
+    assert_eq!(with("(role b) (legal b wait) (<= (goal b 0) (true (at 1)))"), [no_goal]);
+    for goal in ["(goal b 150)", "(worth 150) (<= (goal b ?n) (worth ?n))"] {
+        let found = with(&format!("(role b) (legal b wait) {goal}"));
+        assert_eq!(found, ["the goal `150` is not from 0 to 100"]);
+    }
+    assert!(with("(<= (sees r ?m) (does r ?m))")[0].starts_with("`sees` hides nothing"));
 }

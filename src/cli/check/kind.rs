@@ -20,11 +20,15 @@ impl Kind {
     pub(super) fn of(path: &Path, context: &Context) -> Self {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         match &*extension {
-            "dl" | "kif" | "gdl" => Self::Rules,
+            "dl" | "kif" | "gdl" | "hrf" => Self::Rules,
             "lp" => Self::Lp,
             // A pipe can be read only once, and a folder or a bundled name has no text.
             _ if !path.is_file() => Self::Facts,
-            _ => context.read(path).map_or(Self::Facts, |s| Self::of_text(&extension, s.text())),
+            _ => match context.read(path) {
+                Ok(source) if crate::lang::gdl::is_gdl(&source) => Self::Rules,
+                Ok(source) => Self::of_text(&extension, source.text()),
+                Err(_) => Self::Facts,
+            },
         }
     }
 

@@ -17,7 +17,7 @@ const PATIENCE: Duration = Duration::from_millis(400);
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct Files {
-    /// Files of rules and facts, or of GDL (.kif or .gdl)
+    /// Files of rules and facts, or of GDL (.kif, .gdl or .hrf)
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// What explores, solves or simulates: `rules`, `circuit`, or `auto` for a circuit where it pays

@@ -42,7 +42,9 @@ use std::sync::Arc;
 /// Gives `None` if some fact among the syntax's runs has to be read as a clause.
 pub(super) fn check(syntax: Syntax, mut catalog: Catalog) -> Result<Option<Checked>> {
     let Syntax { clauses, runs, libraries, mistakes } = syntax;
-    let (mut values, mut found) = (Values::default(), Findings { mistakes, ..Findings::default() });
+    let (warnings, mistakes) = mistakes.into_iter().partition(Diagnostic::is_warning);
+    let (mut values, mut found) =
+        (Values::default(), Findings { mistakes, warnings, ..Findings::default() });
     catalog.libraries = libraries;
     let (mut facts, rules) = lower_all(&clauses, &mut catalog, &mut values, &mut found);
     let Some(listed) = bulk::list(&runs, &catalog, &mut values) else { return Ok(None) };

@@ -14,8 +14,7 @@ pub(super) fn read(source: &Source) -> (Vec<Term>, Vec<Diagnostic>) {
         known = if open.is_empty() { mistakes.len() } else { known };
         let term = match source.slice(span) {
             "(" if open.len() == MAX_DEPTH / 2 => {
-                let message = format!("this is nested beyond the limit of {} levels", open.len());
-                mistakes.push(source.error(span, message).kind(ErrorKind::Limit));
+                mistakes.push(too_deep(source, span));
                 return (sentences, mistakes);
             }
             "(" => {
@@ -31,11 +30,8 @@ pub(super) fn read(source: &Source) -> (Vec<Term>, Vec<Diagnostic>) {
             },
             ":-" => {
                 let error =
-                    source.error(span, "this is not GDL, whose rules are `(<= HEAD BODY…)`");
-                return (
-                    Vec::new(),
-                    vec![error.help("for Prolog's spelling, name the file `.dl`")],
-                );
+                    source.error(span, "this file is in KIF, whose rules are `(<= HEAD BODY…)`");
+                return (Vec::new(), vec![error]);
             }
             text => word(text, span),
         };
@@ -68,14 +64,46 @@ fn tokens(text: &str) -> impl Iterator<Item = Span> {
     })
 }
 
+/// Whether a text in GDL is in KIF, where no `(` or `.` clings to the name before it.
+pub(super) fn is_prefix(source: &Source) -> bool {
+    let mut tokens = tokens(source.text());
+    let (first, second) = (tokens.next().unwrap_or_default(), tokens.next());
+    let (word, next) = (source.slice(first), second.map_or("", |span| source.slice(span)));
+    let clings = next == "(" && second.is_some_and(|span| span.start == first.end);
+    word == "(" || !(clings || word.contains(['%', '/', '.', ':']) || next.starts_with(":-"))
+}
+
+/// Whether a text starts with a bracket and has a `(role NAME)`, as only KIF does.
+pub(super) fn is_game(source: &Source) -> bool {
+    // This is asked for each clause, and a line of other rules may be the whole file.
+    if !source.text().trim_start().starts_with(['(', ';']) {
+        return false;
+    }
+    let mut words = tokens(source.text()).map(|span| source.slice(span)).peekable();
+    let mut last = [""; 4];
+    words.peek() == Some(&"(")
+        && words.any(|word| {
+            last = [last[1], last[2], last[3], word];
+            matches!(last, ["(", role, _, ")"] if role.eq_ignore_ascii_case("role"))
+        })
+}
+
+pub(super) fn too_deep(source: &Source, span: Span) -> Diagnostic {
+    let message = format!("this is nested beyond the limit of {} levels", MAX_DEPTH / 2);
+    source.error(span, message).kind(ErrorKind::Limit)
+}
+
+/// An integer if it prints back the same, and otherwise a symbol.
+pub(super) fn constant(text: String) -> TermKind {
+    match text.parse::<i64>() {
+        Ok(int) if int.to_string() == text => TermKind::Int(int),
+        _ => TermKind::Quoted(text),
+    }
+}
+
 fn word(text: &str, span: Span) -> Term {
     let text = text.to_lowercase();
-    let kind = match text.parse::<i64>() {
-        Ok(int) if int.to_string() == text => TermKind::Int(int),
-        _ if text.starts_with('?') => TermKind::Variable(text),
-        _ => TermKind::Quoted(text),
-    };
-    Term::new(kind, span)
+    Term::new(if text.starts_with('?') { TermKind::Variable(text) } else { constant(text) }, span)
 }
 
 fn list(source: &Source, span: Span, items: Vec<Term>, mistakes: &mut Vec<Diagnostic>) -> Term {

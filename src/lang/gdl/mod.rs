@@ -5,11 +5,17 @@
 //! `true_cell[n](X, Y)`, and `true[n](Fact)` lists them all. `init` is tick 0. `next`, and whatever
 //! reads `does`, belongs to the following tick and reads the position at `[n-1]`.
 //!
+//! The role `random` is a die with equal weights.
+//!
 //! Every clause keeps its place in the file. Those that nobody wrote have an empty one.
 
+mod infix;
 mod kif;
 mod modes;
+mod roles;
 mod sentence;
+
+pub(crate) use roles::{Flaw, RANDOM};
 
 use crate::term::{Span, Term, TermKind};
 use crate::{Diagnostic, Source};
@@ -23,15 +29,19 @@ const RESERVED: [Key; 6] =
 /// What is said of each player, with its name in a game.
 const FOR_ROLES: [(Key, &str); 2] = [(("legal", 2), "legal"), (("goal", 2), "score")];
 
-/// Whether a source is GDL, which its name decides.
-pub(super) fn is_gdl(source: &Source) -> bool {
+/// Whether a source is GDL: by its name, or under any name if it is a game in KIF.
+pub(crate) fn is_gdl(source: &Source) -> bool {
     let ending = source.name().as_bytes().last_chunk::<4>();
-    ending.is_some_and(|end| end.eq_ignore_ascii_case(b".kif") || end.eq_ignore_ascii_case(b".gdl"))
+    let is_known = |end: &[u8; 4]| {
+        [b".kif", b".gdl", b".hrf"].iter().any(|known| end.eq_ignore_ascii_case(*known))
+    };
+    ending.is_some_and(is_known) || kif::is_game(source)
 }
 
-/// The clauses that a game stands for, and its mistakes.
+/// The clauses that a game stands for, and its mistakes or else its warnings.
 pub(super) fn read(source: &Source) -> (Vec<Term>, Vec<Diagnostic>) {
-    let (terms, mut mistakes) = kif::read(source);
+    let (terms, mut mistakes) =
+        if kif::is_prefix(source) { kif::read(source) } else { infix::read(source) };
     let sentence = |term| Sentence::of(term, source).map_err(|error| mistakes.push(error)).ok();
     let mut sentences: Vec<_> = terms.iter().filter_map(sentence).collect();
     sentence::drop_hints(&mut sentences);
@@ -54,13 +64,22 @@ pub(super) fn read(source: &Source) -> (Vec<Term>, Vec<Diagnostic>) {
             .collect(),
         ..Translation::default()
     };
+    if translation.has_chance() {
+        // The scaffolding reads these whole, to part the die from the players.
+        translation.read.extend(
+            FOR_ROLES
+                .map(|(key, _)| key)
+                .into_iter()
+                .filter(|key| translation.written.contains(key)),
+        );
+    }
     let mut clauses: Vec<_> = sentences.iter().flat_map(|s| translation.sentence(s)).collect();
     clauses.extend(translation.scaffolding());
     let mut modes = modes::modes(&sentences);
     for head in sentences.iter().map(|sentence| sentence.head) {
         clauses.extend(modes.remove(&key(head)).map(|given| translation.mode(head, &given)));
     }
-    (clauses, mistakes)
+    (clauses, roles::warnings(&sentences, source))
 }
 
 /// Takes `(true FACT)`, `(next FACT)` or `(init FACT)` apart.
@@ -137,6 +156,10 @@ impl<'a> Translation<'a> {
     /// Whether only a role's facts of this relation count. Rules may well derive others.
     fn is_for_roles(&self, key: Key) -> bool {
         FOR_ROLES.iter().any(|(known, _)| *known == key) && !self.roles.is_empty()
+    }
+
+    fn has_chance(&self) -> bool {
+        self.roles.contains(&(RANDOM, 0))
     }
 
     /// A literal of a rule whose head has the given level.
@@ -245,11 +268,26 @@ impl<'a> Translation<'a> {
             if self.is_for_roles(key) && self.read.contains(&key) {
                 let [all, own] = [&*self.name(key), name]
                     .map(|name| atom(name, vec![variable(0), variable(1)], Some(Tick::Now), span));
-                clauses.push(rule(
-                    own,
-                    vec![all, atom("role", vec![variable(0)], None, span)],
-                    span,
-                ));
+                let mut body = vec![all, atom("role", vec![variable(0)], None, span)];
+                if self.has_chance() {
+                    let die = atom(RANDOM, vec![], None, span);
+                    body.push(operator("!=", vec![variable(0), die.clone()], span));
+                    if name == "legal" {
+                        let offer = atom(
+                            &self.name(key),
+                            vec![die.clone(), variable(1)],
+                            Some(Tick::Now),
+                            span,
+                        );
+                        let roll = vec![die, variable(1), Term::new(TermKind::Int(1), span)];
+                        clauses.push(rule(
+                            atom("chance", roll, Some(Tick::Now), span),
+                            vec![offer],
+                            span,
+                        ));
+                    }
+                }
+                clauses.push(rule(own, body, span));
             }
         }
         for (&(name, arity), &carried) in &self.kinds {
