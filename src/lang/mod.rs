@@ -29,7 +29,8 @@
 //! | integers, floats | `3`, `2.5` |
 //! | `String`, `char`, `bool` | a symbol: `hall`, `true` |
 //! | `None`, `Some(x)` | `null`, `x` |
-//! | `Vec<T>`; a map | `[a, b]`; `[<key, value>]` |
+//! | `Vec<T>`; a map | `[a, b]`; `[<key, value>]`, sorted |
+//! | a set in [`Sorted`] | a sorted list |
 //! | tuples, arrays | `<1, 2>` |
 //! | `Pos { x: 1, y: 2 }`, `Item::FireBall`, `Item::Key(3)` | `pos(1, 2)`, `fire_ball`, `key(3)` |
 //! | a newtype struct | what it wraps |
@@ -63,6 +64,7 @@ mod why;
 mod world;
 
 pub use catalog::Signature;
+pub use convert::Sorted;
 pub use host::{Call, Predicate};
 pub use program::{Program, ProgramBuilder};
 #[doc(hidden)]

@@ -5,9 +5,11 @@
 
 mod de;
 mod ser;
+mod sorted;
 
 pub(super) use de::{from_row, from_value};
 pub(super) use ser::{Columns, to_row};
+pub use sorted::Sorted;
 
 /// Why a conversion failed.
 #[derive(Debug)]
@@ -33,9 +35,17 @@ impl serde::de::Error for Mismatch {
     }
 }
 
-/// `FireBall` as `fire_ball`. A name that starts small was chosen with `rename`, and is kept.
+/// What is between the quotes of a name such as `'Fire'`.
+fn unquoted(name: &str) -> Option<&str> {
+    name.strip_prefix('\'')?.strip_suffix('\'')
+}
+
+/// `FireBall` as `fire_ball`. A name that no type would have was chosen with `rename`, and is kept.
 fn snake_case(name: &str) -> String {
-    if !name.starts_with(char::is_uppercase) {
+    if !name.starts_with(char::is_uppercase)
+        || name.contains(|c: char| !c.is_alphanumeric() && c != '_')
+    {
+        let name = unquoted(name).unwrap_or(name);
         return name.to_owned();
     }
     let (mut snake, mut after_small) = (String::new(), false);

@@ -1,5 +1,6 @@
 //! From the host's types to values.
 
+use super::sorted::SORTED;
 use super::{Mismatch, snake_case};
 use crate::term::MAX_DEPTH;
 use crate::{Error, Value};
@@ -56,8 +57,10 @@ enum Gather {
     /// Leaves the parts where they are, as columns.
     Row,
     List,
-    /// A list of `<key, value>` tuples.
+    /// A sorted list of `<key, value>` tuples.
     Map,
+    /// The one list inside a [`Sorted`](super::Sorted).
+    Sorted,
     Tuple,
     Compound(&'static str),
     /// A [`Value::Compound`], which comes as its name and its arguments.
@@ -114,7 +117,9 @@ impl<C: Columns> Parts<'_, '_, C> {
         let parts = self.writer.target.stack.split_off(self.start);
         self.writer.push(match (self.gather, &parts[..]) {
             (Gather::List, _) => Value::list(parts),
-            (Gather::Map, _) => Value::list(parts.chunks(2).map(|pair| Value::Tuple(pair.into()))),
+            (Gather::Map, _) => sorted(parts.chunks(2).map(|pair| Value::Tuple(pair.into()))),
+            (Gather::Sorted, [Value::List(items)]) => sorted(items.iter().cloned()),
+            (Gather::Sorted, _) => return Err(Mismatch("`Sorted` takes a set or a list".into())),
             (Gather::Compound(name), _) => Value::compound(&snake_case(name), parts),
             (Gather::OwnCompound, [Value::Symbol(name), Value::List(args)]) => {
                 Value::Compound(name.clone(), args.clone())
@@ -122,6 +127,12 @@ impl<C: Columns> Parts<'_, '_, C> {
             _ => Value::tuple(parts),
         })
     }
+}
+
+fn sorted(items: impl Iterator<Item = Value>) -> Value {
+    let mut items = Vec::from_iter(items);
+    items.sort_unstable();
+    Value::list(items)
 }
 
 macro_rules! integers {
@@ -208,8 +219,17 @@ impl<'a, 'r, C: Columns> Serializer for Writer<'a, 'r, C> {
         self.push(snake_case(variant))
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &'static str, value: &T) -> Done {
-        value.serialize(self)
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(
+        self,
+        name: &'static str,
+        value: &T,
+    ) -> Done {
+        if name != SORTED {
+            return value.serialize(self);
+        }
+        let mut parts = self.open(Gather::Sorted)?;
+        parts.add(value)?;
+        parts.close()
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
@@ -276,13 +296,13 @@ impl<'a, 'r, C: Columns> Serializer for Writer<'a, 'r, C> {
 }
 
 macro_rules! parts {
-    ($($trait:ident { $($method:ident($($key:ty)?)),* })*) => {$(
+    ($($trait:ident { $($method:ident()),* })*) => {$(
         impl<C: Columns> ser::$trait for Parts<'_, '_, C> {
             type Ok = ();
             type Error = Mismatch;
 
             $(#[inline]
-            fn $method<T: Serialize + ?Sized>(&mut self, $(_: $key,)? part: &T) -> Done {
+            fn $method<T: Serialize + ?Sized>(&mut self, part: &T) -> Done {
                 self.add(part)
             })*
 
@@ -300,23 +320,33 @@ parts! {
     SerializeTupleStruct { serialize_field() }
     SerializeTupleVariant { serialize_field() }
     SerializeMap { serialize_key(), serialize_value() }
-    SerializeStructVariant { serialize_field(&'static str) }
 }
 
-impl<C: Columns> ser::SerializeStruct for Parts<'_, '_, C> {
-    type Ok = ();
-    type Error = Mismatch;
+macro_rules! fields {
+    ($($trait:ident)*) => {$(
+        impl<C: Columns> ser::$trait for Parts<'_, '_, C> {
+            type Ok = ();
+            type Error = Mismatch;
 
-    #[inline]
-    fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, part: &T) -> Done {
-        if matches!(self.gather, Gather::Row) {
-            self.writer.target.row.field(name);
+            #[inline]
+            fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, part: &T) -> Done {
+                if matches!(self.gather, Gather::Row) {
+                    self.writer.target.row.field(name);
+                }
+                self.add(part)
+            }
+
+            /// Fields are known by their places, so one that is skipped keeps its own.
+            fn skip_field(&mut self, name: &'static str) -> Done {
+                ser::$trait::serialize_field(self, name, &None::<()>)
+            }
+
+            #[inline]
+            fn end(self) -> Done {
+                self.close()
+            }
         }
-        self.add(part)
-    }
-
-    #[inline]
-    fn end(self) -> Done {
-        self.close()
-    }
+    )*};
 }
+
+fields!(SerializeStruct SerializeStructVariant);
