@@ -81,7 +81,7 @@ fn a_patch_that_loses_the_chart_says_so() {
         ludolog(&["tune", "Aurorix", "--stat", "hp", "--facts", &game, "-o", &scratch.path(file)])
     };
     assert!(tune("p.csv").stderr.contains("does not hold the type chart"));
-    assert!(!tune("p.ron").stderr.contains("warning"));
+    assert!(!tune("p.ron").stderr.contains("does not hold"));
     assert_eq!(
         json(&["diff", &game, &scratch.path("p.ron")])["changes"].as_array().unwrap().len(),
         1

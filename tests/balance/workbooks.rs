@@ -177,7 +177,7 @@ fn a_stray_cell_far_from_a_long_table_is_named() {
     let scratch = Scratch::new();
     let error = Roster::load(scratch.file("a.xlsx", book.save_to_buffer().unwrap())).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Limit);
-    assert!(error.to_string().contains("row 1048576, column 16384"), "{error}");
+    assert!(error.to_string().contains("XFD1048576"), "{error}");
 }
 
 #[test]
@@ -185,7 +185,7 @@ fn a_formula_without_a_saved_value_is_named() {
     let mut book = rust_xlsxwriter::Workbook::new();
     let sheet = book.add_worksheet().set_name("Ships").unwrap();
     sheet.write_row_matrix(0, 0, [["name", "hull"], ["Kestrel", ""]]).unwrap();
-    sheet.set_formula_result_default("").write_formula(1, 1, "=2*3").unwrap();
+    sheet.set_formula_result_default("").write_formula(1, 1, "=FACT(3)").unwrap();
     let (scratch, bytes) = (Scratch::new(), book.save_to_buffer().unwrap());
     // Empty text is a value, and only its type tells it from none.
     assert!(Roster::load(scratch.file("blank.xlsx", &bytes)).is_ok());
@@ -197,7 +197,7 @@ fn a_formula_without_a_saved_value_is_named() {
     }));
     let parts = Vec::from_iter(parts.iter().map(|(name, text)| (&**name, text.as_bytes())));
     let error = Roster::load(scratch.file("a.xlsx", zipped(&parts))).unwrap_err();
-    assert!(error.to_string().contains("row 2, column 2 of `Ships` was saved without"), "{error}");
+    assert!(error.to_string().contains("#Ships:2:2: error: this formula was never"), "{error}");
 }
 
 #[test]

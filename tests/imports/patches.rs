@@ -54,11 +54,11 @@ fn text_is_otherwise_the_same_bytes() {
 
 #[test]
 fn text_keeps_its_encoding() {
-    let text = |power| format!("\u{feff}name,power\r\n🐉é,3\r\nimp,{power}\r\n");
+    let text = |power| format!("\u{feff}name,power\r\n🐉é,12\r\nimp,{power}\r\n");
     let utf16 = |power| Vec::from_iter(text(power).encode_utf16().flat_map(u16::to_be_bytes));
     assert_eq!(patched("csv", utf16(1), "12", &[]), utf16(12));
-    let western = patched("csv", b"name,power\nZo\xe9,3\nimp,1", "12", &["--encoding", "latin1"]);
-    assert_eq!(western, b"name,power\nZo\xe9,3\nimp,12");
+    let western = patched("csv", b"name,power\nZo\xe9,12\nimp,1", "12", &["--encoding", "latin1"]);
+    assert_eq!(western, b"name,power\nZo\xe9,12\nimp,12");
 }
 
 #[test]
@@ -182,7 +182,7 @@ mod workbooks {
         let own = sheet(&mut book, "t", "name|power\nogre\nimp");
         own.merge_range(1, 1, 2, 1, "", &Format::new()).unwrap().write(1, 1, 3).unwrap();
         scratch.file("a.xlsx", book.save_to_buffer().unwrap());
-        let error = tune(&scratch, "a.xlsx", "7", "b.xlsx", &[]).fails(1);
+        let error = tune(&scratch, "a.xlsx", "7", "b.xlsx", &["--to", "0.7"]).fails(1);
         assert!(error.contains("#t:2:2: error: this cell is merged"), "{error}");
     }
 }

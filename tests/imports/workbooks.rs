@@ -4,7 +4,7 @@ use crate::common::Scratch;
 use crate::{assert_warns, relation, roster};
 use ludolog::facts::Roster;
 use ludolog::{ErrorKind, Value};
-use rust_xlsxwriter::{Format, Formula, Workbook, Worksheet};
+use rust_xlsxwriter::{Format, Formula, Table, TableColumn, Workbook, Worksheet};
 use std::io::{Cursor, Write};
 
 /// Rows are split at `\n` and cells at `|`. A `'` marks text, and formulas are saved as 0.
@@ -206,6 +206,23 @@ fn a_formula_that_was_saved_as_zero_is_calculated() {
     for (formula, value) in cases {
         assert_eq!(calculated(formula).unwrap(), value, "{formula}");
     }
+}
+
+#[test]
+fn a_formula_may_use_defined_names_and_the_columns_of_a_table() {
+    let mut book = Workbook::new();
+    let own = "=Units[[#This Row],[Base hit]]*rate+SUM(Units[Base hit])";
+    let columns = ["name", "Base hit", "power"].map(|name| TableColumn::new().set_header(name));
+    let table = Table::new().set_name("Units").set_columns(&columns).set_total_row(true);
+    sheet(&mut book, "t", &format!("\na|1|{own}\nb|2|{own}"))
+        .add_table(0, 0, 3, 2, &table)
+        .unwrap();
+    sheet(&mut book, "Set up", "100");
+    book.define_name("Rate", "='Set up'!$A$1").unwrap();
+    assert_eq!(
+        roster(&load(&mut book).unwrap()),
+        "a: base_hit=1 power=103; b: base_hit=2 power=203"
+    );
 }
 
 #[test]

@@ -46,7 +46,9 @@ pub(super) fn sheet<'s>(source: &'s Source, problems: &mut Problems) -> Result<(
     let is_wide = 2 * sheet.rows.iter().filter(|row| is_lone(row)).count() < sheet.rows.len();
     sheet.rows.retain(|row| {
         let first = row.filled().next().expect("not blank");
-        let is_remark = (is_wide && is_lone(row)) || is_total(row, name);
+        // In JSON, an object that has a name is no note.
+        let is_entrant = source.has_header() && !row.text(name).is_empty();
+        let is_remark = !is_entrant && ((is_wide && is_lone(row)) || is_total(row, name));
         if is_remark {
             problems.leave_out(LeftOut::Rows, first);
         }
@@ -88,7 +90,7 @@ pub(super) fn settle_names(sheet: &mut Sheet, name: usize, problems: &mut Proble
     sheet::refuse_errors(sheet.rows.iter().map(|row| row.get(name)), problems);
     let form = sheet.columns(FORM).first().copied();
     let forms = form.map_or_else(Forms::default, |form| Forms::rename(&mut sheet.rows, name, form));
-    repeats::tell_apart(sheet, name, problems);
+    repeats::tell_apart(sheet, name, form, problems);
     forms
 }
 

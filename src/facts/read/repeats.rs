@@ -28,9 +28,17 @@ const ORDINALS: [&str; 13] = [
 const LONGEST_LABEL: usize = 40;
 
 /// Two of `Outrider` become `Outrider (Early)` and `Outrider (Late)`, with one warning for all.
-pub(super) fn tell_apart(sheet: &mut Sheet, name: usize, problems: &mut Problems) {
+pub(super) fn tell_apart(
+    sheet: &mut Sheet,
+    name: usize,
+    form: Option<usize>,
+    problems: &mut Problems,
+) {
+    // A row that has a form has said which one it is.
+    let is_open =
+        |row: &Row| !row.text(name).is_empty() && form.is_none_or(|at| is_nothing(row.text(at)));
     let mut groups = FxHashMap::<_, Vec<usize>>::default();
-    for (at, row) in sheet.rows.iter().enumerate().filter(|(_, row)| !row.text(name).is_empty()) {
+    for (at, row) in sheet.rows.iter().enumerate().filter(|(_, row)| is_open(row)) {
         groups.entry(row.text(name)).or_default().push(at);
     }
     let mut groups = Vec::from_iter(groups.into_values().filter(|group| group.len() > 1));

@@ -5,6 +5,7 @@
 
 use super::formula::{Token, tokens};
 use super::grid::{Area, Entry, Grid};
+use super::names::Names;
 use rustc_hash::FxHashMap;
 use std::cmp::Ordering;
 
@@ -29,8 +30,9 @@ enum Operand {
 }
 
 /// Gives a value to each uncalculated formula for which one can be found.
-pub(super) fn fill_in(grids: &mut [Grid]) {
-    let mut calculator = Calculator { grids, found: FxHashMap::default(), depth: 0, work: 0 };
+pub(super) fn fill_in(grids: &mut [Grid], names: &Names) {
+    let mut calculator =
+        Calculator { grids, names, found: FxHashMap::default(), depth: 0, work: 0 };
     for (sheet, grid) in grids.iter().enumerate() {
         let open = grid.stored.iter().enumerate().filter(|(_, c)| c.entry == Entry::Uncalculated);
         open.for_each(|(at, _)| drop(calculator.value((sheet, at))));
@@ -48,6 +50,7 @@ pub(super) fn sheet_of(grids: &[Grid], own: usize, name: Option<&str>) -> Option
 
 struct Calculator<'g> {
     grids: &'g [Grid],
+    names: &'g Names,
     /// A formula is here as uncalculated while it is worked on, which ends any cycle.
     found: FxHashMap<Key, Entry>,
     depth: usize,
@@ -65,7 +68,7 @@ impl Calculator<'_> {
             return found.clone();
         }
         self.found.insert(key, Entry::Uncalculated);
-        let tokens = tokens(formula).unwrap_or_default();
+        let tokens = tokens(formula, self.names, cell.place.0).unwrap_or_default();
         let mut rest = &tokens[..];
         let whole = self.expression(sheet, &mut rest, 0).filter(|_| rest.is_empty());
         let entry = whole.map_or(Entry::Uncalculated, |whole| whole.value());

@@ -3,6 +3,7 @@
 use super::calculate::{Key, sheet_of};
 use super::formula::{Token, tokens};
 use super::grid::{Area, Grid};
+use super::names::Names;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Functions that read cells which they do not name.
@@ -12,14 +13,15 @@ const INDIRECT: [&str; 3] = ["INDIRECT", "OFFSET", "ANCHORARRAY"];
 const SMALL: u64 = 64;
 
 /// The formulas that read these cells, however indirectly, or of which that cannot be told.
-pub(super) fn dependents(grids: &[Grid], changed: &[Key]) -> Vec<Key> {
+pub(super) fn dependents(grids: &[Grid], names: &Names, changed: &[Key]) -> Vec<Key> {
     let mut by_cell = FxHashMap::<_, Vec<Key>>::default();
     let mut by_area = FxHashMap::<(usize, Area), Vec<Key>>::default();
     let mut waiting = changed.to_vec();
     for (sheet, grid) in grids.iter().enumerate().filter(|_| !changed.is_empty()) {
         for (at, cell) in grid.stored.iter().enumerate() {
             let Some(formula) = &cell.formula else { continue };
-            let Some(areas) = areas(grids, sheet, formula) else {
+            let tokens = tokens(formula, names, cell.place.0);
+            let Some(areas) = tokens.and_then(|tokens| areas(grids, sheet, tokens)) else {
                 waiting.push((sheet, at));
                 continue;
             };
@@ -52,9 +54,9 @@ pub(super) fn dependents(grids: &[Grid], changed: &[Key]) -> Vec<Key> {
 }
 
 /// What a formula on this sheet reads, if that can be told.
-fn areas(grids: &[Grid], sheet: usize, formula: &str) -> Option<Vec<(usize, Area)>> {
+fn areas(grids: &[Grid], sheet: usize, tokens: Vec<Token>) -> Option<Vec<(usize, Area)>> {
     let mut areas = Vec::new();
-    for token in tokens(formula)? {
+    for token in tokens {
         match token {
             Token::Cells(name, area) => {
                 areas.push((sheet_of(grids, sheet, name.as_deref())?, area))

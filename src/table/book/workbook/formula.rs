@@ -1,6 +1,7 @@
 //! Splits a formula of an `.xlsx` file into its tokens.
 
 use super::grid::{Area, Place};
+use super::names::Names;
 
 const LAST: Place = (1_048_575, 16_383);
 
@@ -20,17 +21,17 @@ pub(super) enum Token {
     Sign(&'static str),
 }
 
-/// The tokens, unless the formula has something else, such as a defined name or a table's column.
-pub(super) fn tokens(formula: &str) -> Option<Vec<Token>> {
+/// The tokens of a formula in this row, unless it has something else, such as another file's cell.
+pub(super) fn tokens(formula: &str, names: &Names, row: u32) -> Option<Vec<Token>> {
     let (mut rest, mut tokens) = (formula.trim().trim_start_matches('='), Vec::new());
     while !rest.is_empty() {
-        tokens.push(token(&mut rest)?);
+        tokens.push(token(&mut rest, names, row)?);
         rest = rest.trim_start();
     }
     Some(tokens)
 }
 
-fn token(rest: &mut &str) -> Option<Token> {
+fn token(rest: &mut &str, names: &Names, row: u32) -> Option<Token> {
     if let Some(sign) = SIGNS.into_iter().find(|&sign| eat(rest, sign)) {
         return Some(Token::Sign(sign));
     }
@@ -46,6 +47,12 @@ fn token(rest: &mut &str) -> Option<Token> {
         return None;
     }
     name.make_ascii_uppercase();
+    if eat(rest, "[") {
+        let inside =
+            &rest[..if rest.starts_with('[') { rest.find("]]")? + 1 } else { rest.find(']')? }];
+        *rest = &rest[inside.len() + 1..];
+        return names.in_table(&name, inside, row);
+    }
     if eat(rest, "(") {
         return (!name.contains(':'))
             .then(|| Token::Call(name.trim_start_matches("_XLFN.").into()));
@@ -54,7 +61,10 @@ fn token(rest: &mut &str) -> Option<Token> {
         return Some(Token::Cells(None, area));
     }
     if !name.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
-        return ["FALSE", "TRUE"].contains(&&*name).then(|| Token::Bool(name == "TRUE"));
+        return match &*name {
+            "FALSE" | "TRUE" => Some(Token::Bool(name == "TRUE")),
+            _ => names.defined(&name),
+        };
     }
     if name.ends_with('E') {
         name = name + ["+", "-"].into_iter().find(|&sign| eat(rest, sign))? + word(rest);

@@ -7,6 +7,7 @@ mod calculate;
 mod dependents;
 mod formula;
 mod grid;
+mod names;
 mod ods;
 #[cfg(feature = "cli")]
 mod patch;
@@ -29,7 +30,7 @@ pub(super) fn sheets(path: &Path, kind: Kind) -> Result<Vec<Sheet>> {
     let (place, bytes) = (path.display().to_string(), super::bytes(path)?);
     let grids = check_size(&bytes).and_then(|mut archive| match kind {
         Kind::Ods => ods::grids(&bytes, &mut archive),
-        _ => xlsx::grids(&bytes, &mut archive),
+        _ => xlsx::grids(&bytes, &mut archive).map(|(grids, _)| grids),
     });
     let (grids, mut room) = (grids.map_err(|error| about(&place, error))?, Room::default());
     let sheet = |grid: grid::Grid| Sheet {

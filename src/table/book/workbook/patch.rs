@@ -29,7 +29,7 @@ pub(in crate::table::book) fn patch(
     numbers: &[(Place, f64)],
 ) -> Result<(Vec<u8>, Vec<Diagnostic>), Diagnostic> {
     let mut archive = check_size(bytes)?;
-    let mut grids = xlsx::grids(bytes, &mut archive)?;
+    let (mut grids, names) = xlsx::grids(bytes, &mut archive)?;
     let changed = || Diagnostic::error("it has changed since it was read");
     let own = grids.iter().position(|grid| grid.name == sheet).ok_or_else(changed)?;
     let (mut keys, mut warnings) = (Vec::new(), Vec::new());
@@ -46,12 +46,12 @@ pub(in crate::table::book) fn patch(
         keys.push((own, at));
     }
     let loses_formula = !warnings.is_empty();
-    let outdated = dependents(&grids, &keys);
+    let outdated = dependents(&grids, &names, &keys);
     let forget = |&(sheet, at): &(usize, usize)| {
         std::mem::replace(&mut grids[sheet].stored[at].entry, Entry::Uncalculated)
     };
     let old = Vec::from_iter(outdated.iter().map(forget));
-    calculate::fill_in(&mut grids);
+    calculate::fill_in(&mut grids, &names);
 
     let entry = |(sheet, at): (usize, usize)| &grids[sheet].stored[at].entry;
     let name = |(sheet, at): (usize, usize)| {
@@ -87,39 +87,21 @@ pub(in crate::table::book) fn patch(
     Ok((repacked(&mut archive, &parts).map_err(damaged)?, warnings))
 }
 
-/// The name and the text of the part that says where the workbook's other parts are.
-fn links(archive: &mut Archive) -> Result<(String, String), Diagnostic> {
-    let (name, _) = xml::workbook(archive)?;
-    let (folder, file) = name.split_at(name.rfind('/').map_or(0, |at| at + 1));
-    xml::part(archive, &format!("{folder}_rels/{file}.rels"))
-}
-
-/// The name of the part that a link in the part `links` leads to.
-fn target(links: &str, link: &Tag) -> String {
-    let (target, folder) = (link.get("Target").unwrap_or_default(), links.split("_rels/").next());
-    target.strip_prefix('/').map_or(format!("{}{target}", folder.unwrap_or("")), str::to_owned)
-}
-
 /// The sheets that hold these cells, with the values that `grids` has for them.
 fn sheet_parts(
     archive: &mut Archive,
     grids: &[Grid],
     keys: &[(usize, usize)],
 ) -> Result<Parts, Diagnostic> {
-    let ((_, book), (name, links)) = (xml::workbook(archive)?, links(archive)?);
-    let mut parts = Parts::default();
+    let (listed, mut parts) = (xml::sheets(archive)?, Parts::default());
     for (sheet, grid) in grids.iter().enumerate() {
         let own = keys.iter().filter(|key| key.0 == sheet);
         let places: FxHashSet<_> = own.map(|key| grid.stored[key.1].place).collect();
         if places.is_empty() {
             continue;
         }
-        let listed = xml::tags(&book)
-            .find(|tag| tag.is("sheet") && tag.get("name").as_ref() == Some(&grid.name));
-        let id = listed.and_then(|tag| tag.get("id"));
-        let link = xml::tags(&links).find(|link| id.is_some() && link.get("Id") == id);
-        let link = link.ok_or_else(|| damaged(format_args!("`{}` has no part", grid.name)))?;
-        let (name, text) = xml::part(archive, &target(&name, &link))?;
+        let part = listed.iter().find(|(name, _)| *name == grid.name);
+        let (name, text) = xml::part(archive, part.map_or(&grid.name, |(_, part)| part))?;
         parts.insert(name, Some(rewritten(&text, grid, places)?));
     }
     Ok(parts)
@@ -235,8 +217,9 @@ fn drop_chain(archive: &mut Archive, parts: &mut Parts) -> Result<(), Diagnostic
             .iter()
             .any(|name| tag.get(name).is_some_and(|kind| kind.contains("calcChain")))
     };
-    let (name, links) = links(archive)?;
-    let Some(chain) = xml::tags(&links).find(is_chain).map(|link| target(&name, &link)) else {
+    let (book, _) = xml::workbook(archive)?;
+    let (name, links) = xml::links(archive, &book)?;
+    let Some(chain) = xml::tags(&links).find(is_chain).map(|link| xml::target(&name, &link)) else {
         return Ok(());
     };
     parts.insert(xml::part(archive, &chain).map_or(chain, |(name, _)| name), None);

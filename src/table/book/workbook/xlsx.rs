@@ -1,6 +1,7 @@
 //! Reads the sheets of an `.xlsx` file, and calculates the formulas that were saved without a value.
 
 use super::grid::{Area, Entry, Grid, Stored};
+use super::names::Names;
 use super::{Archive, Room, calculate, damaged, xml};
 use crate::Diagnostic;
 use calamine::{Reader, SheetType, SheetVisible, Xlsx};
@@ -8,7 +9,7 @@ use std::io::Cursor;
 
 type Book<'a> = Xlsx<Cursor<&'a [u8]>>;
 
-pub(super) fn grids(bytes: &[u8], archive: &mut Archive) -> Result<Vec<Grid>, Diagnostic> {
+pub(super) fn grids(bytes: &[u8], archive: &mut Archive) -> Result<(Vec<Grid>, Names), Diagnostic> {
     let mut book = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
     // Programs that cannot calculate save 0 for each formula, and ask whoever opens the file to.
     let wants_calculation = xml::tags(&xml::workbook(archive)?.1).any(|tag| {
@@ -24,8 +25,12 @@ pub(super) fn grids(bytes: &[u8], archive: &mut Archive) -> Result<Vec<Grid>, Di
             grids.push(grid);
         }
     }
-    calculate::fill_in(&mut grids);
-    Ok(grids)
+    let has_formulas =
+        grids.iter().flat_map(|grid| &grid.stored).any(|cell| cell.formula.is_some());
+    let names =
+        if has_formulas { Names::read(archive, book.defined_names()) } else { Names::default() };
+    calculate::fill_in(&mut grids, &names);
+    Ok((grids, names))
 }
 
 fn fill(

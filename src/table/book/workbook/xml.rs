@@ -4,18 +4,22 @@ use super::{Archive, damaged};
 use crate::Diagnostic;
 use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 /// The name and the text of a part. Names have no case.
 pub(super) fn part(archive: &mut Archive, name: &str) -> Result<(String, String), Diagnostic> {
-    for at in 0..archive.len() {
-        let part = archive.by_index(at).map_err(damaged)?;
-        let own = String::from_utf8_lossy(part.name_raw()).into_owned();
-        if own.replace('\\', "/").eq_ignore_ascii_case(name) {
-            return Ok((own, std::io::read_to_string(part).map_err(damaged)?));
-        }
-    }
-    Err(damaged(format_args!("it has no `{name}`")))
+    let count = archive.len();
+    let is_it = |at: &usize| {
+        let part = archive.by_index_raw(*at);
+        part.is_ok_and(|part| {
+            String::from_utf8_lossy(part.name_raw()).replace('\\', "/").eq_ignore_ascii_case(name)
+        })
+    };
+    let at = (0..count).find(is_it).ok_or_else(|| damaged(format_args!("it has no `{name}`")))?;
+    let part = archive.by_index(at).map_err(damaged)?;
+    let own = String::from_utf8_lossy(part.name_raw()).into_owned();
+    Ok((own, std::io::read_to_string(part).map_err(damaged)?))
 }
 
 /// The name and the text of the part that lists the sheets.
@@ -25,6 +29,37 @@ pub(super) fn workbook(archive: &mut Archive) -> Result<(String, String), Diagno
         tags(&links).find(is_main)?.get("Target")
     });
     part(archive, listed.as_deref().unwrap_or("xl/workbook.xml").trim_start_matches('/'))
+}
+
+/// The name and the text of the part that says where the part of this name leads.
+pub(super) fn links(archive: &mut Archive, name: &str) -> Result<(String, String), Diagnostic> {
+    let (folder, file) = name.split_at(name.rfind(['/', '\\']).map_or(0, |at| at + 1));
+    part(archive, &format!("{}_rels/{file}.rels", folder.replace('\\', "/")))
+}
+
+/// The name of the part that a link in the part `links` leads to.
+pub(super) fn target(links: &str, link: &Tag) -> String {
+    let (target, mut path) =
+        (link.get("Target").unwrap_or_default(), Vec::from_iter(links.split(['/', '\\'])));
+    path.truncate(if target.starts_with('/') { 0 } else { path.len().saturating_sub(2) });
+    for step in target.split('/') {
+        match step {
+            "" | "." => {}
+            ".." => drop(path.pop()),
+            step => path.push(step),
+        }
+    }
+    path.join("/")
+}
+
+/// The name of each sheet, and that of its part.
+pub(super) fn sheets(archive: &mut Archive) -> Result<Vec<(String, String)>, Diagnostic> {
+    let (name, book) = workbook(archive)?;
+    let (name, links) = links(archive, &name)?;
+    let targets: FxHashMap<_, _> =
+        tags(&links).filter_map(|link| Some((link.get("Id")?, target(&name, &link)))).collect();
+    let sheet = |tag: Tag| Some((tag.get("name")?, targets.get(&tag.get("id")?)?.clone()));
+    Ok(tags(&book).filter(|tag| tag.is("sheet")).filter_map(sheet).collect())
 }
 
 /// A tag that opens an element, or is a whole one.
