@@ -44,8 +44,7 @@ fn an_objects_own_text_names_it_before_that_of_a_part() {
 
 #[test]
 fn each_number_of_a_list_is_a_stat() {
-    let text =
-        r#"[{"name": "a", "p": [9, 0.5]}, {"name": "b", "p": []}, {"name": "c", "p": [null, 2]}]"#;
+    let text = r#"[{"name": "a", "p": [9, 0.5]}, {"name": "b", "p": []}, {"name": "c", "p": [null, "2"]}]"#;
     assert_eq!(read("a.json", text), "a: p_1=9 p_2=0.5; b:; c: p_2=2");
 }
 

@@ -180,8 +180,8 @@ impl<'s> Paths<'s> {
             key.starts_with("evo") || ["level", "levels", "lvl", "lv"].contains(&&*key)
         };
         self.lists == Lists::Spread
-            && list.items().any(Node::is_number)
-            && list.items().all(|item| item.is_number() || item.is_null())
+            && list.items().any(|item| item.spelled().parse().is_ok_and(f64::is_finite))
+            && list.items().all(|item| !item.is_array() && !item.is_object())
             && list.items().nth(MOST_SPREAD).is_none()
             && !is_of_levels()
     }
