@@ -132,3 +132,17 @@ fn a_game_without_end_is_limited_in_positions_and_memory() {
         assert_refused(&format!("game {command} --max-memory 200K a.dl"), endless, "memory");
     }
 }
+
+#[test]
+fn the_default_limit_on_memory_keeps_within_what_the_system_allows() {
+    let scratch = Scratch::new();
+    scratch.file(
+        "a.dl",
+        r#"legal[0](you, go).  over[n] :- s[n](b).
+        s[n](ab) :- does[n](you, go).  s[n]("{X}{X}") :- s[n](X)."#,
+    );
+    let script = "ulimit -v 400000 && ludolog game simulate a.dl --threads 8 --engine rules";
+    let run = shell(&scratch.path(""), script);
+    assert_eq!(run.code, Some(3), "{}", run.stdout);
+    assert!(run.stdout.contains("bytes of memory"), "{}", run.stdout);
+}

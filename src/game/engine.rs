@@ -122,6 +122,8 @@ pub(super) trait Engine: Clone + Send {
 
     /// The memory that its tokens and bytes have come to need.
     fn memory(&self) -> usize;
+    /// Leaves its ticks so many bytes less than the limit on memory.
+    fn reserve(&mut self, _bytes: u64) {}
     /// Frees that memory at the next start, which makes all tokens, frames and bytes void.
     fn forget(&mut self);
     /// Ignores the switch that cancels from now on, so that what was found can still be replayed.

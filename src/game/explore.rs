@@ -1,12 +1,13 @@
 //! Every position of a game: the way to its goal, where it gets stuck, and what breaks it.
 
 use super::engine::Engine;
-use super::graph::{DEFAULT_POSITIONS, Graph, Stop, Walk};
+use super::graph::{DEFAULT_POSITIONS, Graph, Job, Pace, Stop, Visited, Walk};
 use super::play::{Play, Violation};
 use super::roles::Roles;
 use super::rules::Rules;
 use super::setup::Game;
 use crate::{Error, Result, Source};
+use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 /// What [`Game::explore`] looks for.
@@ -28,7 +29,7 @@ impl Default for Explore {
 }
 
 /// What [`Game::explore`] found.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Exploration {
     /// How many positions can be reached.
@@ -43,23 +44,34 @@ pub struct Exploration {
     /// play goes on beyond [`Explore::ticks`].
     pub complete: bool,
     /// A shortest play to the goal.
-    #[serde(serialize_with = "as_object")]
     pub goal: Option<Play>,
     /// Where the goal is out of reach. Only a complete exploration knows.
     pub stuck: Option<Stuck>,
     /// A shortest play that breaks a declaration.
     pub violation: Option<Violation>,
     /// `FILE:LINE` of each rule whose body never held. Called rules and functions are not judged.
+    /// After a `violation`, or if it `stopped`, none is: this is then empty, and `null` in JSON.
     pub unused: Vec<String>,
     /// The limit that was reached, or that the host cancelled.
-    #[serde(skip)]
     pub stopped: Option<Error>,
 }
 
-fn as_object<S: Serializer>(play: &Option<Play>, serializer: S) -> Result<S::Ok, S::Error> {
-    match play {
-        Some(play) => serializer.collect_map([("play", play)]),
-        None => serializer.serialize_none(),
+impl Serialize for Exploration {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let goal =
+            self.goal.as_ref().map(|play| std::collections::BTreeMap::from([("play", play)]));
+        let is_judged = self.violation.is_none() && self.stopped.is_none();
+        let mut map = serializer.serialize_map(Some(9))?;
+        map.serialize_entry("positions", &self.positions)?;
+        map.serialize_entry("endings", &self.endings)?;
+        map.serialize_entry("dead_ends", &self.dead_ends)?;
+        map.serialize_entry("depth", &self.depth)?;
+        map.serialize_entry("complete", &self.complete)?;
+        map.serialize_entry("goal", &goal)?;
+        map.serialize_entry("stuck", &self.stuck)?;
+        map.serialize_entry("violation", &self.violation)?;
+        map.serialize_entry("unused", &is_judged.then_some(&self.unused))?;
+        map.end()
     }
 }
 
@@ -77,20 +89,36 @@ impl Game {
     /// Visits every position, breadth first and through every outcome of chance. It does not go on
     /// from an ending, or from where the goal holds.
     pub fn explore(&self, options: &Explore) -> Result<Exploration> {
-        let mut engine = Rules::new(self.world().clone(), self.names, options.goal.as_ref())?;
+        let engine = Rules::new(self.world().clone(), self.names, options.goal.as_ref())?;
         self.warn_of_one_seed();
-        let most = options.max_positions;
-        let found =
-            self.walk_circuit(&mut engine, (most, true), |engine| explore(self, engine, options))?;
-        found.map_or_else(|| explore(self, &mut engine, options), Ok)
+        self.walk(engine, options)
     }
 }
 
-fn explore(game: &Game, engine: &mut impl Engine, options: &Explore) -> Result<Exploration> {
+impl Job for Explore {
+    type Output = Exploration;
+    const WATCHES: bool = true;
+
+    fn run<E: Engine>(&self, game: &Game, engine: &mut E, pace: Pace<E>) -> Result<Exploration> {
+        let walk = Walk {
+            max_positions: self.max_positions,
+            every_edge: false,
+            watch: Self::WATCHES,
+            pace,
+        };
+        explore(game, engine, walk, self)
+    }
+}
+
+fn explore<E: Engine>(
+    game: &Game,
+    engine: &mut E,
+    walk: Walk<E>,
+    options: &Explore,
+) -> Result<Exploration> {
     let (mut found, mut goals, mut scores) = (Exploration::default(), Vec::new(), Vec::new());
-    let walk = Walk { max_positions: options.max_positions, every_edge: false, watch: true };
     let (mut goes_further, mut roles) = (false, Roles::of(game));
-    let (mut graph, stop) = Graph::walk(game, engine, &walk, |engine, turn, at, depth| {
+    let (mut graph, stop) = Graph::walk(game, engine, walk, |engine, turn, at, depth| {
         if turn.over {
             // A mistake in the scores is worth finding too.
             engine.scores(&mut scores)?;
@@ -102,18 +130,23 @@ fn explore(game: &Game, engine: &mut impl Engine, options: &Explore) -> Result<E
         goals.extend(reached.then_some(at as u32));
         let is_furthest = options.ticks == Some(depth as u64);
         goes_further |= is_furthest && !reached && !turn.is_last();
-        Ok(!reached && !is_furthest)
+        Ok(Visited { goes_on: !reached && !is_furthest, kept: size_of_val(&goals[..]) })
     })?;
     (found.positions, found.depth) = (graph.len() as u64, graph.depth() as u64);
     game.warn(roles.warnings(game));
-    found.unused = engine.unused();
+    let unused = engine.unused();
     found.goal = goals.first().map(|&at| graph.replay(game, engine, at as usize)).transpose()?;
     match stop {
         Some(Stop::Broken(violation)) => found.violation = Some(violation),
         Some(Stop::Cut(error)) => found.stopped = Some(error),
-        None if goes_further => {}
+        None if goes_further => found.unused = unused,
         None => {
-            let (reversed, mut stuck) = (graph.reverse(), vec![true; graph.len()]);
+            let reversed = match graph.reverse(game, engine, size_of_val(&goals[..])) {
+                Ok(reversed) => reversed,
+                Err(error) => return Ok(Exploration { stopped: Some(error), ..found }),
+            };
+            let mut stuck = vec![true; graph.len()];
+            found.unused = unused;
             for &goal in &goals {
                 reversed.flood(goal as usize, |at| std::mem::take(&mut stuck[at]));
             }

@@ -5,6 +5,7 @@
 
 use super::engine::{Engine, Turn};
 use super::known::Known;
+use super::memory::beyond;
 use super::play::{Play, Violation};
 use super::setup::Game;
 use crate::{Diagnostic, Error, ErrorKind, Result};
@@ -19,12 +20,33 @@ pub(super) const MAX_COMBINATIONS: u32 = 10_000_000;
 const REPORTED: usize = 64;
 
 /// How a walk is made.
-pub(super) struct Walk {
+pub(super) struct Walk<'a, E> {
     pub max_positions: u64,
     /// Whether a position keeps an edge for each combination, or one for each position that follows.
     pub every_edge: bool,
     /// Whether to look out for rules that never fire.
     pub watch: bool,
+    pub pace: Pace<'a, E>,
+}
+
+/// Is told at each position how many ticks a walk has played. Its error is the walk's.
+pub(super) type Pace<'a, E> = &'a mut dyn FnMut(&E, u64) -> Result<()>;
+
+/// Work that visits every position, with whichever engine.
+pub(super) trait Job {
+    type Output;
+    /// Whether it looks out for rules that never fire.
+    const WATCHES: bool;
+
+    fn run<E: Engine>(&self, game: &Game, engine: &mut E, pace: Pace<E>) -> Result<Self::Output>;
+}
+
+/// What a visitor says of a position.
+pub(super) struct Visited {
+    /// Whether to go on from there.
+    pub goes_on: bool,
+    /// The bytes that it needs for all that it has seen.
+    pub kept: usize,
 }
 
 /// Why a walk ended early.
@@ -51,16 +73,17 @@ pub(super) fn part<'a, T>(items: &'a [T], ends: &[usize], at: usize) -> &'a [T] 
 }
 
 impl Graph {
-    /// Calls `visit` at each position, with its number and distance. That says whether to go on from
-    /// there. The engine keeps the words of the graph, so that it can [`replay`](Self::replay).
+    /// Calls `visit` at each position, with its number and distance.
+    /// The engine keeps the words of the graph, so that it can [`replay`](Self::replay).
     pub fn walk<E: Engine>(
         game: &Game,
         engine: &mut E,
-        walk: &Walk,
-        mut visit: impl FnMut(&mut E, &Turn, usize, usize) -> Result<bool>,
+        mut walk: Walk<E>,
+        mut visit: impl FnMut(&mut E, &Turn, usize, usize) -> Result<Visited>,
     ) -> Result<(Self, Option<Stop>)> {
         let (mut graph, mut last) = (Self::default(), None);
-        let filled = graph.fill(game, engine, walk, &mut visit, &mut last);
+        let filled = graph.fill(game, engine, &mut walk, &mut visit, &mut last);
+        engine.reserve(game.settings().reserved);
         if let (Some((from, _)), Ok(())) = (last, game.go_on()) {
             engine.abandon((from + 1..graph.len()).map(|at| graph.known.get(at)));
         }
@@ -87,8 +110,8 @@ impl Graph {
         &mut self,
         game: &Game,
         engine: &mut E,
-        walk: &Walk,
-        visit: &mut impl FnMut(&mut E, &Turn, usize, usize) -> Result<bool>,
+        walk: &mut Walk<E>,
+        visit: &mut impl FnMut(&mut E, &Turn, usize, usize) -> Result<Visited>,
         last: &mut Option<(usize, Option<u32>)>,
     ) -> Result<()> {
         let (mut turn, mut picks, mut bytes) = (Turn::default(), Vec::new(), Vec::new());
@@ -100,11 +123,13 @@ impl Graph {
         engine.pack(&mut bytes);
         self.add(&bytes, (0, 0), 0);
         let (first_tick, mut depth, mut limit, mut own) = (engine.tick(), 0, None, Vec::new());
+        let mut ticks = 0;
         for from in 0.. {
             if from == self.len() {
                 break;
             }
             game.go_on()?;
+            (walk.pace)(engine, ticks)?;
             *last = Some((from, None));
             depth += usize::from(self.levels.get(depth + 1) == Some(&from));
             if from > 0 {
@@ -113,10 +138,17 @@ impl Graph {
             }
             engine.turn(&mut turn)?;
             // Past a limit, the positions that were found are still looked at.
-            let leaves = visit(engine, &turn, from, depth)? && !turn.is_last() && limit.is_none();
-            let (count, first_edge) =
+            let Visited { goes_on, kept } = visit(engine, &turn, from, depth)?;
+            let leaves = goes_on && !turn.is_last() && limit.is_none();
+            let (mut count, first_edge) =
                 (if leaves { combinations(&turn)? } else { 0 }, self.edges.len());
-            let frame = leaves.then(|| engine.frame()).transpose()?;
+            if leaves
+                && let Err(error) = game.keep(engine, self.memory() + kept + 4 * count as usize)
+            {
+                (limit, count) = (Some(error), 0);
+            }
+            ticks += u64::from(count);
+            let frame = (count > 0).then(|| engine.frame()).transpose()?;
             for number in 0..count {
                 game.go_on()?;
                 *last = Some((from, Some(number)));
@@ -130,7 +162,10 @@ impl Graph {
                 }
                 let known = self.known.find(engine.recalled().unwrap_or(&bytes));
                 if known.is_none() {
-                    limit = self.beyond(most, engine.memory(), game.settings().max_memory);
+                    limit = match self.len() < most {
+                        true => game.keep(engine, self.memory() + kept).err(),
+                        false => Some(beyond(format!("{most} positions"), "max-positions")),
+                    };
                     if limit.is_some() {
                         break;
                     }
@@ -156,20 +191,8 @@ impl Graph {
         limit.map_or(Ok(()), Err)
     }
 
-    /// The limit that one more position would pass.
-    fn beyond(&self, most: usize, other_memory: usize, max_memory: u64) -> Option<Error> {
-        let memory = other_memory + self.known.memory() + 16 * self.len() + 4 * self.edges.len();
-        let (limit, option) = match () {
-            () if self.len() >= most => (format!("{most} positions"), "max-positions"),
-            () if memory as u64 > max_memory => {
-                (format!("{max_memory} bytes of memory"), "max-memory")
-            }
-            () => return None,
-        };
-        let error = Diagnostic::error(format!("the game goes beyond the limit of {limit}"));
-        let fix =
-            format!("bound what grows, such as a counter or a use of `n`, or raise `--{option}`");
-        Some(error.kind(ErrorKind::Limit).help(fix).into())
+    pub fn memory(&self) -> usize {
+        self.known.memory() + 16 * self.len() + 8 * self.levels.len() + 4 * self.edges.len()
     }
 
     fn add(&mut self, bytes: &[u8], origin: (u32, u32), depth: usize) -> u32 {
@@ -198,9 +221,17 @@ impl Graph {
         part(&self.edges, &self.edge_ends, at)
     }
 
-    /// Frees the positions themselves, and gives the edges turned round.
-    pub fn reverse(&mut self) -> Reversed {
+    /// Frees the positions themselves, and gives the edges turned round, if they fit beside so many
+    /// bytes that the caller has `kept`.
+    pub fn reverse(
+        &mut self,
+        game: &Game,
+        engine: &mut impl Engine,
+        kept: usize,
+    ) -> Result<Reversed> {
         self.known.free();
+        game.keep(engine, kept + 32 * self.len() + 8 * self.edges.len())?;
+        engine.reserve(game.settings().reserved);
         let mut ends = vec![0; self.len()];
         self.edges.iter().for_each(|&to| ends[to as usize] += 1);
         ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
@@ -211,7 +242,7 @@ impl Graph {
             edges[ends[to as usize]] = from as u32;
             ends[to as usize] += 1;
         }
-        Reversed { edges, ends }
+        Ok(Reversed { edges, ends })
     }
 
     /// A shortest play into a position.

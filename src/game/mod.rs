@@ -38,6 +38,7 @@
 mod circuit;
 mod draw;
 mod engine;
+mod memory;
 mod rules;
 
 // What is asked of it.

@@ -260,8 +260,7 @@ impl Opponent {
     fn think_while(&mut self, mut goes_on: impl FnMut(u64) -> bool) -> Result<()> {
         let Inner { game, choices, .. } = &*self.position.0;
         while choices[self.seat].options.len() > 1 && goes_on(self.search.trials) {
-            game.go_on()?;
-            self.search.work(&mut self.engine)?;
+            self.search.work(game, &mut self.engine)?;
         }
         Ok(())
     }

@@ -318,6 +318,10 @@ impl Engine for Rules {
         self.stepper.growth() + self.stepper.dictionary_bytes()
     }
 
+    fn reserve(&mut self, bytes: u64) {
+        self.stepper.reserve(bytes);
+    }
+
     fn forget(&mut self) {
         self.stepper.forget();
     }

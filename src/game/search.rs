@@ -6,6 +6,7 @@
 
 use super::draw::{stir, weighted};
 use super::engine::{Chooser, Engine, Token, Turn};
+use super::setup::Game;
 use crate::{ErrorKind, Result};
 use rustc_hash::FxHashMap;
 
@@ -13,6 +14,8 @@ use rustc_hash::FxHashMap;
 pub(super) const LONGEST_TRIAL: u64 = 1_000;
 /// The tree stops growing when it has so many moves, and trials go on.
 const MOST_ARMS: usize = 4_000_000;
+/// What a node takes besides its position and its arms.
+const NODE_BYTES: usize = 64;
 /// How far a move that is seldom tried is given the benefit of the doubt.
 const EXPLORATION: f64 = 1.0;
 /// How much the best rival's score counts against one's own. With none of it, a player would not
@@ -34,6 +37,7 @@ pub(super) struct Search<E: Engine> {
     arms: Vec<Arm>,
     /// The first arm of each other node, by its position and its options.
     nodes: FxHashMap<Box<[u8]>, usize>,
+    node_bytes: usize,
     /// The least and the greatest reward so far.
     range: (f64, f64),
     /// The seed, and the number of draws from it.
@@ -57,6 +61,7 @@ impl<E: Engine> Search<E> {
             longest: longest.clamp(1, LONGEST_TRIAL),
             arms: vec![Arm::default(); turn.options.len()],
             nodes: FxHashMap::default(),
+            node_bytes: 0,
             range: (f64::INFINITY, f64::NEG_INFINITY),
             random: (seed, 0),
             trials: 0,
@@ -76,7 +81,9 @@ impl<E: Engine> Search<E> {
     }
 
     /// Plays one tick of a trial. A trial that breaks a declaration ends there, with no scores.
-    pub fn work(&mut self, engine: &mut E) -> Result<()> {
+    pub fn work(&mut self, game: &Game, engine: &mut E) -> Result<()> {
+        game.go_on()?;
+        game.keep(engine, size_of_val(&self.arms[..]) + self.node_bytes)?;
         match self.tick(engine) {
             Ok(false) => return Ok(()),
             Ok(true) => {}
@@ -148,6 +155,7 @@ impl<E: Engine> Search<E> {
         let first = Some(self.arms.len()).filter(|&arms| arms < MOST_ARMS)?;
         self.arms.resize(first + turn.options.len(), Arm::default());
         self.nodes.insert(self.bytes[..].into(), first);
+        self.node_bytes += NODE_BYTES + self.bytes.len();
         Some(first)
     }
 

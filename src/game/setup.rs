@@ -22,6 +22,7 @@ pub struct Game {
     pub(super) backend: super::Backend,
     warnings: Arc<Mutex<Vec<Diagnostic>>>,
     progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
+    notices: Option<Arc<dyn Fn(Diagnostic) + Send + Sync>>,
 }
 
 impl Game {
@@ -45,6 +46,7 @@ impl Game {
             rules: Arc::new(rules),
             warnings: Arc::new(Mutex::new(warnings)),
             progress: None,
+            notices: None,
             backend: super::Backend::Auto,
         })
     }
@@ -58,7 +60,15 @@ impl Game {
     /// A game of the same rules over other facts, which reports its progress and warnings as this.
     pub(super) fn with_world(&self, world: &World) -> Result<Self> {
         let (warnings, progress) = (self.warnings.clone(), self.progress.clone());
-        Ok(Self { warnings, progress, backend: self.backend, ..Self::new(world)? })
+        let notices = self.notices.clone();
+        Ok(Self { warnings, progress, notices, backend: self.backend, ..Self::new(world)? })
+    }
+
+    /// The same game for work under other limits, of which its engines must be told.
+    pub(super) fn with_settings(&self, change: impl FnOnce(&mut Settings)) -> Self {
+        let mut world = self.world().clone();
+        change(world.settings_mut());
+        Self { world: Arc::new(world), ..self.clone() }
     }
 
     /// A world that has played a play, and can be asked [`why`](World::why) about any moment of it.
@@ -88,6 +98,20 @@ impl Game {
         Self { progress: Some(Arc::new(report)), ..self }
     }
 
+    /// Hands `report` at once the warnings that are worth knowing before long work has ended.
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_notices(self, report: impl Fn(Diagnostic) + Send + Sync + 'static) -> Self {
+        Self { notices: Some(Arc::new(report)), ..self }
+    }
+
+    /// Gives such a warning.
+    pub(super) fn notify(&self, warning: Diagnostic) {
+        match &self.notices {
+            Some(report) => report(warning),
+            None => self.warn([warning]),
+        }
+    }
+
     /// The warnings since the last call, one for each place in the rules.
     pub fn take_warnings(&self) -> Vec<Diagnostic> {
         self.warn(locked(&self.shared).take_warnings());
@@ -110,7 +134,9 @@ impl Game {
             self.settings().seed
         );
         let fix = "for every roll with its odds, write `chance[n](Die, Outcome, Weight)`";
-        self.warn(self.rules.is_seeded().then(|| Diagnostic::warning(message).help(fix)));
+        if self.rules.is_seeded() {
+            self.notify(Diagnostic::warning(message).help(fix));
+        }
     }
 
     /// A play of no ticks so far.

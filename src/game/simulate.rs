@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// An engine forgets the values of earlier plays once they take so many bytes.
-const MOST_GARBAGE: usize = 16 << 20;
+const MOST_GARBAGE: u64 = 16 << 20;
 
 /// How a player chooses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,6 +90,8 @@ impl Simulate {
 /// The play that ended a simulation, by its number.
 pub(super) struct Failure {
     pub number: u64,
+    /// The step of its lane at which it began.
+    pub step: u64,
     pub error: Error,
     pub play: Play,
 }
@@ -112,7 +114,7 @@ impl Game {
         }
         let mut simulation = self.judge(tally, options, engine);
         match failure {
-            Some(Failure { number, error, play }) if error.kind() == ErrorKind::Violation => {
+            Some(Failure { number, error, play, .. }) if error.kind() == ErrorKind::Violation => {
                 // How many other plays were done by then depends on the threads.
                 simulation = self.judge(Tally::default(), options, engine);
                 let error = error.note(&format!("in play {} of the simulation", number + 1));
@@ -154,12 +156,10 @@ pub(crate) fn expect_player(who: &Value, known: &[Value]) -> Result<()> {
 
 /// Runs `work` on each of the world's threads, at most `most` of them, and gives the results.
 pub(super) fn on_threads<T: Send>(game: &Game, most: u64, work: impl Fn() -> T + Sync) -> Vec<T> {
-    let cores = std::thread::available_parallelism().map_or(1, std::num::NonZeroUsize::get);
-    let wanted = if cfg!(feature = "threads") { game.settings().threads.min(4 * cores) } else { 1 };
     std::thread::scope(|scope| {
         // If the system has no more threads to give, those that it gave do all the work.
         let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, &work).ok();
-        let others: Vec<_> = (1..most.min(wanted as u64)).map_while(spawn).collect();
+        let others: Vec<_> = (1..most.min(game.threads() as u64)).map_while(spawn).collect();
         let own = work();
         let join = |other: std::thread::ScopedJoinHandle<T>| {
             other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -174,6 +174,21 @@ pub(super) fn play_all<E: Engine + Sync>(
     engine: E,
     options: &Simulate,
 ) -> (Tally, Option<Failure>) {
+    let is_starved = |failure: &Failure| crate::lang::is_out_of_memory(&failure.error);
+    let fits_alone = |&Failure { number, step, .. }: &Failure| {
+        !play_one(game, engine.clone(), options, number, step).is_some_and(|it| is_starved(&it))
+    };
+    let play = |game: &Game| play_lanes(game, &engine, options);
+    game.in_shares(options.plays, play, |played| {
+        played.1.as_ref().filter(|it| is_starved(it)).is_some_and(fits_alone)
+    })
+}
+
+fn play_lanes<E: Engine + Sync>(
+    game: &Game,
+    engine: &E,
+    options: &Simulate,
+) -> (Tally, Option<Failure>) {
     let (lanes, next_lane) = (draw::lanes(options.plays), AtomicU64::new(0));
     // No play from this number on is needed.
     let bound = AtomicU64::new(options.plays);
@@ -184,10 +199,12 @@ pub(super) fn play_all<E: Engine + Sync>(
             let mut step = 0;
             let numbers = (lane..options.plays).step_by(lanes as usize);
             for number in numbers.take_while(|&number| number < bound.load(Relaxed)) {
+                let begun = step;
                 if let Err(error) = table.play(number, lane, &mut step) {
                     let cancelled = error.kind() == ErrorKind::Cancelled;
                     bound.fetch_min(if cancelled { 0 } else { number }, Relaxed);
-                    failure = Some(Failure { number, error, play: table.record(number) });
+                    failure =
+                        Some(Failure { number, step: begun, error, play: table.record(number) });
                 }
             }
         }
@@ -205,11 +222,11 @@ pub(super) fn play_one(
     engine: impl Engine,
     options: &Simulate,
     number: u64,
-    mut step: u64,
+    step: u64,
 ) -> Option<Failure> {
-    let mut table = Table::new(game, engine, options);
-    let error = table.play(number, number % draw::lanes(options.plays), &mut step).err()?;
-    Some(Failure { number, error, play: table.record(number) })
+    let (mut table, mut now) = (Table::new(game, engine, options), step);
+    let error = table.play(number, number % draw::lanes(options.plays), &mut now).err()?;
+    Some(Failure { number, step, error, play: table.record(number) })
 }
 
 /// One thread's engine, and what it has seen.
@@ -232,7 +249,8 @@ struct Table<'a, E> {
 }
 
 impl<'a, E: Engine> Table<'a, E> {
-    fn new(game: &'a Game, engine: E, options: &'a Simulate) -> Self {
+    fn new(game: &'a Game, mut engine: E, options: &'a Simulate) -> Self {
+        engine.reserve(game.settings().reserved);
         let (tally, turn, picks, scores, seats, done, ticks, moves, scripts) = Default::default();
         Self {
             game,
@@ -258,12 +276,14 @@ impl<'a, E: Engine> Table<'a, E> {
         self.ticks.clear();
         self.moves.clear();
         self.scripts.clear();
-        if self.engine.memory() > MOST_GARBAGE {
+        if self.engine.memory() as u64 > MOST_GARBAGE.min(self.game.settings().room() / 8) {
             self.engine.forget();
+            self.engine.reserve(self.game.settings().reserved);
         }
         self.engine.start(seed)?;
         loop {
             self.game.go_on()?;
+            self.game.keep(&mut self.engine, size_of_val(&self.done[..]))?;
             self.engine.turn(&mut self.turn)?;
             *step += 1;
             self.seat();
@@ -325,8 +345,7 @@ impl<'a, E: Engine> Table<'a, E> {
                         (draw::stir(draw::stir(seed, played), key), self.options.ticks - played);
                     let mut search = Search::new(&mut self.engine, &self.turn, seed, left)?;
                     while search.trials < trials {
-                        self.game.go_on()?;
-                        search.work(&mut self.engine)?;
+                        search.work(self.game, &mut self.engine)?;
                     }
                     search.leave(&mut self.engine);
                     search.best(chooser) - options.start

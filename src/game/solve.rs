@@ -1,10 +1,13 @@
 //! Exact values under best play, worked out backwards over the graph of positions.
 
 use super::engine::{Engine, Token, Turn};
-use super::graph::{DEFAULT_POSITIONS, Graph, Stop, Walk};
+use super::graph::{
+    DEFAULT_POSITIONS, Graph, Job, MAX_COMBINATIONS, Pace, Reversed, Stop, Visited, Walk,
+};
 use super::play::ByPlayer;
 use super::setup::Game;
 use crate::{Diagnostic, Error, Result, Value};
+use ordered_float::OrderedFloat;
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
@@ -37,12 +40,19 @@ pub struct Solution {
     pub values: Vec<(Value, f64)>,
     /// The first moves that keep those values.
     pub best: Vec<Value>,
+    /// The share of plays that [`Solve::ticks`] cuts off under best play. JSON leaves out 0.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub cut_off: f64,
     /// Whose moves they are. Nobody's, if the game starts with a roll or is over at once.
     #[serde(skip)]
     pub mover: Option<Value>,
     /// How many positions were visited.
     #[serde(skip)]
     pub positions: u64,
+}
+
+fn is_zero(share: &f64) -> bool {
+    *share == 0.0
 }
 
 fn by_player<S: Serializer>(values: &[(Value, f64)], serializer: S) -> Result<S::Ok, S::Error> {
@@ -57,15 +67,31 @@ impl Game {
     /// games need [`Solve::ticks`].
     pub fn solve(&self, options: &Solve) -> Result<Solution> {
         self.warn_of_one_seed();
-        let (mut rules, walk) =
-            (super::rules::Rules::clone(&self.rules), (options.max_positions, false));
-        let found = self.walk_circuit(&mut rules, walk, |engine| solve(self, engine, options))?;
-        found.map_or_else(|| solve(self, &mut rules, options), Ok)
+        self.walk(super::rules::Rules::clone(&self.rules), options)
     }
 }
 
-/// The scores of the first two players that were met.
-type Scores = [f64; 2];
+impl Job for Solve {
+    type Output = Solution;
+    const WATCHES: bool = false;
+
+    fn run<E: Engine>(&self, game: &Game, engine: &mut E, pace: Pace<E>) -> Result<Solution> {
+        let walk = Walk {
+            max_positions: self.max_positions,
+            every_edge: true,
+            watch: Self::WATCHES,
+            pace,
+        };
+        solve(game, engine, walk, self)
+    }
+}
+
+/// The scores of the first two players that were met, and then the share of plays that are cut off.
+type Scores = [f64; 3];
+const CUT: usize = 2;
+
+/// The bytes for each position: its node, and its scores as they stand and as they come to be.
+const POSITION_BYTES: usize = size_of::<Node>() + 2 * size_of::<Scores>();
 
 /// What a position's value depends on besides its edges.
 #[derive(Clone, Copy)]
@@ -83,9 +109,12 @@ struct Survey {
     nodes: Vec<Node>,
     /// The scores as they stand, where they can matter.
     values: Vec<Scores>,
-    /// Each distinct list of the probabilities of a tick's rolls.
+    /// Each distinct list of a tick's dice, as the weights of each, with its number.
+    dice: FxHashMap<Vec<Vec<OrderedFloat<f64>>>, u32>,
+    /// For each of those the probabilities of its rolls, once the walk is known to fit.
     odds: Vec<Vec<f64>>,
-    known_odds: FxHashMap<Vec<u64>, u32>,
+    /// What those two need.
+    odds_bytes: usize,
     /// The scores of the last positions with the least and the greatest sum.
     extremes: Option<[Scores; 2]>,
     /// Who chooses at the start, and among what.
@@ -111,8 +140,14 @@ impl Survey {
         Ok(usize::from(self.players[0] != who))
     }
 
-    fn visit(&mut self, engine: &mut impl Engine, turn: &Turn, scored: bool) -> Result<()> {
-        let (mut mover, mut scores, mut values) = (None::<(usize, usize)>, Vec::new(), [0.0; 2]);
+    fn visit(
+        &mut self,
+        engine: &mut impl Engine,
+        turn: &Turn,
+        scored: bool,
+        goes_on: bool,
+    ) -> Result<()> {
+        let (mut mover, mut scores, mut values) = (None::<(usize, usize)>, Vec::new(), [0.0; 3]);
         for (at, chooser) in turn.choosers.iter().enumerate().filter(|(_, chooser)| !chooser.is_die)
         {
             let player = self.player(engine, chooser.who)?;
@@ -144,45 +179,49 @@ impl Survey {
             *least = if sum(values) < sum(*least) { values } else { *least };
             *most = if sum(values) > sum(*most) { values } else { *most };
         }
-        let odds = self.odds_of(turn);
+        values[CUT] = f64::from(scored && !turn.is_last());
+        let odds = self.dice_of(turn, goes_on);
         self.nodes.push(Node { mover: mover.map_or(0, |(player, _)| player as u8), odds });
         self.values.push(values);
         Ok(())
     }
 
-    fn odds_of(&mut self, turn: &Turn) -> u32 {
-        let mut odds = vec![1.0];
+    /// The number of a position's dice. Where the walk ends, none are rolled.
+    fn dice_of(&mut self, turn: &Turn, goes_on: bool) -> u32 {
         // The walk refuses a position with too many combinations before these are needed.
-        let countable =
-            turn.combinations().is_some_and(|count| count <= super::graph::MAX_COMBINATIONS);
-        for die in turn.choosers.iter().filter(|chooser| chooser.is_die && countable) {
-            let weights = &turn.weights[die.options.clone()];
-            let total: f64 = weights.iter().sum();
-            odds = odds
-                .iter()
-                .flat_map(|odds| weights.iter().map(move |w| odds * w / total))
-                .collect();
+        let rolls = goes_on && turn.combinations().is_some_and(|count| count <= MAX_COMBINATIONS);
+        let dice = turn.choosers.iter().filter(|chooser| chooser.is_die && rolls);
+        let weights =
+            dice.map(|die| turn.weights[die.options.clone()].iter().copied().map(OrderedFloat));
+        let number = self.dice.len() as u32;
+        *self.dice.entry(weights.map(Vec::from_iter).collect()).or_insert_with_key(|dice| {
+            let rolls: usize = dice.iter().map(Vec::len).product();
+            let weights: usize = dice.iter().map(|weights| 5 + weights.len()).sum();
+            self.odds_bytes = self.odds_bytes.saturating_add(8 * (16 + weights + rolls));
+            number
+        })
+    }
+
+    fn work_out_odds(&mut self) {
+        self.odds = vec![Vec::new(); self.dice.len()];
+        for (dice, number) in self.dice.drain() {
+            self.odds[number as usize] = rolls(&dice);
         }
-        *self.known_odds.entry(odds.iter().map(|odds| odds.to_bits()).collect()).or_insert_with(
-            || {
-                self.odds.push(odds);
-                self.odds.len() as u32 - 1
-            },
-        )
+    }
+
+    fn memory(&self) -> usize {
+        self.odds_bytes.saturating_add(POSITION_BYTES * self.nodes.len())
     }
 
     /// The expected values after each move of a position.
     fn outcomes<'a>(&'a self, graph: &'a Graph, at: usize) -> impl Iterator<Item = Scores> + 'a {
         let odds = &self.odds[self.nodes[at].odds as usize];
-        graph.after(at).chunks(odds.len()).map(move |rolls| {
-            // Counting from the first roll's value keeps a sure thing exact.
-            let value = |roll: u32, player: usize| self.values[roll as usize][player];
-            [0, 1].map(|player| {
-                let base = value(rolls[0], player);
-                let others =
-                    rolls.iter().zip(odds).filter(|(roll, _)| value(**roll, player) != base);
-                others.fold(base, |sum, (&roll, odds)| sum + odds * (value(roll, player) - base))
-            })
+        graph.after(at).chunks(odds.len()).map(move |rolls| match rolls {
+            &[only] => self.values[only as usize],
+            _ => std::array::from_fn(|part| {
+                let values = rolls.iter().map(|&roll| self.values[roll as usize][part]);
+                expected(values.zip(odds.iter().copied()))
+            }),
         })
     }
 
@@ -193,7 +232,11 @@ impl Survey {
 
     /// A position's value, from the values of those that follow it.
     fn best(&self, graph: &Graph, at: usize) -> Scores {
-        let better = |a, b| if self.lead(at, b) > self.lead(at, a) { b } else { a };
+        // Of two moves that are worth the same, the one is taken that ends more plays.
+        let better = |a: Scores, b: Scores| {
+            let ends_more = a[..CUT] == b[..CUT] && b[CUT] < a[CUT];
+            if ends_more || self.lead(at, b) > self.lead(at, a) { b } else { a }
+        };
         self.outcomes(graph, at).reduce(better).unwrap_or(self.values[at])
     }
 
@@ -217,10 +260,10 @@ impl Survey {
     }
 
     /// Gives each position the best last position that it can reach.
-    fn best_endings(&mut self, graph: &mut Graph) {
+    fn best_endings(&mut self, graph: &Graph, reversed: &Reversed) {
         let mut lasts: Vec<_> = (0..graph.len()).filter(|&at| graph.after(at).is_empty()).collect();
         lasts.sort_by(|&a, &b| self.values[b][0].total_cmp(&self.values[a][0]));
-        let (reversed, mut values) = (graph.reverse(), vec![[f64::NEG_INFINITY, 0.0]; graph.len()]);
+        let mut values = vec![[f64::NEG_INFINITY, 0.0, 0.0]; graph.len()];
         for last in lasts {
             reversed.flood(last, |at| {
                 let new = values[at][0] == f64::NEG_INFINITY;
@@ -238,8 +281,11 @@ impl Survey {
             let reached = graph.within(usize::try_from(ticks - left).unwrap_or(usize::MAX));
             let next: Vec<_> = (0..reached).map(|at| self.best(graph, at)).collect();
             // Once only rounding is left, further ticks change nothing.
-            let mut pairs = next.iter().flatten().zip(self.values.iter().flatten());
-            if pairs.all(|(new, old)| (new - old).abs() <= 16.0 * f64::EPSILON * scale) {
+            let bounds = [scale, scale, 1.0].map(|scale| 16.0 * f64::EPSILON * scale);
+            let stays = |(new, old): (&Scores, &Scores)| {
+                (0..3).all(|at| (new[at] - old[at]).abs() <= bounds[at])
+            };
+            if next.iter().zip(&self.values).all(stays) {
                 break;
             }
             self.values[..reached].copy_from_slice(&next);
@@ -252,13 +298,64 @@ fn sum(scores: Scores) -> f64 {
     scores[0] + scores[1]
 }
 
-fn solve(game: &Game, engine: &mut impl Engine, options: &Solve) -> Result<Solution> {
+/// The probability of each roll of some dice. The last die changes fastest.
+fn rolls(dice: &[Vec<OrderedFloat<f64>>]) -> Vec<f64> {
+    dice.iter().fold(vec![1.0], |odds, weights| {
+        // Scaling by a power of two is exact, and keeps the sum of any weights finite.
+        let greatest = weights.iter().max().map_or(1.0, |weight| weight.0);
+        let exponent = libm::frexp(greatest).1;
+        let weights =
+            Vec::from_iter(weights.iter().map(|weight| libm::scalbn(weight.0, -exponent)));
+        let total: f64 = weights.iter().sum();
+        odds.iter().flat_map(|odds| weights.iter().map(move |w| odds * w / total)).collect()
+    })
+}
+
+/// The mean of some values, each with its probability.
+fn expected(rolls: impl Iterator<Item = (f64, f64)> + Clone) -> f64 {
+    // Counting from the first value keeps a sure thing exact.
+    let base = rolls.clone().next().map_or(0.0, |(value, _)| value);
+    let (mut mean, mut plain, mut size) = (base, 0.0_f64, 0.0);
+    for (value, odds) in rolls {
+        mean += if value == base { 0.0 } else { odds * (value - base) };
+        (plain, size) = (plain + odds * value, size + (odds * value).abs());
+    }
+    if plain.abs() <= TOLERANCE * size {
+        // Gains and losses cancel, and only rounding is left.
+        0.0
+    } else if !mean.is_finite() || plain.abs() < 1e-4 * base.abs() {
+        // The first value is too large to count from.
+        plain
+    } else {
+        mean
+    }
+}
+
+/// A sum of probabilities as the short decimal that it is but for rounding, if there is one.
+fn tidy(value: f64) -> f64 {
+    let short = format!("{value:.8e}").parse().unwrap_or(value);
+    if value.fract() != 0.0 && (short - value).abs() <= TOLERANCE / 16.0 * value.abs() {
+        short
+    } else {
+        value
+    }
+}
+
+fn solve<E: Engine>(
+    game: &Game,
+    engine: &mut E,
+    walk: Walk<E>,
+    options: &Solve,
+) -> Result<Solution> {
     let mut survey = Survey::default();
-    let walk = Walk { max_positions: options.max_positions, every_edge: true, watch: false };
-    let (mut graph, stop) = Graph::walk(game, engine, &walk, |engine, turn, _, depth| {
-        survey.visit(engine, turn, options.ticks.is_some())?;
-        Ok(options.ticks.is_none_or(|ticks| (depth as u64) < ticks))
+    let (mut graph, stop) = Graph::walk(game, engine, walk, |engine, turn, _, depth| {
+        let goes_on = options.ticks.is_none_or(|ticks| (depth as u64) < ticks);
+        survey.visit(engine, turn, options.ticks.is_some(), goes_on)?;
+        Ok(Visited { goes_on, kept: survey.memory() })
     })?;
+    // The last positions have added to the survey, although the walk went no further from them.
+    let stop =
+        stop.or_else(|| game.keep(engine, graph.memory() + survey.memory()).err().map(Stop::Cut));
     match stop {
         Some(Stop::Broken(broken)) => {
             return Err(broken.error.note("`game explore` shows the way there"));
@@ -269,7 +366,11 @@ fn solve(game: &Game, engine: &mut impl Engine, options: &Solve) -> Result<Solut
         None => {}
     }
     let players: Vec<_> = survey.players.iter().map(|&who| engine.value(who)).collect();
-    let scale = survey.values.iter().flatten().fold(0.0, |most, value| value.abs().max(most));
+    let scale = survey
+        .values
+        .iter()
+        .flat_map(|it| &it[..CUT])
+        .fold(0.0, |most, value| value.abs().max(most));
     if let ([a, b], Some([least, most])) = (&players[..], survey.extremes)
         && sum(most) - sum(least) > TOLERANCE * scale
     {
@@ -282,16 +383,18 @@ fn solve(game: &Game, engine: &mut impl Engine, options: &Solve) -> Result<Solut
             &format!("if one of these is a draw, give each half; otherwise {SIMULATE}"),
         ));
     }
+    survey.work_out_odds();
+    let has_chance = survey.odds.iter().any(|odds| odds.len() > 1);
     if let Some(ticks) = options.ticks {
         survey.cut_short(game, &graph, ticks, scale)?;
     } else if !survey.backwards(&graph) {
-        let alone = players.len() == 1 && survey.odds.iter().all(|odds| odds.len() == 1);
-        if !alone || survey.extremes.is_none() {
+        if players.len() != 1 || has_chance || survey.extremes.is_none() {
             let fix =
                 "say how long a play may be, as in `--ticks 100`; it is then scored as it stands";
             return Err(refuse("its positions can repeat, so a play need not end".into(), fix));
         }
-        survey.best_endings(&mut graph);
+        let reversed = graph.reverse(game, engine, survey.memory())?;
+        survey.best_endings(&graph, &reversed);
     }
     let value = survey.best(&graph, 0);
     let (mover, moves) = survey.first.clone().unzip();
@@ -299,7 +402,10 @@ fn solve(game: &Game, engine: &mut impl Engine, options: &Solve) -> Result<Solut
         |outcome: &Scores| survey.lead(0, value) - survey.lead(0, *outcome) <= TOLERANCE * scale;
     let outcomes = moves.into_iter().flatten().zip(survey.outcomes(&graph, 0));
     let best = outcomes.filter(|(_, outcome)| keeps(outcome)).map(|(choice, _)| choice).collect();
+    let value = if has_chance { value.map(tidy) } else { value };
+    // Ticks are counted only until the share is lost in rounding.
+    let cut_off = if value[CUT] > TOLERANCE { value[CUT] } else { 0.0 };
     let mut values: Vec<_> = players.into_iter().zip(value).collect();
     values.sort_by(|a, b| a.0.cmp(&b.0));
-    Ok(Solution { values, best, mover, positions: graph.len() as u64 })
+    Ok(Solution { values, cut_off, best, mover, positions: graph.len() as u64 })
 }

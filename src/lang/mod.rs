@@ -65,6 +65,7 @@ mod world;
 
 pub use catalog::Signature;
 pub use convert::Sorted;
+pub(crate) use eval::is_out_of_memory;
 pub use host::{Call, Predicate};
 pub use program::{Program, ProgramBuilder};
 #[doc(hidden)]

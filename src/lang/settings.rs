@@ -83,6 +83,11 @@ impl Settings {
         self.max_memory.saturating_sub(self.reserved)
     }
 
+    /// Keeps one of so many equal shares of those.
+    pub(crate) fn share_memory(&mut self, among: usize) {
+        self.reserved += self.room() - self.room() / among as u64;
+    }
+
     pub(super) fn uses(&self, optimisation: Optimisation) -> bool {
         !self.disabled.contains(&optimisation)
     }

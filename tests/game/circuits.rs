@@ -272,6 +272,9 @@ fn a_short_run_gives_up_early_on_a_state_without_end() {
     let game = Game::compile(text).unwrap();
     assert_eq!(game.simulate(&Simulate::new(5)).unwrap().engine, "rules");
     assert!(game.take_warnings().iter().any(|warning| warning.message().contains("50000 rows")));
+    let small = crate::with(&game, |settings| settings.max_memory = 2 << 20);
+    let error = small.with_backend(Backend::Circuit).simulate(&Simulate::new(5)).unwrap_err();
+    assert!(error.to_string().contains("16384 rows; `path/1` grows the most"), "{error}");
 }
 
 #[test]

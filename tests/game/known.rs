@@ -110,9 +110,43 @@ fn a_game_that_is_cut_short_is_scored_as_it_stands() {
     let best = r#"[{"functor":"earn","args":[2]}]"#;
     assert_eq!(
         solved(ENDLESS, Some(5)).unwrap(),
-        format!(r#"{{"values":{{"you":10.0}},"best":{best}}}"#)
+        format!(r#"{{"values":{{"you":10.0}},"best":{best},"cut_off":1.0}}"#)
     );
-    assert_eq!(solved(ENDLESS, Some(0)).unwrap(), r#"{"values":{"you":0.0},"best":[]}"#);
+    assert_eq!(
+        solved(ENDLESS, Some(0)).unwrap(),
+        r#"{"values":{"you":0.0},"best":[],"cut_off":1.0}"#
+    );
+}
+
+#[test]
+fn the_share_of_plays_that_are_cut_off_is_that_of_best_play() {
+    let coin = "chance[n](coin, heads, 1).  chance[n](coin, tails, 3).
+        over[n] :- does[n](coin, heads).  score[n](you, 1) :- over[n].";
+    let value = |ticks| solved(coin, Some(ticks)).unwrap();
+    assert_eq!(value(2), r#"{"values":{"you":0.4375},"best":[],"cut_off":0.5625}"#);
+    assert_eq!(value(u64::MAX), r#"{"values":{"you":1.0},"best":[]}"#);
+    let idle = "legal[n](you, idle).  legal[n](you, stop).  over[n] :- does[n](you, stop).";
+    assert!(!solved(idle, Some(9)).unwrap().contains("cut_off"));
+}
+
+#[test]
+fn rounding_and_overflow_leave_no_trace_in_a_value() {
+    let value = |faces: &[(&str, &str)]| {
+        let face = |(at, (weight, score)): (usize, &(&str, &str))| {
+            format!("chance[0](d, {at}, {weight}).  score[n](you, {score}) :- does[n](d, {at}).")
+        };
+        let faces: String = faces.iter().enumerate().map(face).collect::<Vec<_>>().join("\n");
+        let game = game(&format!("over[n] :- does[n](d, _).  {faces}"));
+        game.solve(&Solve::default()).unwrap().values[0].1
+    };
+    let (win, loss, nothing) = (("1", "1"), ("1", "-1"), ("1", "0"));
+    assert_eq!(value(&[win, win, win, loss, loss, loss]), 0.0);
+    assert_eq!(value(&[&[win; 3][..], &[nothing; 7]].concat()), 0.3);
+    assert_eq!(value(&[("1.0e308", "0"), ("1.0e308", "1")]), 0.5);
+    assert_eq!(value(&[("5.0e-324", "0"), ("5.0e-324", "1")]), 0.5);
+    assert_eq!(value(&[("1", "1.5e308"), ("3", "-1.5e308")]), -0.75e308);
+    // A small chance is no noise.
+    assert_eq!(value(&[win, ("1.0e20", "0")]), 1e-20);
 }
 
 #[test]

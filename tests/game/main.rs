@@ -8,6 +8,7 @@ mod common;
 mod dungeons;
 mod gdl;
 mod known;
+mod memory;
 mod mistakes;
 mod players;
 mod positions;

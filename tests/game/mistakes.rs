@@ -205,3 +205,14 @@ fn a_play_quotes_what_its_rules_would_read_as_something_else() {
         assert_eq!(replayed.facts::<()>("over").unwrap().into_vec().unwrap().len(), 1, "{play}");
     }
 }
+
+#[test]
+fn a_walk_that_ends_at_a_violation_calls_no_rule_unused() {
+    let clash = game(
+        ":- state g(-> v).  legal[0](you, go).
+        g[n](1) :- does[n](you, go).  g[n](2) :- does[n](you, go).",
+    );
+    let found = clash.explore(&Explore::default()).unwrap();
+    assert!(found.violation.is_some() && found.unused.is_empty());
+    assert!(crate::json(&found).ends_with(r#""unused":null}"#));
+}

@@ -1,8 +1,10 @@
 //! Worlds that use whatever could differ between platforms: the width of integers and of hashes,
-//! floats and their functions, dice, text, clocks, and saves.
+//! floats and their functions, dice, text, clocks, saves, and the count of work.
 
 use ludolog::Result;
+use ludolog::game::{Game, Simulate, Solve};
 use ludolog::lang::{Program, World};
+use std::time::Duration;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 const RULES: &str = r#"
@@ -14,7 +16,7 @@ const RULES: &str = r#"
     :- dynamic gust[n]/1.
 
     ship[0]("ship_é{N}", N, 0.5, N) :- between(1, 400, N).
-    ship[n](S, X + sin(Turn) * pow(1.5, cos(Y)), atan2(Y, X) + exp(-log(hypot(X, Y))), Bits) :-
+    ship[n](S, X + sin(Turn) * pow(1.5, cos(Y)) * 1.7 ** sin(X), atan2(Y, X) + exp(-log(hypot(X, Y))), Bits) :-
         gust[n](N), S = "ship_é{N}", ship[n-1](S, X, Y, Old), random(<S, n>, 360, Turn),
         Bits = bit_xor(shift_left(Old, 13), shift_right(Old, 7)).
     deck[0]([a, b, c, d, e, f, g, h]).
@@ -51,8 +53,38 @@ fn play() -> Result<String> {
     Ok(lines)
 }
 
-/// The checksum after each frame, one a line, or what went wrong.
+/// An opponent thinks by trials and by the clock, and the game is solved and simulated.
+fn playtest() -> Result<String> {
+    let game = Game::compile(include_str!("../../examples/games/tictactoe.dl"))?;
+    let mut opponent = game.start()?.opponent("x", 7)?;
+    opponent.think_for_trials(200)?;
+    let best = opponent.best().clone();
+    while opponent.trials() == 200 {
+        opponent.think(Duration::from_millis(5))?;
+    }
+    let plays = game.simulate(&Simulate::new(200))?.finished()?;
+    let (values, players) = (game.solve(&Solve::default())?.values, plays.players);
+    Ok(format!("{values:?}\n{players:?}\nthe opponent plays {best}\n"))
+}
+
+/// The least limit on work under which the first step is played.
+fn least_work() -> Result<String> {
+    let (program, mut enough) = (Program::compile(RULES)?, (1_u64 << 22) - 1);
+    for bit in (0..22).rev() {
+        let mut world = World::new(&program);
+        world.settings_mut().max_work = enough - (1 << bit);
+        world.settings_mut().max_time = Some(Duration::from_secs(3_600));
+        if world.step().is_ok() {
+            enough -= 1 << bit;
+        }
+    }
+    Ok(format!("{enough} units of work\n"))
+}
+
+/// The checksum after each frame, one a line, and the other figures; or what went wrong.
 #[wasm_bindgen]
 pub fn checksums() -> Result<String, String> {
-    play().map_err(|error| error.to_string())
+    let parts: Result<String> =
+        [play, playtest, least_work].into_iter().map(|part| part()).collect();
+    parts.map_err(|error| error.to_string())
 }

@@ -6,9 +6,10 @@ use crate::game::{Game, Player};
 use crate::lang::Cancel;
 use crate::{Result, Source, Value, term};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::Once;
+use std::sync::{Mutex, Once};
 use std::time::Duration;
 
 /// Work that ends sooner than this shows no progress.
@@ -68,6 +69,12 @@ impl Files {
             shared.inc(done);
             if !shown.is_completed() && started.elapsed() > PATIENCE {
                 shown.call_once(|| shared.set_draw_target(ProgressDrawTarget::stderr()));
+            }
+        });
+        let (shared, told, teller) = (bar.clone(), Mutex::new(HashSet::new()), context.clone());
+        let game = game.with_notices(move |warning| {
+            if told.lock().is_ok_and(|mut told| told.insert(warning.to_string())) {
+                shared.suspend(|| teller.report(&warning));
             }
         });
         let outcome = work(&game);

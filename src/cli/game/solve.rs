@@ -29,8 +29,19 @@ pub fn run(Options { max_positions, files }: Options, context: &Context) -> Resu
     setup::print(context, &solution, |out| {
         for (who, value) in &solution.values {
             // The last digits are those of rounded sums.
-            let value: f64 = format!("{value:.9e}").parse().unwrap_or(*value);
+            let rounded = format!("{value:.9e}").parse().ok().filter(|_| value.fract() != 0.0);
+            let value: f64 = rounded.unwrap_or(*value);
             writeln!(out, "{who} scores {value} under best play.")?;
+        }
+        if let Some(ticks) = solve.ticks.filter(|_| solution.cut_off > 0.0) {
+            let share = match 100.0 * solution.cut_off {
+                ..0.05 => "Under 0.1%".to_owned(),
+                percent => format!("{percent:.1}%"),
+            };
+            writeln!(
+                out,
+                "{share} of those plays are cut off by `--ticks {ticks}`, and scored as they stand."
+            )?;
         }
         if let Some(who) = solution.mover.as_ref().filter(|_| !solution.best.is_empty()) {
             let moves = Vec::from_iter(solution.best.iter().map(ToString::to_string));

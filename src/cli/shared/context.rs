@@ -83,11 +83,16 @@ impl Context {
     /// Sizes the thread pool. Without `--threads` it starts only if some work wants it.
     pub fn start_threads(&self) -> Result<()> {
         #[cfg(feature = "threads")]
-        if let Some(threads) = self.threads {
+        {
             // Results never depend on the count, and far more threads than cores only cost memory.
             let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get().min(4 * cores));
-            pool.build_global().map_err(|e| Error::limit(format!("cannot start threads: {e}")))?;
+            let wanted = self.threads.map_or(cores, |threads| threads.get().min(4 * cores));
+            let threads = super::memory::Caps::of_process().threads(wanted);
+            if self.threads.is_some() || threads < cores {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+                pool.build_global()
+                    .map_err(|e| Error::limit(format!("cannot start threads: {e}")))?;
+            }
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ pub mod arguments;
 pub mod cells;
 mod context;
 mod facts;
+mod memory;
 mod output;
 pub mod progress;
 mod roster;

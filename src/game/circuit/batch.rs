@@ -58,6 +58,12 @@ impl Rows {
     }
 }
 
+/// About how many operations on single bits take as long as it does, for all lanes, to run so many
+/// gates and to set or read so many wires.
+fn effort(gates: usize, wires: usize) -> u64 {
+    4 * gates as u64 + 40 * wires as u64
+}
+
 /// Fewer positions than this are quicker one at a time.
 const FEWEST: usize = 4;
 
@@ -76,6 +82,8 @@ pub(super) struct Batch {
     /// The positions after those moves as bytes, and whether they have yet to be announced.
     packed: Vec<[u8; 8]>,
     is_new: bool,
+    /// Its work so far, in operations on single bits.
+    pub effort: u64,
 }
 
 #[derive(Clone)]
@@ -94,7 +102,18 @@ struct Work {
 impl Batch {
     pub fn new(layout: &Arc<Layout>, level: Level) -> Self {
         let (layout, (work, moves, packed)) = (layout.clone(), Default::default());
-        Self { layout, level, work, count: 0, taken: 0, moves, asked: 0, packed, is_new: false }
+        Self {
+            layout,
+            level,
+            work,
+            count: 0,
+            taken: 0,
+            moves,
+            asked: 0,
+            packed,
+            is_new: false,
+            effort: 0,
+        }
     }
 
     fn work(&self) -> &Work {
@@ -142,6 +161,9 @@ impl Batch {
             self.count += 1;
         }
         dispatch!(self.level, _ => work.look(layout));
+        let gates = layout.code.size() / 2 + layout.scorer.size();
+        self.effort +=
+            effort(gates, 2 * layout.latches.len() + layout.view.len() + layout.scores.len());
     }
 
     /// The place of a position, if it is the next that was foreseen.
@@ -207,6 +229,7 @@ impl Batch {
             }
         }
         dispatch!(self.level, _ => work.play(layout));
+        self.effort += effort(layout.code.size(), 2 * layout.latches.len() + layout.taken.len());
         self.packed.clear();
         self.packed.extend(work.ends.words.iter().map(|word| word.to_le_bytes()));
         self.is_new = true;

@@ -110,6 +110,11 @@ impl Code {
         self.ops.len()
     }
 
+    /// The bytes of a machine that runs it.
+    pub fn machine_bytes<B>(&self) -> usize {
+        self.size * size_of::<B>()
+    }
+
     /// Whether an input has any effect.
     pub fn reads(&self, input: Wire) -> bool {
         self.slots[input.gate()] != UNREAD

@@ -168,6 +168,8 @@ pub(in crate::game) struct Circuit {
     all_news: Vec<u64>,
     turn: Turn,
     places: Vec<usize>,
+    /// The operations that it has run for one position at a time.
+    effort: u64,
 }
 
 /// A position, its tick, and its place in the batch. One that has a place is not copied.
@@ -193,6 +195,7 @@ impl Circuit {
             all_news: vec![0; layout.news.len().div_ceil(64)],
             turn: Turn::default(),
             places: Vec::new(),
+            effort: 0,
             layout,
         })
     }
@@ -200,6 +203,11 @@ impl Circuit {
     /// The number of operations in a tick.
     pub fn size(&self) -> u64 {
         self.layout.code.size() as u64
+    }
+
+    /// About how many operations on single bits take as long as its work so far.
+    pub fn effort(&self) -> u64 {
+        self.effort + self.batch.effort
     }
 
     /// Some work's result, unless an alarm has made it void.
@@ -229,6 +237,8 @@ impl Circuit {
     fn load(&mut self) {
         if !std::mem::replace(&mut self.is_loaded, true) {
             load(&mut self.machine, &self.layout.latches, &self.position);
+            self.effort +=
+                self.size() / 2 + 2 * (self.layout.latches.len() + self.layout.view.len()) as u64;
         }
     }
 
@@ -317,6 +327,7 @@ impl Engine for Circuit {
         self.layout.decode(&self.view, &mut self.turn, &mut self.places);
         picks.iter().for_each(|&pick| self.machine.set(taken[self.places[pick]], true));
         self.machine.run(1);
+        self.effort += self.size() / 2 + 2 * next.len() as u64;
         fill(&mut self.position, next, |wire| self.machine.get(wire));
         fill(&mut self.news, news, |wire| self.machine.get(wire));
         picks.iter().for_each(|&pick| self.machine.set(taken[self.places[pick]], false));

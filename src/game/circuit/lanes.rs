@@ -94,7 +94,9 @@ impl Lanes {
         let (bound, exits, suspect) = (options.plays.into(), Mutex::default(), Mutex::default());
         let shared = Shared { game, options, lanes, bound, exits, suspect };
         let groups = lanes.div_ceil(LANES as u64);
-        let results = on_threads(game, groups, || {
+        let machines = self.code.machine_bytes::<Wide>() + self.scorer.machine_bytes::<Wide>();
+        let fitting = game.settings().room() / machines as u64;
+        let results = on_threads(game, groups.min(fitting), || {
             let mut table = Table::new(self, &shared);
             let mut own = std::iter::repeat_with(|| next_group.fetch_add(1, Relaxed))
                 .take_while(|&g| g < groups);
@@ -107,7 +109,9 @@ impl Lanes {
         }
         let (tallies, errors): (Vec<_>, Vec<_>) = results.into_iter().unzip();
         let failure = match (errors.into_iter().flatten().next(), *locked(&shared.suspect)) {
-            (Some(error), _) => Some(Failure { number: 0, error, play: Default::default() }),
+            (Some(error), _) => {
+                Some(Failure { number: 0, step: 0, error, play: Default::default() })
+            }
             (None, Some((number, step))) => {
                 let failure = play_one(game, Rules::clone(&game.rules), options, number, step);
                 Some(failure.ok_or(Setback::Alarm)?)

@@ -36,6 +36,9 @@ pub(crate) struct Stepper {
     input: Arc<Index>,
     pub(super) empty: Vec<Arc<Index>>,
     pub(super) dictionary: Dictionary,
+    /// The memory that others have of the limit, and what this tick has derived so far.
+    reserved: u64,
+    derived: usize,
 }
 
 /// A stepper's tick, to come back to. It holds that stepper's words.
@@ -63,6 +66,8 @@ impl Stepper {
             tick: 0,
             input: empty[layout.input].clone(),
             dictionary: Dictionary::default(),
+            reserved: origin.settings.reserved,
+            derived: 0,
             empty,
             layout,
             origin,
@@ -80,9 +85,12 @@ impl Stepper {
                 return Ok(());
             }
         } else if !layout.seeded[0] {
-            refresh(Arc::make_mut(&mut self.origin), &layout)?;
+            let origin = Arc::make_mut(&mut self.origin);
+            origin.settings.reserved = self.reserved;
+            refresh(origin, &layout)?;
         }
         let mut world = World::clone(&self.origin);
+        world.settings.reserved = self.reserved;
         if world.tick().is_none() {
             if layout.seeded[0] {
                 world.settings_mut().seed = seed;
@@ -125,6 +133,11 @@ impl Stepper {
         self.world.values.bytes().saturating_sub(self.origin.values.bytes())
     }
 
+    /// Leaves its ticks so many bytes less than the limit on memory.
+    pub fn reserve(&mut self, bytes: u64) {
+        (self.reserved, self.world.settings.reserved) = (bytes, bytes);
+    }
+
     /// Makes the next start forget those values, which makes all words and frames void.
     pub fn forget(&mut self) {
         self.start = None;
@@ -160,6 +173,7 @@ impl Stepper {
 
     /// Starts a tick, or the work on one that was put aside.
     pub(super) fn begin(&mut self) -> Budget {
+        self.derived = 0;
         let mut budget = self.budget();
         let relations = self.empty.len();
         self.world.evaluator(&self.layout.catalog, &mut budget, None).calls.begin(relations);
@@ -172,7 +186,9 @@ impl Stepper {
     }
 
     pub(super) fn budget(&self) -> Budget {
-        Budget::new(&self.world.settings, &self.world.values)
+        let mut budget = Budget::new(&self.world.settings, &self.world.values);
+        budget.bytes = self.derived;
+        budget
     }
 
     /// Plays the next tick with these rows as its input, far enough to pack it. Whatever can break
@@ -251,7 +267,7 @@ impl Stepper {
                 Some(&need) => waiting.push(std::mem::replace(&mut current, (need, 0))),
                 None => {
                     self.run(layout, current.0, budget)?;
-                    self.done[current.0] = true;
+                    (self.done[current.0], self.derived) = (true, budget.bytes);
                     current = waiting.pop().unwrap_or(current);
                 }
             }

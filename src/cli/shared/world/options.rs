@@ -2,6 +2,7 @@
 
 use crate::bridge::Loader;
 use crate::cli::shared::context::Context;
+use crate::cli::shared::memory::Caps;
 use crate::cli::shared::time_limit::seconds;
 use crate::lang::{Settings, World};
 use crate::table::{self, Header};
@@ -46,7 +47,7 @@ pub struct Evaluation {
     /// The most calls that may wait for each other in one chain
     #[arg(long, value_name = "N", default_value_t = Settings::default().max_depth)]
     max_depth: u64,
-    /// The most memory for new facts, in bytes or as 500M or 8G [default: 2G]
+    /// The most memory for new facts, in bytes or as 500M or 8G [default: 2G, or less on a machine that has little]
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     max_memory: Option<u64>,
     /// The most work for each tick or goal, in about as many rows visited, or `none` [default: 5000000000]
@@ -97,15 +98,16 @@ impl Evaluation {
     }
 
     fn apply(&self, settings: &mut Settings, context: &Context) {
-        let cores = || std::thread::available_parallelism().ok();
-        settings.threads = context.threads.or_else(cores).map_or(1, NonZeroUsize::get);
+        let (cores, caps) = (|| std::thread::available_parallelism().ok(), Caps::of_process());
+        settings.threads =
+            caps.threads(context.threads.or_else(cores).map_or(1, NonZeroUsize::get));
         settings.strict = self.strict;
         settings.lenient = self.lenient;
         settings.max_depth = self.max_depth;
         settings.seed = self.seed.unwrap_or(Settings::default().seed);
         settings.max_facts = self.max_facts;
         settings.max_rounds = self.max_rounds;
-        settings.max_memory = self.max_memory.unwrap_or(settings.max_memory);
+        settings.max_memory = caps.limit(self.max_memory, settings.max_memory);
         settings.max_time = self.max_time;
         settings.max_work =
             self.max_work.or(self.max_time.map(|_| u64::MAX)).unwrap_or(settings.max_work);

@@ -107,7 +107,7 @@ impl Grounder<'_> {
             })
         };
         let failed = self.budget.refereed(move |work| work as u64 > visits, search)?;
-        let failed = failed.ok_or(Refusal::Rows)?;
+        let failed = failed.ok_or(Refusal::Rows(None))?;
         self.spend(cost).map(|()| failed)
     }
 

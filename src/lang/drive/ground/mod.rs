@@ -22,7 +22,7 @@ pub(crate) use wiring::{Latch, When, Wiring};
 
 use super::{Id, Layout, Stepper};
 use crate::lang::World;
-use crate::lang::catalog::Catalog;
+use crate::lang::catalog::{Catalog, Role};
 use crate::lang::eval::Budget;
 use crate::lang::rule::RelationId;
 use crate::lang::store::{Relation, Word};
@@ -30,6 +30,7 @@ use fold::{Fold, Folding};
 use formulas::Formulas;
 use lower::Piece;
 use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
 use table::Table;
 
 /// So many rows may be visited for each that may match, since most of a join can come to nothing.
@@ -38,7 +39,8 @@ const VISITS_A_ROW: u64 = 16;
 /// Why there are no gates.
 #[derive(Debug)]
 pub(crate) enum Refusal {
-    Rows,
+    /// With the relation that has the most possible facts, and their number.
+    Rows(Option<(String, usize)>),
     Gates,
     Rules(String),
 }
@@ -118,11 +120,24 @@ impl Stepper {
         let outcome = grounder.run(self, request);
         *rows =
             rows.saturating_sub(grounder.budget.done() as u64 / VISITS_A_ROW).min(grounder.left);
-        outcome
+        outcome.map_err(|refusal| match refusal {
+            Refusal::Rows(_) => Refusal::Rows(grounder.largest()),
+            other => other,
+        })
     }
 }
 
 impl Grounder<'_> {
+    /// The relation with the most possible facts so far. Of equals, it is the first to be derived.
+    fn largest(&self) -> Option<(String, usize)> {
+        let Layout { catalog, stratum_of, .. } = self.layout;
+        let size = |id| self.own.get(&id).map(|own| self.tables[own[1]].possible.len());
+        let sizes = catalog.ids().filter_map(|id| Some((size(id)?, id)));
+        let (size, id) = sizes.min_by_key(|&(size, id)| (Reverse(size), stratum_of[id]))?;
+        let id = if let Role::Part(state) = catalog.relations[id].role { state } else { id };
+        Some((catalog.relations[id].to_string(), size))
+    }
+
     fn run(&mut self, start: &Stepper, request: &Request) -> Outcome<Wiring> {
         let layout = self.layout;
         let read = request.offers.iter().chain(request.read).map(|id| id.0).chain(layout.goal);
@@ -214,7 +229,7 @@ impl Grounder<'_> {
         let last = self.last_tick().max(start.tick);
         self.spend(last - start.tick)?;
         for tick in start.tick..=last {
-            let tick = Word::small(tick as i64).ok_or(Refusal::Rows)?;
+            let tick = Word::small(tick as i64).ok_or(Refusal::Rows(None))?;
             self.tables[self.clock].allow(&[tick], &mut self.formulas);
         }
         for fact in &layout.program.0.facts {
@@ -271,7 +286,7 @@ impl Grounder<'_> {
     fn spend(&mut self, rows: u64) -> Outcome<()> {
         let left = self.left.checked_sub(rows);
         self.left = left.unwrap_or(0);
-        left.map(drop).ok_or(Refusal::Rows)
+        left.map(drop).ok_or(Refusal::Rows(None))
     }
 }
 
