@@ -109,12 +109,8 @@ impl Game {
         let score_in = |outcome: &Outcome| {
             outcome.binary_search_by(|(other, _)| other.cmp(who)).map_or(0.0, |at| outcome[at].1.0)
         };
-        let (column, mut scores) =
-            (Vec::from_iter(tally.outcomes.keys().map(score_in)), Scores::new());
-        add_all(
-            &mut scores,
-            column.iter().map(|&it| it.into()).zip(tally.outcomes.values().copied()),
-        );
+        let column = Vec::from_iter(tally.outcomes.keys().map(score_in));
+        let scores = counted(column.iter().copied(), tally.outcomes.values().copied());
         let offers = Vec::from_iter([self.names.legal, self.names.chance].into_iter().flatten());
         let stated =
             self.names.score.map(|id| self.world().range(id, who, self.names.does, &offers));
@@ -152,6 +148,13 @@ impl Game {
         }
         Ok(true)
     }
+}
+
+/// How often each value came up, given one for each outcome and the plays of those.
+fn counted(values: impl Iterator<Item = f64>, plays: impl Iterator<Item = u64>) -> Scores {
+    let mut counts = Scores::new();
+    add_all(&mut counts, values.map(OrderedFloat).zip(plays));
+    counts
 }
 
 fn samples(scores: &Scores) -> Vec<Sample> {
@@ -204,7 +207,7 @@ impl Judge {
 
     fn edge(&self, ahead: &Seat, behind: &Seat, tail: f64) -> Option<Edge> {
         let leads = ahead.column.iter().zip(&behind.column).map(|(a, b)| a - b);
-        let leads = Vec::from_iter(leads.zip(self.plays.iter().copied()));
+        let leads = samples(&counted(leads, self.plays.iter().copied()));
         // Either player is taken to be able to score what the other can.
         let both = ahead.range.join(behind.range);
         let most = both.high - both.low + self.room(both);

@@ -134,9 +134,9 @@ impl<'a> Endings<'a> {
                 left = left & !lanes;
                 for at in (first..first + seat.offers.len()).take_while(|_| lanes.any()) {
                     let [offered, taken] = &self.counters[at];
-                    if (offered.any() & lanes).any() {
-                        let plays = (taken.any() & lanes).count();
-                        let (offered, taken) = (offered.total(lanes), taken.total(lanes));
+                    let offered = offered.total(lanes);
+                    if offered > 0 {
+                        let (taken, plays) = (taken.total(lanes), (taken.any() & lanes).count());
                         let sums = self.moves.entry((at, score.to_bits())).or_default();
                         *sums = [sums[0] + offered, sums[1] + taken, sums[2] + plays];
                     }

@@ -202,7 +202,7 @@ function define(selector, pairs) {
 /** @param {string} kind */
 function manner(kind) {
   if (kind === "random") return "at random";
-  return kind === "rules" ? "by its script, prefer" : `by ${kind.replace(":", " with ")} trials`;
+  return kind === "rules" ? "by the rules' script" : `by ${kind.replace(":", " with ")} trials`;
 }
 
 /** @param {Run} run */
@@ -300,7 +300,7 @@ function showMoves() {
   const { track } = scale(moves.map((one) => one.lead));
   const shown = rows.slice(0, MOST_MOVES).map((one) => {
     const { player, move, lead, plays, mean, offered, chosen } = one;
-    const words = lead ? [lead.texts[0], " ", make("small", {}, bounds(lead))] : ["–"];
+    const words = lead ? [lead.texts[0], " ", make("small", {}, `(${bounds(lead)})`)] : ["–"];
     const figures = [...[plays, mean, offered, chosen].map(number), share(chosen, offered)];
     const cells = [player, move, ...figures].map((text) => make("td", {}, text));
     cells.splice(2, 0, make("td", {}, ...words, track(player, lead)));
@@ -333,7 +333,8 @@ function setUpMoves() {
 
 function setUpRuns() {
   const { track, axis } = scale(runs.flatMap((run) => run.players.map((player) => player.score)));
-  const least = Math.min(...runs.map((run) => run.gap ?? Infinity));
+  const gaps = runs.map((run) => run.gap ?? Infinity);
+  const least = new Set(gaps).size > 1 ? Math.min(...gaps) : Infinity;
   const rows = runs.map(({ name, players, gap, plays, unfinished }) => {
     const figures = players.map(({ name, score }) => `${name} ${score?.texts[0] ?? "–"}`);
     if (players.length === 1) figures.push(`${share(players[0].wins, plays)} won`);
