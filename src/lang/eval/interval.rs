@@ -82,6 +82,10 @@ fn forward(operator: Operator, a: Interval, b: Interval) -> Option<Interval> {
         Subtract => Interval(a.0 - b.1, a.1 - b.0),
         Multiply => a.corners(b, |a, b| a * b),
         Divide if !b.has_zero() => a.corners(b, |a, b| a / b),
+        Quotient if !b.has_zero() => {
+            let Interval(low, high) = a.corners(b, |a, b| a / b);
+            Interval(low.floor(), high.ceil())
+        }
         Min => Interval(a.0.min(b.0), a.1.min(b.1)),
         Max => Interval(a.0.max(b.0), a.1.max(b.1)),
         Hypot => Interval(a.abs().0.max(b.abs().0), a.abs().1 + b.abs().1),
@@ -105,6 +109,7 @@ fn backward(operator: Operator, z: Interval, a: Interval, b: Interval) -> [Inter
         Subtract => [Interval(z.0 + b.0, z.1 + b.1), Interval(a.0 - z.1, a.1 - z.0)],
         Multiply => [quotient(b), quotient(a)],
         Divide => [z.corners(b, |z, b| z * b), Interval::ALL],
+        Quotient => [Interval(z.0 - 1.0, z.1 + 1.0).corners(b, |z, b| z * b), Interval::ALL],
         Min => [Interval(z.0, f64::INFINITY); 2],
         Max => [Interval(f64::NEG_INFINITY, z.1); 2],
         Abs | Hypot => [Interval(-z.1, z.1); 2],

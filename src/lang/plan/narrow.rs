@@ -64,6 +64,8 @@ pub(in crate::lang) struct Narrowing {
     /// How many parts of compounds are known, and how many levels have a limit on both sides.
     parts: usize,
     closed: usize,
+    /// Whether an equation leaves `between` one number, or a few.
+    pinned: bool,
 }
 
 impl Narrowing {
@@ -71,6 +73,7 @@ impl Narrowing {
     pub fn leaves(&self, rows: f64) -> f64 {
         let equal = (self.parts + self.exact.len()) as i32;
         match equal + self.closed as i32 {
+            _ if self.pinned => rows.min(1.0),
             _ if !self.solved.is_empty() => {
                 libm::pow(rows, libm::pow(0.2, self.solved.len() as f64))
             }
@@ -102,6 +105,18 @@ impl Limit {
 
     fn levels(&self) -> impl Iterator<Item = usize> {
         self.nodes.iter().filter_map(|n| if let Node::Level(at) = n { Some(*at) } else { None })
+    }
+
+    fn is_linear_equation(&self) -> bool {
+        let linear = |node: &Node| match node {
+            Node::Apply(operator, ..) => {
+                matches!(operator, Add | Subtract | Multiply | Quotient | Negate | Plus)
+            }
+            node => !matches!(node, Node::Square(_)),
+        };
+        matches!(self.comparison, Comparison::Equal | Comparison::Identical)
+            && self.levels().count() == 1
+            && self.nodes.iter().all(linear)
     }
 
     /// Marks the levels that this is likely to bound from below and from above.
@@ -182,6 +197,7 @@ impl Context<'_> {
         }
         let limits = self.literals().filter_map(|l| Some((l.id, finder.limit(l)?))).collect();
         finder.choose(limits, &mut found);
+        found.pinned = !computed && found.limits.iter().any(Limit::is_linear_equation);
         if computed {
             found.solved = finder.solve(args, &found.literals).unwrap_or_default();
         }
@@ -281,6 +297,17 @@ impl Finder<'_> {
         self.context.clause.initial[reg].as_small().filter(|_| reg != TICK)
     }
 
+    /// Whether an expression gives an integer whenever its slots hold integers.
+    fn is_whole(&self, expr: &Expr) -> bool {
+        match expr {
+            &Expr::Reg(reg) => self.slot(reg).is_some() || self.small(reg).is_some(),
+            Expr::Binary(Add | Subtract | Multiply | Quotient, sides) => {
+                sides.iter().all(|side| self.is_whole(side))
+            }
+            _ => false,
+        }
+    }
+
     fn node(&mut self, expr: &Expr, nodes: &mut Vec<Node>) -> Option<usize> {
         let regs = expr.regs();
         let of_row = |&reg: &Reg| self.slot(reg).is_some() || self.small(reg).is_some();
@@ -302,6 +329,9 @@ impl Finder<'_> {
                 (Multiply, [a, b]) if same(a, b) => Node::Square(self.node(a, nodes)?),
                 (Power | Pow, [a, Expr::Reg(two)]) if self.small(*two) == Some(2) => {
                     Node::Square(self.node(a, nodes)?)
+                }
+                (Quotient, [a, b]) if !self.computed && self.is_whole(a) && self.is_whole(b) => {
+                    Node::Apply(Quotient, self.node(a, nodes)?, self.node(b, nodes)?)
                 }
                 (Add | Subtract | Multiply | Divide | Min | Max | Hypot, [a, b]) => {
                     Node::Apply(*operator, self.node(a, nodes)?, self.node(b, nodes)?)

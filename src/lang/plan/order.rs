@@ -1,12 +1,13 @@
 //! Chooses the order of a body's literals.
 //!
 //! From a given first atom it is greedy: tests as soon as they are ready, then whatever multiplies
-//! the matches least. The smallest few atoms are tried first, and the cheapest order wins.
+//! the matches least. The smallest few atoms are tried first, and the cheapest order wins. After a
+//! delta, an order that puts off cross products is tried too, since small ones multiply.
 
 use super::narrow::{Context, Narrowing};
 use super::ops::Planner;
 use crate::lang::host::Mode;
-use crate::lang::rule::{Atom, Callee, Kind, Literal, Reg};
+use crate::lang::rule::{Atom, Callee, Kind, Literal, Reg, TICK};
 use crate::lang::settings::Optimisation;
 use crate::lang::vocabulary::Builtin;
 
@@ -24,6 +25,18 @@ pub(super) struct Order {
     /// The matches that are expected of the whole body, and the work.
     pub rows: f64,
     pub cost: f64,
+    /// Whether a later literal loops without regard to the match so far.
+    crosses: bool,
+}
+
+/// How an order is chosen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Care {
+    /// There is too little choice to pay for statistics.
+    Guess,
+    Judge,
+    /// With statistics, and with cross products last.
+    Connect,
 }
 
 impl Planner<'_> {
@@ -34,23 +47,29 @@ impl Planner<'_> {
         let mut atoms: Vec<_> = (0..body.len()).filter_map(|at| Some((size(at)?, at))).collect();
         if delta.is_some() || atoms.len() < 2 || !self.settings.uses(Optimisation::JoinOrder) {
             let judge = atoms.len() > 1 + usize::from(delta.is_some());
-            return self.greedy(body, delta.map(|(at, _)| at), delta.map(|(_, size)| size), judge);
+            let (first, size) = delta.unzip();
+            let order =
+                self.greedy(body, first, size, if judge { Care::Judge } else { Care::Guess });
+            let other = (order.crosses && self.settings.uses(Optimisation::JoinOrder))
+                .then(|| self.greedy(body, first, size, Care::Connect));
+            return other.filter(|other| other.cost < order.cost).unwrap_or(order);
         }
         atoms.sort_unstable();
         let firsts = atoms.iter().take(FIRST_ATOMS_TRIED).map(|&(_, at)| Some(at));
-        let orders =
-            std::iter::once(None).chain(firsts).map(|first| self.greedy(body, first, None, true));
+        let firsts = std::iter::once(None).chain(firsts);
+        let orders = firsts.map(|first| self.greedy(body, first, None, Care::Judge));
         orders.min_by(|a, b| a.cost.total_cmp(&b.cost)).expect("one order at least")
     }
 
-    /// Without `judge` there is too little choice to pay for statistics.
     fn greedy(
         &mut self,
         body: &[&Literal],
         mut first: Option<usize>,
         mut delta: Option<usize>,
-        judge: bool,
+        care: Care,
     ) -> Order {
+        let (judge, mut crosses) = (care != Care::Guess, false);
+        let watches = judge && delta.is_some();
         let mut bound = self.bound.clone();
         self.variety.fill(1.0);
         let mut waiting: Vec<_> = (0..body.len()).collect();
@@ -61,9 +80,16 @@ impl Planner<'_> {
                 // A call waits for what guards it.
                 let stage = waiting.iter().map(|&at| body[at].stage).min().unwrap_or(0);
                 let early = |at: usize| body[at].stage > stage && body[at].calls();
-                let ranked = ready.map(|&at| (at, early(at), self.rank(body, at, &bound, judge)));
+                let ranked = ready.map(|&at| {
+                    let rank = self.rank(body, at, &bound, judge);
+                    let late = care == Care::Connect
+                        && (rank.is_infinite() || self.crosses(body, at, &bound));
+                    (at, (early(at), late), rank)
+                });
                 let first = ranked.min_by(|a, b| a.1.cmp(&b.1).then(a.2.total_cmp(&b.2)));
-                first.expect("the body is safe").0
+                let at = first.expect("the body is safe").0;
+                crosses = crosses || (watches && self.crosses(body, at, &bound));
+                at
             });
             waiting.retain(|&other| other != at);
             order.push((at, rows));
@@ -84,7 +110,17 @@ impl Planner<'_> {
                 literal.regs.iter().for_each(|&reg| bound[reg] = true);
             }
         }
-        Order { literals: order, rows, cost }
+        Order { literals: order, rows, cost, crosses }
+    }
+
+    /// Whether a literal would give every match so far the same rows.
+    fn crosses(&self, body: &[&Literal], at: usize, bound: &[bool]) -> bool {
+        let (literal, clause) = (body[at], self.task.clause);
+        let varies = |&reg: &Reg| bound[reg] && reg != TICK && !clause.is_constant(reg);
+        matches!(literal.kind, Kind::Atom(_) | Kind::Call(..))
+            && literal.regs.iter().any(|&reg| !bound[reg])
+            && !literal.regs.iter().any(varies)
+            && self.narrowing(body, at, bound, f64::INFINITY).is_none()
     }
 
     /// The lowest rank goes next.
@@ -110,7 +146,15 @@ impl Planner<'_> {
     /// How many matches each match so far is expected to become.
     fn fanout(&mut self, body: &[&Literal], at: usize, bound: &[bool], judge: bool) -> f64 {
         let plain = self.plain_fanout(body[at], bound, judge);
-        self.narrowing(body, at, bound, plain).map_or(plain, |narrowing| narrowing.leaves(plain))
+        let Some(narrowing) = self.narrowing(body, at, bound, plain) else { return plain };
+        let guess = narrowing.leaves(plain);
+        if narrowing.solved.is_empty() || !judge {
+            return guess;
+        }
+        // A column that is solved for is as good as known.
+        let mut bound = bound.to_vec();
+        narrowing.solved.iter().for_each(|solved| bound[solved.reg] = true);
+        guess.min(self.plain_fanout(body[at], &bound, judge).max(1.0))
     }
 
     /// A way to visit fewer than the `rows` that an atom or a `between` gives, if one would pay.

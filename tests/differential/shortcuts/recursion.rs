@@ -1,4 +1,4 @@
-//! Ground rules, values that keep improving, and long lists.
+//! Recurrences, ground rules, values that keep improving, and long lists.
 
 use super::{agreed, pick, world};
 use crate::harness::seeds;
@@ -114,4 +114,87 @@ fn a_plan_that_overruns_is_made_again() {
     // Sets are intersected from the smaller one, so it is plain loops that go wrong here.
     let plain = [Optimisation::WholeSets, Optimisation::Updates, Optimisation::Replanning];
     assert_ne!(plans(&plain[..2]), plans(&plain));
+}
+
+/// The last fact of `out` by some rules, and the work that it took.
+fn last_and_work(text: &str) -> (Vec<i64>, u64) {
+    let mut world = world(text, &[]);
+    world.settings_mut().max_work = 5_000_000;
+    let rows = world.facts("out").unwrap_or_else(|error| panic!("{error}\n{text}"));
+    (rows.last().unwrap().unwrap(), world.work())
+}
+
+#[test]
+fn a_recurrence_costs_its_length_whatever_its_terms_and_their_order() {
+    // The planner is told of a long range, of which only the start is reached.
+    let ranges = [
+        "between($K, 3000000, N), N =< 300",
+        "between($K, 300, N)",
+        "top(M), between($K, M, N), N =< 300",
+        "number(N), N >= $K, N =< 300",
+        "number(M), N = M + $K, N =< 300",
+    ];
+    for seed in seeds(40) {
+        let (rng, terms) = (&mut Rng::with_seed(seed), 1 + seed as usize % 8);
+        let mut body: Vec<_> =
+            (1..=terms).map(|back| format!("out(N - {back}, A{back})")).collect();
+        body.push(ranges[seed as usize % ranges.len()].replace("$K", &terms.to_string()));
+        rng.shuffle(&mut body);
+        let sum: Vec<_> = (1..=terms).map(|back| format!("A{back}")).collect();
+        let text = format!(
+            "top(3000000). number(N) :- between(0, 20000, N). out(N, 1) :- between(0, {}, N).
+             out(N, ({}) mod 1009) :- {}.",
+            terms - 1,
+            sum.join(" + "),
+            body.join(", ")
+        );
+        let mut plain = vec![1; terms];
+        (terms..=300).for_each(|at| plain.push(plain[at - terms..].iter().sum::<i64>() % 1009));
+        let (last, work) = last_and_work(&text);
+        assert_eq!(last, [300, plain[300]], "{text}");
+        // Each term may search a few times through all the numbers before it sorts them.
+        let once =
+            if text.contains("number(N), N") || text.contains("number(M)") { 100_000 } else { 0 };
+        assert!(work < (once + 300 * 40) * terms as u64, "{work} for {text}");
+    }
+}
+
+#[test]
+fn recurrences_that_divide_or_have_two_indexes_cost_their_answers() {
+    for (rules, answers) in [
+        ("out(1, 1). out(N, (A + B) mod 97) :- between(2, 3000, N), out(N - 1, A), out(N // 2, B).", 3_000),
+        (
+            "out(0, 1). out(N, (A + B + C) mod 97) :- out(N // 2, A), out(N // 3, B), out((N - 1) // 5, C), between(1, 3000, N).",
+            3_000,
+        ),
+        (
+            "out(0, Y, 1) :- between(0, 49, Y). out(X, 0, 1) :- between(0, 59, X).
+             out(X, Y, (A + B + C) mod 97) :- out(X - 1, Y, A), out(X, Y - 1, B), out(X - 1, Y - 1, C),
+                 between(1, 59, X), between(1, 49, Y).",
+            3_000,
+        ),
+    ] {
+        let (_, work) = last_and_work(rules);
+        assert!(work < 100 * answers, "{work} for {rules}");
+    }
+}
+
+#[test]
+fn a_range_that_is_narrowed_by_a_quotient_keeps_its_answers_and_warnings() {
+    let (mut found, mut warned) = (0, 0);
+    for seed in seeds(150) {
+        let rng = &mut Rng::with_seed(seed);
+        let dividend =
+            pick(rng, &["N", "(N + 3)", "(2 - N)", "(N * 3)", "(N // 2)", "(N * N)", "7"]);
+        let divisor = pick(rng, &["1", "2", "3", "-2", "-5", "0", "N", "(N + 50)", "2.0"]);
+        let sign = pick(rng, &["=", "=:=", "<", ">=", "=<"]);
+        let text = format!(
+            "k(-7). k(-1). k(0). k(1). k(2.0). k(2.5). k(6). k(none).
+             out(K, N) :- k(K), between(-40, 40, N), K {sign} {dividend} // {divisor}."
+        );
+        let outcome = agreed(&text, &[Optimisation::Narrowing]);
+        found += usize::from(!outcome.rows.is_empty());
+        warned += usize::from(outcome.warns);
+    }
+    assert!(found > 90 && warned > 20, "{found} {warned}");
 }
