@@ -3,14 +3,15 @@
 //! Invariant: a row is passed over only if some literal of the body is false for it. A row for
 //! which a key has no result is [`ODD`], and is visited, so that its warning is not lost.
 
+use super::Evaluator;
 use super::arithmetic::{Operand, integer};
 use super::interval::{self, EXACT, Interval, ordinary, value};
 use super::machine::Machine;
 use super::setup::Flow;
 use super::structures::take_apart;
-use crate::lang::plan::{Limit, Narrow, Op, SortKey};
+use crate::lang::plan::{Limit, Narrow, Op, Plan, SortKey};
 use crate::lang::settings::Optimisation;
-use crate::lang::store::{Extent, LEVELS, ODD, Runs, Values, Word, mix};
+use crate::lang::store::{Extent, LEVELS, ODD, Relation, Runs, Sorted, Values, Word, mix};
 
 /// Sorting a row costs about as much as visiting this many.
 const SORTING: usize = 4;
@@ -72,6 +73,29 @@ pub(super) fn keying<'a>(
     }
 }
 
+fn build<'s>(sorted: &'s Sorted, table: &Relation, by: &SortKey, values: &Values) -> &'s Runs {
+    sorted.build(table.rows(), by.levels.len(), !by.known.is_empty(), &mut keying(by, values))
+}
+
+impl Evaluator<'_> {
+    /// Makes the sorted copies that a prepared plan would wait for, and gives their number of rows.
+    pub(super) fn sort_for(&self, plan: &Plan) -> usize {
+        let mut rows = 0;
+        for read in &plan.reads {
+            let Some(narrow) = read.narrow.as_ref().filter(|it| it.by.solved.is_empty()) else {
+                continue;
+            };
+            let table = &self.tables[read.atom.relation];
+            let sorted = table.sorted(&narrow.name).expect("it was prepared");
+            if sorted.built().is_none() {
+                build(sorted, table, &narrow.by.sort_key, self.values);
+                rows += table.len();
+            }
+        }
+        rows
+    }
+}
+
 impl<'a> Machine<'a> {
     #[inline(never)]
     pub fn narrow(&mut self, narrow: &'a Narrow, rest: &'a [Op]) -> Flow {
@@ -95,10 +119,7 @@ impl<'a> Machine<'a> {
             sorted.miss(self.spent() - before);
             return flow;
         }
-        let runs = runs.unwrap_or_else(|| {
-            let (levels, hashed) = (sort_key.levels.len(), !sort_key.known.is_empty());
-            sorted.build(table.rows(), levels, hashed, &mut keying(sort_key, &self.values))
-        });
+        let runs = runs.unwrap_or_else(|| build(sorted, table, sort_key, &self.values));
         let (hash, wanted) =
             (hash(narrow.by.key.iter().map(|&reg| self.regs[reg])), self.wanted(narrow, runs));
         self.spend(4)?;

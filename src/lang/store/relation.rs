@@ -224,6 +224,18 @@ impl Relation {
         self.spread = self.spread.take().or_else(|| other.spread.clone());
     }
 
+    /// Takes over the sorted copies that only an `old` version has, which `delta` turned into this.
+    pub fn inherit_sorted(&mut self, old: &Self, delta: &Delta) {
+        for sorted in old.sorted.iter().filter(|sorted| sorted.built().is_some()) {
+            if self.sorted(sorted.name()).and_then(Sorted::built).is_none() {
+                let mut copy = Sorted::clone(sorted);
+                copy.follow(&delta.added, &delta.removed, self.len());
+                self.sorted.retain(|own| own.name() != copy.name());
+                self.sorted.push(copy.into());
+            }
+        }
+    }
+
     /// The sum of the rows' hashes.
     pub fn sum(&mut self, values: &Values) -> u64 {
         *self.sum.get_or_insert_with(|| values.sum(&self.primary))

@@ -46,7 +46,7 @@ const ROADS: &[(&str, &[i64])] = &[("road", &[N, N, 4]), ("road", &[N, N, 4]), (
 /// Stands for the size of the scene.
 const N: i64 = -1;
 
-const SCENES: [Scene; 9] = [
+const SCENES: [Scene; 10] = [
     (
         "reach(X) :- root(X), X mod 16 =:= 0. reach(Y) :- reach(X), edge(X, Y).
          lost(X) :- edge(X, _), !reach(X). size(S) :- S = count : { reach(_) }.",
@@ -76,6 +76,16 @@ const SCENES: [Scene; 9] = [
          all(C, S, L, H) :- C = count : { root(_) }, S = sum W : { road(_, _, W) }, L = min X by W : { road(X, _, W) },
             H = max X + Y : { road(X, Y, _), root(Y) }.
          load(W, C, M) :- between(0, 4, W), C = count : { road(_, _, W) }, M = max Y : { road(_, Y, W) }.",
+        ROADS,
+    ),
+    (
+        "step(1). step(-1). at(U, pos(X, W)) :- road(U, X, W).
+         beside(U, C) :- at(U, pos(X, Y)), C = count : { step(D), at(_, pos(X + D, Y)) }.
+         alone(U) :- at(U, pos(X, Y)), root(U), !(at(V, pos(A, B)), V != U, abs(X - A) + abs(Y - B) =< 1).
+         share(U, S) :- root(U), road(U, X, W), S = sum 6 // (A - X) : { road(_, A, W), A =< X + 1, A >= X - 1, !root(A) }.
+         odd(U, 6 // W) :- road(U, X, W), X < 9, !(root(A), A // 2 =:= X).
+         held(U) :- root(U), forall(road(U, X, _), (root(A), abs(A - X) =:= 1)).
+         far(X) :- root(X), X < 3. far(Y) :- far(X), road(X, Y, W), !(root(A), A =:= Y + W - X).",
         ROADS,
     ),
     (
@@ -142,7 +152,7 @@ fn larger_worlds_stay_as_if_derived_afresh() {
         outcome.unwrap_or_else(|error| panic!("scene {number}, seed {seed}: {error}"));
     }
     tally.at_least(200, ["changed", "removed"]);
-    tally.at_least(34, ["finished"]);
+    tally.at_least(38, ["finished"]);
     tally.at_least(10, ["rollback", "restore", "new rules", "failed step", "less work"]);
 }
 

@@ -1,8 +1,8 @@
 //! What a change costs, counted in the rows that it visits.
 
 use fastrand::Rng;
-use ludolog::Result;
 use ludolog::lang::{Program, World};
+use ludolog::{Result, Value};
 
 /// Holds the work of some changes to be about the same in a world and in one eight times its size,
 /// and a small part of what deriving the larger took.
@@ -138,4 +138,45 @@ fn a_setting_discards_only_what_depends_on_it() -> Result<()> {
     assert!(other != roll && 100 * rolling < whole);
     assert!(evaluate(|settings| settings.strict = true)?.0 > whole / 2);
     Ok(())
+}
+
+fn pos(x: u32, y: u32) -> Value {
+    Value::compound("pos", [x, y].map(|part| Value::Int(part.into())))
+}
+
+/// Units on every other place of a strip.
+fn strip(world: &mut World, size: u32) -> Result<()> {
+    world.extend("at", (0..size).map(|unit| (unit, pos(unit % 50 * 2, unit / 50))))
+}
+
+fn jump(world: &mut World, size: u32, rng: &mut Rng) -> Result<()> {
+    world.insert("at", (rng.u32(..size), pos(rng.u32(..100), rng.u32(..size / 50))))
+}
+
+#[test]
+fn neighbours_in_compounds_cost_the_moves_whichever_way_they_were_first_found() {
+    for near in [
+        "near[n](U, V) :- at[n](U, pos(X, Y)), at[n](V, pos(X + 1, Y)).",
+        "near[n](U, V) :- at[n](V, pos(X + 1, Y)), at[n](U, pos(X, Y)).",
+        "free[n](U) :- at[n](U, pos(X, Y)), !at[n](_, pos(X + 1, Y)).",
+        "near[n](U, V) :- at[n](U, pos(X, Y)), at[n](V, pos(X // 2, Y)).",
+    ] {
+        let rules = format!(":- state at(unit -> place). {near}");
+        assert_flat(&rules, strip, jump);
+        // Here only the old state is searched.
+        assert_flat(&rules, strip, |world, size, rng| {
+            world.remove("at", rng.u32(..size)).map(drop)
+        });
+    }
+}
+
+#[test]
+fn an_aggregate_or_a_negation_over_neighbours_costs_the_moves() {
+    for near in [
+        "step(1, 0). step(0, 1). step(-1, 0).
+         crowd[n](U, C) :- at[n](U, pos(X, Y)), C = count : { step(I, J), at[n](_, pos(X + I, Y + J)) }.",
+        "alone[n](U) :- at[n](U, pos(X, Y)), !(at[n](V, pos(A, B)), V != U, abs(X - A) + abs(Y - B) =< 1).",
+    ] {
+        assert_flat(&format!(":- state at(unit -> place). {near}"), strip, jump);
+    }
 }

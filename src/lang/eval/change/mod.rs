@@ -55,6 +55,9 @@ pub(in crate::lang) struct Kept {
     ranks: Option<Ranks>,
     /// Empty, or those of each of its [`Tallied`] aggregates.
     totals: Vec<tallies::Totals>,
+    /// Whether an update has given up. Lookups by computed keys wait until doing without their
+    /// sorted copy has cost more than making it, and an update may never last that long.
+    sorts_first: bool,
 }
 
 impl Kept {
@@ -66,7 +69,7 @@ impl Kept {
     pub fn forget(&mut self) {
         self.ranks = None;
         if self.has_totals() {
-            *self = Self::default();
+            *self = Self { sorts_first: self.sorts_first, ..Self::default() };
         }
     }
 
@@ -158,10 +161,12 @@ impl<'e> Evaluator<'e> {
         let mut update = Update::new(self, stratum, recipe, change, kept);
         let outcome = update.fill_slots().and_then(|()| finish(&mut update));
         update.show(Side::New);
-        let Update { evaluator, change, failed, .. } = update;
+        let Update { evaluator, change, failed, kept, .. } = update;
+        kept.sorts_first |= !matches!(outcome, Ok(Some(_)));
         // Today's new state is the old one of the next change, which will want the same indexes.
-        for Input { id, old, .. } in &*change.inputs {
+        for Input { id, old, delta } in &*change.inputs {
             evaluator.tables[*id].imitate(old, evaluator.values);
+            evaluator.tables[*id].inherit_sorted(old, delta);
         }
         evaluator.budget.ceiling = usize::MAX;
         evaluator.tables.truncate(recipe.first_slot);
@@ -378,6 +383,12 @@ impl<'a, 'e> Update<'a, 'e> {
         let plan = self.plan(number, output, seeds.len());
         let evaluator = &mut *self.evaluator;
         let regs = evaluator.prepare(&plan, clause)?;
+        if self.kept.sorts_first {
+            // Like any index, these serve later updates too, so they do not count against this one.
+            let rows = evaluator.sort_for(&plan);
+            evaluator.budget.spend(rows);
+            evaluator.budget.ceiling = evaluator.budget.ceiling.saturating_add(rows);
+        }
         let growing = matches!(output, Output::Novel).then_some(rule.head.relation);
         // What goes wrong in the old state has been dealt with.
         let mark = (side == Side::Old && !plan.calls.is_empty()).then(|| evaluator.calls.mark());

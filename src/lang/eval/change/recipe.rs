@@ -3,10 +3,13 @@
 //! Each is a rule's own body, *seeded* with a few rows that it reads first. A change inside a
 //! negation or an aggregate first becomes a *slot*: the values of the variables that it shares with
 //! the body around it. That body is then seeded with the slot, so only touched groups are recomputed.
+//! Where only arithmetic ties the two, as for a unit's neighbours, atoms of that body help to fill the slot.
 
 use super::clock::Clock;
 use crate::lang::catalog::Catalog;
-use crate::lang::rule::{Atom, Callee, Kind, Literal, Reg, RelationId, Rule, TICK, schedule};
+use crate::lang::rule::{
+    Atom, Callee, Comparison, Kind, Literal, Reg, RelationId, Rule, TICK, schedule,
+};
 use crate::lang::store::{Index, Relation, Word};
 use crate::lang::strata::Stratum;
 
@@ -81,7 +84,7 @@ impl Recipe {
         for (number, rule) in stratum.rules.iter().enumerate() {
             let head =
                 stratum.position(rule.head.relation).expect("a rule is in its head's stratum");
-            Writer { recipe: &mut recipe, rule, number, head }.write(stratum, catalog);
+            Writer { recipe: &mut recipe, stratum, rule, number, head }.write(catalog);
         }
         Some(recipe)
     }
@@ -90,6 +93,7 @@ impl Recipe {
 /// Adds the jobs of one rule.
 struct Writer<'a> {
     recipe: &'a mut Recipe,
+    stratum: &'a Stratum,
     rule: &'a Rule,
     number: usize,
     head: usize,
@@ -99,11 +103,11 @@ struct Writer<'a> {
 type Slot = (usize, Vec<Reg>);
 
 impl Writer<'_> {
-    fn write(&mut self, stratum: &Stratum, catalog: &Catalog) {
-        let rule = self.rule;
+    fn write(&mut self, catalog: &Catalog) {
+        let (stratum, rule) = (self.stratum, self.rule);
         let mut slots = Vec::new();
         for (at, literal) in rule.body.iter().enumerate() {
-            slots.extend(self.watch(literal));
+            slots.extend(self.watch(literal, &rule.body));
             let Some(atom) = literal.atom() else { continue };
             let job = self.job(Seed::At(at), None);
             match stratum.position(atom.relation) {
@@ -134,7 +138,7 @@ impl Writer<'_> {
     }
 
     /// Links each change inside a negation or an aggregate to a slot, and gives those slots.
-    fn watch(&mut self, literal: &Literal) -> Vec<Slot> {
+    fn watch(&mut self, literal: &Literal, around: &[Literal]) -> Vec<Slot> {
         let (mut slots, Some(group)) = (Vec::<Slot>::new(), literal.group()) else {
             return Vec::new();
         };
@@ -142,12 +146,14 @@ impl Writer<'_> {
         let opposite = matches!(literal.kind, Kind::Not(_)) && !literal.may_fail(&self.rule.clause);
         for choice in &group.choices {
             for inner in choice {
-                let origins =
-                    self.watch(inner).into_iter().map(|slot| (Origin::Slot(slot.0), Some(slot)));
+                let origins = self
+                    .watch(inner, choice)
+                    .into_iter()
+                    .map(|slot| (Origin::Slot(slot.0), Some(slot)));
                 let own = inner.atom().map(|atom| (Origin::Input(atom.relation), None));
                 for (from, slot) in origins.chain(own) {
-                    let (body, bound) =
-                        self.positive(choice, slot.as_ref().map_or(&[], |slot| &slot.1));
+                    let seeded = slot.as_ref().map_or(&[][..], |slot| &slot.1);
+                    let (body, bound) = self.tracing(choice, seeded, &group.inputs, around);
                     let regs: Vec<_> =
                         group.inputs.iter().copied().filter(|&reg| bound[reg]).collect();
                     let known = slots.iter().find(|slot| slot.1 == regs).map(|slot| slot.0);
@@ -172,6 +178,46 @@ impl Writer<'_> {
             }
         }
         slots
+    }
+
+    /// What leads from a change in a choice to its group's `inputs`, and what that binds. It takes
+    /// atoms from `around` the group if arithmetic in the choice then narrows them down. That loses no
+    /// group: one that has those atoms in only one state is found through their own change.
+    fn tracing(
+        &self,
+        choice: &[Literal],
+        seeded: &[Reg],
+        inputs: &[Reg],
+        around: &[Literal],
+    ) -> (Vec<Literal>, Vec<bool>) {
+        let known = |bound: &[bool]| inputs.iter().filter(|&&reg| bound[reg]).count();
+        let is_pattern = |literal: &&Literal| {
+            matches!(literal.kind, Kind::Structure { .. } | Kind::Same(..)) && !literal.in_head
+        };
+        let is_input = |literal: &&Literal| {
+            literal.atom().is_some_and(|atom| self.stratum.position(atom.relation).is_none())
+        };
+        let alone = self.positive(choice, seeded);
+        let mut literals: Vec<_> =
+            choice.iter().chain(around.iter().filter(is_pattern)).cloned().collect();
+        let mut joined = alone.clone();
+        for atom in around.iter().filter(is_input).filter(|_| known(&alone.1) < inputs.len()) {
+            literals.push(atom.clone());
+            let wider = self.positive(&literals, seeded);
+            if known(&wider.1) > known(&joined.1) {
+                joined = wider;
+            } else {
+                literals.pop();
+            }
+        }
+        let narrows = |body: &[Literal]| {
+            let narrows = |literal: &&Literal| match literal.kind {
+                Kind::Compare(Comparison::Different | Comparison::Unequal, ..) => false,
+                ref kind => matches!(kind, Kind::Compute { .. } | Kind::Compare(..)),
+            };
+            body.iter().filter(narrows).count()
+        };
+        if narrows(&joined.0) > narrows(&alone.0) { joined } else { alone }
     }
 
     /// Those literals of a choice that can run without the body around it, and what they bind.
