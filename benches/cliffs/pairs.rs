@@ -48,13 +48,21 @@ const REACH: &str = "link(X, X + 1) :- between(1, $N, X). start(1).
 const FROM_ONE: &str = "out(Y) :- link(1, Y). out(Z) :- out(Y), link(Y, Z).";
 
 #[rustfmt::skip]
-pub const PAIRS: [Pair; 27] = [
+pub const PAIRS: [Pair; 31] = [
     pair("Recurrence, `N - 1`", 10_000, Ask::Facts, [SEEDS,
         "out(N + 1, (A + B) mod 1000003) :- out(N, A), out(N - 1, B), N < $N.", FIBONACCI]),
     pair("Recurrence over `between`", 10_000, Ask::Facts, [SEEDS,
         "out(N, (A + B) mod 1000003) :- between(2, $N, N), out(N - 1, A), out(N - 2, B).", FIBONACCI]),
     pair("Recurrence, `M =:= N + 1`", 10_000, Ask::Facts, [SEEDS,
         "out(M + 1, (A + B) mod 1000003) :- out(N, A), out(M, B), M =:= N + 1, M < $N.", FIBONACCI]),
+    pair("Recurrence of four terms", 10_000, Ask::Facts, ["",
+        "out(N, 1) :- between(0, 3, N).
+         out(N, (A + B + C + D) mod 1009) :- out(N - 4, D), out(N - 1, A), between(4, $N, N), out(N - 3, C), out(N - 2, B).",
+        "s(3, 1, 1, 1, 1). s(N + 1, (A + B + C + D) mod 1009, A, B, C) :- s(N, A, B, C, D), N < $N.
+         out(N, 1) :- between(0, 2, N). out(N, A) :- s(N, A, _, _, _)."]),
+    pair("Recurrence, `N // 2`", 10_000, Ask::Facts, ["out(1, 1).",
+        "out(N, (A + B) mod 1009) :- between(2, $N, N), out(N - 1, A), out(N // 2, B).",
+        "half(N, N // 2) :- between(2, $N, N). out(N, (A + B) mod 1009) :- half(N, H), out(N - 1, A), out(H, B)."]),
     pair("Flood fill, `X - DX`", 200, Ask::Facts, [
         "open(X, Y) :- between(1, $N, X), between(1, $N, Y), (X * 7 + Y * 3) mod 11 > 0.
          step(1, 0). step(-1, 0). step(0, 1). step(0, -1). out(1, 1).",
@@ -100,6 +108,13 @@ pub const PAIRS: [Pair; 27] = [
         "top(M) :- M = max S : { score(_, S) }. out(P) :- top(M), score(P, M)."]),
     pair("Constant in a body", 10_000, Ask::Goal("out(Y)"), [REACH, "out(Y) :- reach(1, Y).", FROM_ONE]),
     pair("Relation of one row", 10_000, Ask::Goal("out(Y)"), [REACH, "out(Y) :- start(X), reach(X, Y).", FROM_ONE]),
+    pair("Relation of many rows", 100_000, Ask::Goal("out(A, B)"), [
+        "track(I, I + 1) :- between(0, $N - 1, I).
+         stop(I) :- between(0, $N, I), I mod 5000 =:= 0. stop(I) :- between(200000, 201000, I).",
+        "ahead(A, B) :- track(A, B). ahead(A, C) :- track(A, B), !stop(B), ahead(B, C).
+         out(A, B) :- stop(A), ahead(A, B), stop(B).",
+        "ahead(A, B) :- stop(A), track(A, B). ahead(A, C) :- ahead(A, B), !stop(B), track(B, C).
+         out(A, B) :- ahead(A, B), stop(B)."]),
     pair("Goal through arithmetic", 15_000, Ask::Whole("p(3, X)"), [
         "num(0). num(N + 1) :- num(N), N < $N. next(X, Y) :- num(X), Y = X + 1, num(Y).
          p(3, 0). p(W, Y) :- p(W, X), next(X, Y).", "", "% whole"]),
@@ -117,6 +132,14 @@ pub const PAIRS: [Pair; 27] = [
          out[n](A, B) :- at[n](A, C), at[n](B, C), squad[n](A, T), squad[n](B, T), A < B.",
         "at[0](U, 0) :- unit(U). squad[0](U, U) :- unit(U).",
         "at[0](U, U) :- unit(U). squad[0](U, U mod 2) :- unit(U)."]),
+    pair("Frames with compounds", 70_000, Ask::Ticks(200), [
+        "mover[n](U) :- between(1, 25, K), U = (n * 7919 + K * 104729) mod $N + 1.",
+        ":- state at(unit -> place). at[0](U, pos(U mod 500 * 2, U // 500)) :- between(1, $N, U).
+         at[n](U, pos(X + 1, Y)) :- mover[n](U), at[n-1](U, pos(X, Y)).
+         out[n](U, V) :- at[n](U, pos(X, Y)), at[n](V, pos(X + 1, Y)).",
+        ":- state at(unit -> x, y). at[0](U, U mod 500 * 2, U // 500) :- between(1, $N, U).
+         at[n](U, X + 1, Y) :- mover[n](U), at[n-1](U, X, Y).
+         out[n](U, V) :- at[n](U, X, Y), at[n](V, X + 1, Y)."]),
     pair("Triangles at a hub", 20_000, Ask::Facts, [
         "e(0, X) :- between(1, $N, X). e(X, 0) :- between(1, $N, X). e(X, X + 1) :- between(1, $N - 1, X).",
         "out(A, B, C) :- e(A, B), e(B, C), e(C, A).",

@@ -144,11 +144,13 @@ pub enum Optimisation {
     KeyByKey,
     /// Running such a recursion's rules once for all keys, where they make no use of the key.
     SharedSteps,
+    /// Restricting a relation that grows large by any finished relation that it is joined with.
+    WideDemand,
 }
 
 impl Optimisation {
     /// Every one of them.
-    pub const ALL: [Self; 23] = [
+    pub const ALL: [Self; 24] = [
         Self::SemiNaive,
         Self::JoinOrder,
         Self::WholeSets,
@@ -172,6 +174,7 @@ impl Optimisation {
         Self::Forks,
         Self::KeyByKey,
         Self::SharedSteps,
+        Self::WideDemand,
     ];
 }
 

@@ -5,7 +5,7 @@ use crate::model::generate::{self, pick};
 use crate::model::naive::derive;
 use crate::model::tree::{Literal, Program, Relation, Row, Rule, Term, Variable};
 use fastrand::Rng;
-use ludolog::lang::{self, World};
+use ludolog::lang::{self, Optimisation, World};
 use ludolog::{Result, Value};
 use std::collections::BTreeSet;
 
@@ -129,6 +129,39 @@ fn bound_goals_on_every_shape_of_recursion_agree() {
         Ok(())
     });
     tally.at_least(200, ["answered"]);
+}
+
+#[test]
+fn goals_that_whole_relations_restrict_agree() {
+    let tally = check_with(200, 0, recursion, |case| {
+        let mut world = with_inserted_facts(case)?;
+        let head: Vec<_> = (0..case.program.relations[3].arity).map(variable).collect();
+        let atom =
+            |relation, args: &[Term]| Literal::Atom { relation, lag: 0, args: args.to_vec() };
+        // Under `strict` only the wide rewriting is made, and here it goes first.
+        world.settings_mut().strict = true;
+        world.settings_mut().disabled = vec![Optimisation::SmallJobsInline];
+        for shape in 0..5 {
+            let read = atom(pick(&mut case.rng, &[3, 3, 4]), &head);
+            let [a, b] = [(); 2].map(|()| pick(&mut case.rng, &head));
+            let body = match shape {
+                0 => vec![atom(1, &[a]), read],
+                1 => vec![atom(1, &[a]), read, atom(1, &[b])],
+                2 => vec![read, atom(0, &[a, b])],
+                3 => vec![atom(2, &head), read],
+                _ => vec![atom(2, &head), Literal::Not(read.into())],
+            };
+            let goal = Rule { relation: 3, args: head.clone(), body, ..Rule::default() };
+            let mut world = world.clone();
+            same_answers(case, &mut world, &goal, None)?;
+            // What was restricted is still to be derived.
+            let before = world.work();
+            world.facts::<Row>(&case.program.relations[3].signature())?;
+            case.tally.add("restricted", world.work() > before);
+        }
+        Ok(())
+    });
+    tally.at_least(300, ["answered", "restricted"]);
 }
 
 #[test]

@@ -8,6 +8,9 @@
 //! constants and small relations. All of it is wanted, with all the warnings on the way, so
 //! below it only rules that cannot warn are restricted.
 //!
+//! A [wide](Breadth::Wide) rewriting starts from every finished relation instead, whatever its
+//! size, and factors with one start for each row. It restricts only what can [grow](grows).
+//!
 //! Whatever is marked or timed is left whole. What a negation or an aggregate reads is left whole
 //! or has copies of its own, which keeps the result stratified. Only existing values are ever
 //! passed down, which keeps it finite.
@@ -21,6 +24,7 @@ use super::strata::Stratum;
 use super::vocabulary::Builtin;
 use crate::term::Span;
 use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
 
 /// Beyond this many copies of relations, the rest are evaluated whole.
 const MOST_COPIES: usize = 200;
@@ -28,6 +32,15 @@ const MOST_COPIES: usize = 200;
 const SMALL: usize = 256;
 /// How many relations deep a constant or a small relation is looked for.
 const DEPTH: usize = 16;
+
+/// What may restrict a relation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Breadth {
+    /// Constants and small relations, which nearly always pays.
+    Narrow,
+    /// Any relation, which can cost more than it saves.
+    Wide,
+}
 
 /// A goal's rules, rewritten.
 #[derive(Default)]
@@ -46,21 +59,55 @@ pub(super) fn restrict(
     catalog: &mut Catalog,
     program: &Checked,
     size: &dyn Fn(RelationId) -> Option<usize>,
+    breadth: Breadth,
 ) -> Option<Demand> {
     let (copies, verdicts, pending, demand) = Default::default();
-    let mut rewriter =
-        Rewriter { program, catalog, size, copies, verdicts, pending, demand, scopes: 1 };
+    let wide = breadth == Breadth::Wide;
+    let growing = if wide { growing(program, size) } else { Vec::new() };
+    let mut rewriter = Rewriter {
+        program,
+        catalog,
+        size,
+        wide,
+        growing,
+        copies,
+        verdicts,
+        pending,
+        demand,
+        scopes: 1,
+    };
     for rule in rules {
         let constant =
             |literal: &Literal| literal.regs.iter().any(|&reg| rule.clause.is_constant(reg));
         let has_constant = rule.body.iter().flat_map(Literal::flatten).any(constant);
-        rewriter.pending.push((rule.clone(), if has_constant { ASKED } else { OPENED }));
+        rewriter.pending.push((rule.clone(), if has_constant && !wide { ASKED } else { OPENED }));
     }
     while let Some((rule, scope)) = rewriter.pending.pop() {
-        let rule = rewriter.rewrite(rule, scope);
+        let rule = rewriter.rewrite(rule, scope, Vec::new());
         rewriter.demand.rules.push(rule);
     }
     Some(rewriter.demand).filter(|demand| !demand.given.is_empty())
+}
+
+/// Whether a stratum can have more rows than what it reads, and could do without some of them.
+pub(super) fn grows(stratum: &Stratum) -> bool {
+    let multiplies = |rule: &Rule| {
+        let atoms = || rule.body.iter().filter_map(Literal::atom);
+        let has = |atom: &Atom, reg: &Reg| atom.args.contains(reg) || rule.clause.is_constant(*reg);
+        atoms().count() > 1 && !atoms().any(|atom| rule.head.args.iter().all(|reg| has(atom, reg)))
+    };
+    stratum.rules.iter().any(multiplies)
+        && stratum.all_rules().flat_map(|rule| &rule.body).all(is_silent)
+}
+
+/// For each stratum, whether it is unfinished and [`grows`], or reads one that is so.
+fn growing(program: &Checked, size: &dyn Fn(RelationId) -> Option<usize>) -> Vec<bool> {
+    let mut found = vec![false; program.strata.len()];
+    for (at, stratum) in program.strata.iter().enumerate() {
+        found[at] = size(stratum.relations[0]).is_none()
+            && (grows(stratum) || stratum.reads.iter().any(|&id| found[program.stratum_of[id]]));
+    }
+    found
 }
 
 /// Copies are shared within a scope. Each but the first is under something that is wanted whole.
@@ -80,6 +127,9 @@ struct Rewriter<'a> {
     program: &'a Checked,
     catalog: &'a mut Catalog,
     size: &'a dyn Fn(RelationId) -> Option<usize>,
+    wide: bool,
+    /// If it is wide, the strata that are worth rewriting.
+    growing: Vec<bool>,
     /// For a relation and its known columns: its copy, and what is wanted of that.
     copies: FxHashMap<(Scope, RelationId, Vec<bool>), (RelationId, RelationId)>,
     verdicts: FxHashMap<(Question, RelationId), bool>,
@@ -118,6 +168,7 @@ impl<'a> Rewriter<'a> {
             && self.stratum(id).phases.is_empty()
             && !self.catalog.relations[id].is_timed()
             && (self.size)(id).is_none()
+            && (!self.wide || self.growing[self.program.stratum_of[id]])
             && self.stratum(id).relations.iter().all(plain)
             && self.demand.given.len() < MOST_COPIES
     }
@@ -137,6 +188,7 @@ impl<'a> Rewriter<'a> {
             Question::Silent => {
                 self.stratum(id).all_rules().flat_map(|rule| &rule.body).all(is_silent)
             }
+            Question::Anchored if self.wide && !self.restrictable(id, OPENED) => true,
             Question::Anchored => match (self.size)(id) {
                 Some(size) => size <= SMALL,
                 None => open(self) && self.rules_of(id).all(|rule| self.has_anchor(rule, depth)),
@@ -163,20 +215,25 @@ impl<'a> Rewriter<'a> {
         atoms.into_iter().any(|atom| {
             let known = anchored || atom.args.iter().any(|&reg| rule.clause.is_constant(reg));
             let large = !self.ask(Question::Anchored, atom.relation, depth + 1);
-            (known && large && self.restrictable(atom.relation, OPENED))
+            ((self.wide || (known && large)) && self.restrictable(atom.relation, OPENED))
                 || self.ask(Question::Gains, atom.relation, depth + 1)
         })
     }
 
-    /// Passes what is known along a body, and redirects each atom that gains by it.
-    fn rewrite(&mut self, mut rule: Rule, scope: Scope) -> Rule {
+    /// Passes what is known along a body, and redirects each atom that gains by it. `passed` is what
+    /// holds around the body.
+    fn rewrite(&mut self, mut rule: Rule, scope: Scope, mut passed: Vec<Literal>) -> Rule {
         let mut bound = rule.clause.bound();
-        let (mut waiting, mut passed) = ((0..rule.body.len()).collect::<Vec<_>>(), Vec::new());
+        passed.iter().flat_map(|literal| &literal.regs).for_each(|&reg| bound[reg] = true);
+        let mut waiting: Vec<_> = (0..rule.body.len()).collect();
         while let Some(at) = self.next_to_pass(&rule, &waiting, &bound, scope) {
             waiting.retain(|&other| other != at);
             if let Some(atom) = rule.body[at].atom().cloned() {
                 let known: Vec<_> = atom.args.iter().map(|&reg| bound[reg]).collect();
-                let leads = scope == ASKED || known.contains(&true) || self.anchors(&rule.body[at]);
+                let leads = scope == ASKED
+                    || self.wide
+                    || known.contains(&true)
+                    || self.anchors(&rule.body[at]);
                 if known.contains(&true) && self.restrictable(atom.relation, scope) {
                     rule.body[at] = self.redirect(&rule, &atom, &known, &passed, scope);
                 } else if self.ask(Question::Gains, atom.relation, 0) {
@@ -189,15 +246,33 @@ impl<'a> Rewriter<'a> {
             rule.body[at].regs.iter().for_each(|&reg| bound[reg] = true);
             passed.push(rule.body[at].clone());
         }
-        let is_goal = rule.clause.number.is_none();
+        let (is_goal, around) = (rule.clause.number.is_none(), self.around(&rule, &passed));
         for choice in rule.body.iter_mut().flat_map(Literal::choices_mut) {
             // Nothing reads the goal, so what its negations and aggregates want cannot close a cycle.
             self.scopes += 1;
             let scope = if is_goal && scope == ASKED { scope } else { self.scopes };
             let (clause, head) = (rule.clause.clone(), rule.head.clone());
-            *choice = self.rewrite(Rule { clause, head, body: choice.clone() }, scope).body;
+            let inner = Rule { clause, head, body: choice.clone() };
+            *choice = self.rewrite(inner, scope, around.clone()).body;
         }
         rule
+    }
+
+    /// What may restrict the insides of a rule's negations and aggregates: the program's own
+    /// relations, which close no cycle. Where those fail, a negation may be wrong, so it must guard no call.
+    fn around(&self, rule: &Rule, passed: &[Literal]) -> Vec<Literal> {
+        if !self.wide || rule.body.iter().any(Literal::calls) {
+            return Vec::new();
+        }
+        let is_whole = |atom: &Atom| atom.relation.0 < self.program.given.len();
+        let usable = passed.iter().filter(|it| it.atom().is_none_or(is_whole) && !it.fallible());
+        schedule(usable, &mut rule.clause.bound(), |_| true).into_iter().cloned().collect()
+    }
+
+    /// A literal's number of rows, where that decides between equals.
+    fn rows(&self, literal: &Literal) -> usize {
+        let atom = literal.atom().filter(|_| self.wide);
+        atom.and_then(|atom| (self.size)(atom.relation)).unwrap_or(usize::MAX)
     }
 
     /// Whether an atom is worth passing on although nothing is known about it.
@@ -214,6 +289,7 @@ impl<'a> Rewriter<'a> {
         bound: &[bool],
         scope: Scope,
     ) -> Option<usize> {
+        let rows: Vec<_> = rule.body.iter().map(|literal| Reverse(self.rows(literal))).collect();
         let mut promise = |literal: &Literal| match &literal.kind {
             Kind::Atom(_) if literal.id == usize::MAX => Some(usize::MAX),
             Kind::Atom(atom) => {
@@ -237,7 +313,7 @@ impl<'a> Rewriter<'a> {
             .iter()
             .rev()
             .filter_map(|&at| Some((at, promise(&rule.body[at])?)))
-            .max_by_key(|e| e.1)
+            .max_by_key(|e| (e.1, rows[e.0]))
             .map(|e| e.0)
     }
 
@@ -270,15 +346,13 @@ impl<'a> Rewriter<'a> {
         let (id, wanted_args) = (atom.relation, pick(&atom.args, known, true));
         let (fixed, fixing) = self.fixed_by(from, passed, scope);
         let constant: Vec<_> = atom.args.iter().map(|&reg| fixed[reg]).collect();
-        // If the constants cannot all be used, one fewer may do: `reach(hall, vault)`.
-        let fewer = (0..constant.len()).rev().filter(|&left_out| constant[left_out]);
-        let fewer = fewer.map(|out| (0..known.len()).map(|at| constant[at] && at != out).collect());
-        for start in std::iter::once(constant.clone()).chain(fewer) {
-            if let Some((answers, reached)) = self.factor(id, &start, scope) {
-                let start_args = pick(&atom.args, &start, true);
-                self.demand.rules.push(derived(from, reached, start_args, fixing));
-                return literal(answers, pick(&atom.args, &start, false));
-            }
+        if let Some(answers) = self.factored(from, atom, &constant, &fixing, false, scope) {
+            return answers;
+        }
+        if self.wide
+            && let Some(answers) = self.factored(from, atom, known, passed, true, scope)
+        {
+            return answers;
         }
         let (copy, wanted) = match self.copies.get(&(scope, id, known.to_vec())) {
             Some(&pair) => pair,

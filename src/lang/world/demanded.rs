@@ -1,49 +1,24 @@
 //! Answers a goal from the part of the program that it leads to, while that is the cheaper way.
 //!
-//! Nothing can tell in advance whether it is. So a goal that takes long has a *rival*: a copy of
-//! the world that now and then gets as much work as the goal has had, to evaluate everything that
-//! the goal reads. Whichever finishes first is used, and neither wastes more than a constant factor.
+//! Nothing can tell in advance whether it is. So the likelier way goes first, and once it has taken
+//! long a [`Rival`] tries the others beside it. Constants and small relations are likely to help,
+//! and large relations are not.
 
 use super::World;
+use super::rival::{GROWTH, HEAD_START, Outcome, Rival};
 use crate::lang::check::Goal;
-use crate::lang::demand::{self, Demand};
+use crate::lang::demand::{self, Breadth, Demand};
 use crate::lang::eval::Budget;
 use crate::lang::rule::RelationId;
 use crate::lang::settings::Optimisation;
 use crate::{ErrorKind, Result};
-use std::sync::{Arc, Mutex};
 
-/// The work before the first look at the other way: this much, and so much for each given fact.
-const HEAD_START: (usize, usize) = (1 << 16, 4);
-/// Each look comes after this many times the work of the one before.
-const GROWTH: usize = 4;
+/// The work before the whole is first tried, for each given fact.
+const PER_FACT: usize = 4;
 /// The work that rewriting and planning a goal is counted as.
 const SETTING_UP: usize = 1 << 10;
-
-struct Rival {
-    world: World,
-    wanted: Vec<RelationId>,
-    /// The goal's work at which it has its next turn.
-    next: usize,
-    won: bool,
-}
-
-impl Rival {
-    /// Takes a turn if one is due, and says whether it has finished.
-    fn turn(&mut self, work: usize) -> bool {
-        if work >= self.next && !self.won {
-            let (warnings, world) = (self.world.notes.warnings.len(), &mut self.world);
-            let mut budget = Budget::new(&world.settings, &world.values);
-            let outcome = world.refresh_within(&self.wanted, work, &mut budget);
-            // What is wrong in a part that the goal does not need is not the goal's to report.
-            match outcome.ok().filter(|_| world.notes.warnings.len() == warnings) {
-                Some(won) => (self.won, self.next) = (won, work.saturating_mul(GROWTH)),
-                None => self.next = usize::MAX,
-            }
-        }
-        self.won
-    }
-}
+/// The work that copying a world is counted as, for each of its relations.
+const COPYING: usize = 64;
 
 impl World {
     /// Derives the goal's relation from a part of the program, or says that the whole is better.
@@ -52,12 +27,11 @@ impl World {
         goal: &mut Goal,
         budget: &mut Budget,
     ) -> Result<bool> {
-        let Some(mut demand) = self.demand(goal) else { return Ok(false) };
+        let Some(mut demand) = self.demand(goal, Breadth::Narrow) else {
+            return self.refresh_or_answer(goal, goal.catalog.read_by(&goal.rules), true, budget);
+        };
         let head_start = match self.settings.uses(Optimisation::SmallJobsInline) {
-            true => {
-                HEAD_START.0
-                    + HEAD_START.1 * self.given.iter().map(|rows| rows.len()).sum::<usize>()
-            }
+            true => HEAD_START + PER_FACT * self.given.iter().map(|rows| rows.len()).sum::<usize>(),
             false => 0,
         };
         // What is evaluated whole is kept for later goals. So that goes first if it is quick, and
@@ -67,51 +41,90 @@ impl World {
             let allowed = demanded.max(head_start);
             if self.refresh_within(&demand.opened, allowed, budget)? {
                 self.notes.demanded = (0, 0);
-                let Some(rest) = self.demand(goal) else { return Ok(false) };
+                let Some(rest) = self.demand(goal, Breadth::Narrow) else {
+                    return self.derive_on_demand(goal, budget);
+                };
                 demand = rest;
             } else {
                 self.notes.demanded.1 = allowed.saturating_mul(GROWTH);
             }
         }
-        self.refresh(goal.catalog.read_by(&demand.rules), budget)?;
+        let reads = goal.catalog.read_by(&demand.rules);
+        if self.refresh_or_answer(goal, reads.clone(), false, budget)? {
+            return Ok(true);
+        }
 
-        let (next, wanted) =
-            (head_start.max(GROWTH * (budget.done() - before)), goal.catalog.read_by(&goal.rules));
-        let rival = self
-            .settings
-            .uses(Optimisation::Rival)
-            .then(|| Arc::new(Mutex::new(Rival { world: self.clone(), wanted, next, won: false })));
-        let (watched, started) = (rival.clone(), budget.done());
-        // While one thread runs the rival, the others go on with the goal.
-        let referee = move |work| {
-            watched
-                .as_ref()
-                .and_then(|rival| rival.try_lock().ok())
-                .is_some_and(|mut rival| rival.turn(work))
-        };
         let Demand { rules, given, opened } = demand;
-        let done = budget.refereed(referee, |budget| self.derive_goal(goal, rules, &given, budget));
-        let mut rival = rival.and_then(Arc::into_inner).and_then(|rival| rival.into_inner().ok());
-        let spent = budget.done() - started;
-        // The whole may well fit where the part does not.
-        if let (Err(error), Some(rival)) = (&done, &mut rival)
-            && error.kind() == ErrorKind::Limit
-            && rival.next < usize::MAX
-        {
-            rival.turn(rival.next.max(spent));
+        let derive =
+            |world: &mut Self, budget: &mut _| world.derive_goal(goal, rules, &given, budget);
+        if !self.settings.uses(Optimisation::Rival) {
+            return derive(self, budget).map(|()| true);
         }
-        if let Some(rival) = rival.filter(|rival| rival.won && !matches!(done, Ok(Some(())))) {
-            *self = rival.world;
-            *budget = Budget::new(&self.settings, &self.values);
-            return Ok(false);
+        let mut rival = Rival::new(self.clone(), goal, Some(self.notes.warnings.len()));
+        rival.try_whole(goal, head_start.max(GROWTH * (budget.done() - before)));
+        rival.try_wide(self.rows_in(&reads), 0, None);
+        let (outcome, spent, _) = self.race(rival, budget, derive)?;
+        if outcome != Outcome::Whole && !opened.is_empty() {
+            self.notes.demanded.0 += SETTING_UP + spent;
         }
-        self.notes.demanded.0 += if opened.is_empty() { 0 } else { SETTING_UP + spent };
-        done.map(|_| true)
+        Ok(outcome != Outcome::Whole)
     }
 
-    fn demand(&mut self, goal: &mut Goal) -> Option<Demand> {
-        // Under `strict` an error must not depend on how much of a relation a goal needs.
-        if !self.settings.uses(Optimisation::Demand) || self.settings.strict {
+    /// Brings relations up to date, unless one grows so large that a wide rewriting answers the goal
+    /// sooner, and says whether it did. `all` is whether they are all that the goal reads.
+    fn refresh_or_answer(
+        &mut self,
+        goal: &Goal,
+        wanted: Vec<RelationId>,
+        all: bool,
+        budget: &mut Budget,
+    ) -> Result<bool> {
+        let (program, mut copy, mut copied) = (self.program.clone(), None, 0);
+        for at in self.due(wanted) {
+            let stratum = &program.0.strata[at];
+            // Small strata share one copy, since making it would cost more than they do.
+            copy.take_if(|_| self.work - copied > (COPYING * self.tables.len()) as u64);
+            if !self.restricts(Breadth::Wide) || self.is_quick(at) || !demand::grows(stratum) {
+                self.refresh_stratum(at, budget)?;
+                continue;
+            }
+            let world = copy.take().unwrap_or_else(|| {
+                copied = self.work;
+                self.clone()
+            });
+            let mut rival = Rival::new(world, goal, (!all).then_some(self.notes.warnings.len()));
+            // As above, the whole gets more time once the goals that did without it have cost much.
+            let (demanded, due) = self.notes.demanded;
+            let patience = if demanded >= due { demanded } else { 0 };
+            rival.try_wide(self.rows_in(&stratum.reads), patience, Some(at));
+            let (outcome, spent, left) =
+                self.race(rival, budget, |world, budget| world.refresh_stratum(at, budget))?;
+            if outcome == Outcome::Wide {
+                let due = if demanded >= due { spent.saturating_mul(GROWTH) } else { due };
+                self.notes.demanded = (demanded.saturating_add(spent), due);
+                return Ok(true);
+            }
+            copy = left;
+        }
+        Ok(false)
+    }
+
+    fn rows_in(&self, relations: &[RelationId]) -> usize {
+        relations.iter().filter_map(|id| self.tables.get(id.0)).map(|table| table.len()).sum()
+    }
+
+    pub(super) fn restricts(&self, breadth: Breadth) -> bool {
+        // Under `strict` an error must not depend on how much of a relation a goal needs. A wide
+        // rewriting leaves out nothing that can fail.
+        self.settings.uses(Optimisation::Demand)
+            && match breadth {
+                Breadth::Narrow => !self.settings.strict,
+                Breadth::Wide => self.settings.uses(Optimisation::WideDemand),
+            }
+    }
+
+    pub(super) fn demand(&self, goal: &mut Goal, breadth: Breadth) -> Option<Demand> {
+        if !self.restricts(breadth) {
             return None;
         }
         let program = &*self.program.0;
@@ -121,7 +134,7 @@ impl World {
             }
             relation => (!relation.derived).then(|| self.given[id].len()),
         };
-        demand::restrict(&goal.rules, &mut goal.catalog, program, &size)
+        demand::restrict(&goal.rules, &mut goal.catalog, program, &size, breadth)
     }
 
     /// Brings relations up to date if that takes no more than so much work, and says whether it did.
@@ -162,8 +175,7 @@ impl World {
             let goal = format!("{}{args}", crate::Value::Symbol(relation.name.clone()));
             self.with_goal(&goal.into(), |world, mut goal, budget| {
                 world.refresh([], budget)?;
-                let opens = world.demand(&mut goal).is_some_and(|it| it.opened.contains(&id));
-                if !opens || !world.derive_on_demand(&mut goal, budget)? {
+                if world.fresh[at] || !world.derive_on_demand(&mut goal, budget)? {
                     return world.refresh([id], budget);
                 }
                 (world.tables[id], world.fresh[at]) = (world.tables[goal.relation].clone(), true);

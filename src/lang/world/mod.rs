@@ -14,6 +14,7 @@ mod inspect;
 mod load;
 mod lookup;
 mod query;
+mod rival;
 mod save;
 mod stream;
 mod ticks;
@@ -35,7 +36,7 @@ use super::spellings::Spellings;
 use super::store::{Delta, Index, Relation, Values};
 use crate::{Diagnostic, Error, Result};
 use serde::de::DeserializeOwned;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 use upkeep::{Guide, Upkeep};
 
@@ -231,8 +232,12 @@ impl World {
         wanted: impl IntoIterator<Item = RelationId>,
         budget: &mut Budget,
     ) -> Result<()> {
-        let program = self.program.clone();
-        let (checked, mut due) = (&*program.0, std::collections::BTreeSet::new());
+        self.due(wanted).into_iter().try_for_each(|at| self.refresh_stratum(at, budget))
+    }
+
+    /// The strata that [`Self::refresh`] would run.
+    fn due(&self, wanted: impl IntoIterator<Item = RelationId>) -> BTreeSet<usize> {
+        let (checked, mut due) = (&*self.program.0, BTreeSet::new());
         let stale = |id: &RelationId| {
             checked.stratum_of.get(id.0).is_some_and(|&at| !self.fresh[at])
                 && !checked.catalog.relations[*id].is_timed()
@@ -245,13 +250,13 @@ impl World {
                 wanted.extend(checked.strata[at].reads.iter().copied().filter(stale));
             }
         }
-        for at in due {
-            let outcome = self.run_stratum(at, budget, None);
-            self.work += budget.take_work();
-            outcome?;
-            self.fresh[at] = true;
-        }
-        Ok(())
+        due
+    }
+
+    fn refresh_stratum(&mut self, at: usize, budget: &mut Budget) -> Result<()> {
+        let outcome = self.run_stratum(at, budget, None);
+        self.work += budget.take_work();
+        outcome.map(|()| self.fresh[at] = true)
     }
 
     /// Notes that a timeless stratum, and all that depends on it, may no longer be its fixpoint.

@@ -101,7 +101,10 @@ impl World {
         let tick = self.tick();
         let mut evaluator = self.evaluator(&goal.catalog, budget, tick);
         let mut strata = strata.iter();
-        strata.try_for_each(|stratum| evaluator.stratum(stratum, &mut Plans::new(), given, None))
+        let outcome = strata
+            .try_for_each(|stratum| evaluator.stratum(stratum, &mut Plans::new(), given, None));
+        self.work += budget.take_work();
+        outcome
     }
 
     fn ask_host(&mut self, rule: &Rule, goal: &Goal, budget: &mut Budget) -> Result<Keys> {

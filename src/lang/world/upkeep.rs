@@ -146,6 +146,11 @@ impl World {
         }
     }
 
+    /// Whether a stratum has only a change to follow.
+    pub(super) fn is_quick(&self, at: usize) -> bool {
+        self.upkeep[at].known
+    }
+
     /// The largest change to a relation that any of its readers would follow.
     pub(super) fn appetite(&self, id: RelationId) -> Option<usize> {
         self.guide.readers[id].iter().filter_map(|&at| self.tolerance(at)).max()
