@@ -4,7 +4,7 @@ use crate::cli::shared::world::options::Rules;
 use crate::cli::shared::world::ticks::{play, reaching};
 use crate::cli::shared::{Context, Format};
 use crate::lang::{Explanation, World};
-use crate::{Result, Source};
+use crate::{ErrorKind, Result, Source};
 use std::io::Write;
 
 const EXAMPLES: &str = "Examples:
@@ -30,6 +30,7 @@ pub(super) fn run(Command::Why { goal, history, rules }: Command, context: &Cont
     let format = context.format(&[Format::Text, Format::Json])?;
     let mut world = rules.world(context)?;
     world.settings_mut().history = history.unwrap_or(usize::MAX);
+    world.settings_mut().lenient = true;
     let played = play(&mut world, rules.evaluation.ticks.unwrap_or(1));
     context.warn(&mut world);
     played?;
@@ -40,11 +41,20 @@ pub(super) fn run(Command::Why { goal, history, rules }: Command, context: &Cont
     })
 }
 
-/// Explains a goal at whatever tick it names.
+/// Explains a goal at whatever tick it names. A broken constraint, key or type is only a warning,
+/// since that is just when a proof is wanted.
 pub(super) fn explain(world: &mut World, goal: &Source, context: &Context) -> Result<Explanation> {
-    reaching(world, goal, |world| {
+    let ask = |world: &mut World| {
         let explanation = world.why(goal.clone());
         context.warn(world);
         explanation
-    })
+    };
+    match reaching(world, goal, ask) {
+        Err(error) if error.kind() == ErrorKind::Violation => {
+            let mut lenient = world.clone();
+            lenient.settings_mut().lenient = true;
+            reaching(&mut lenient, goal, ask)
+        }
+        explained => explained,
+    }
 }

@@ -6,7 +6,7 @@
 use super::lines::quote;
 use super::{Inquiry, Reason, Step, When};
 use crate::Result;
-use crate::lang::rule::{Kind, Literal, Reg, Rule, schedule};
+use crate::lang::rule::{Kind, Literal, Reg, Rule, Shape, schedule};
 use crate::lang::store::Word;
 
 /// How far a body gets.
@@ -15,6 +15,23 @@ struct Stop<'r> {
     /// `None` if the whole body holds.
     at: Option<&'r Literal>,
     regs: Vec<Word>,
+}
+
+/// Whether a literal is a structure in a head.
+fn is_pattern(literal: &Literal) -> bool {
+    literal.in_head && matches!(literal.kind, Kind::Structure { .. })
+}
+
+/// The shape that a rule demands of a register, with its number of parts. Lists are all alike.
+fn shape_of(rule: &Rule, reg: Reg) -> Option<(Shape, usize)> {
+    rule.body.iter().find_map(|literal| match literal.kind {
+        Kind::Structure { whole, shape, ref parts }
+            if whole == reg && rule.clause.registers[reg].name.is_none() =>
+        {
+            Some((shape, if shape == Shape::List { 0 } else { parts.len() }))
+        }
+        _ => None,
+    })
 }
 
 impl Inquiry<'_> {
@@ -29,16 +46,26 @@ impl Inquiry<'_> {
                 let row: Vec<_> = args.iter().map(|&reg| stop.regs[reg]).collect();
                 Some((self.resolve(id, tick)?, row))
             });
-            let lone_atom = goal.rules.len() == 1 && rule.body.len() == 1;
+            let is_part = |it: &&Literal| matches!(it.kind, Kind::Structure { .. });
+            let lone_atom = goal.rules.len() == 1
+                && rule.body.iter().all(|it| it.span == rule.body[0].span)
+                && rule.body.iter().filter(|it| !is_part(it)).count() == 1;
             if !(lone_atom && absent.is_some()) {
                 let step = self.stops(rule, &stop, tick);
                 self.steps[root].premises.push(step);
             }
             if let Some((when, row)) = absent {
-                let step = Step {
-                    premises: self.refute(when, &row)?,
+                let args = stop.at.and_then(Literal::read).map_or(&[][..], |(_, args)| args);
+                let shapes: Vec<_> = args.iter().map(|&reg| shape_of(rule, reg)).collect();
+                let mut step = Step {
+                    premises: self.refute(when, &row, &shapes)?,
                     ..self.fact(when, &row, Reason::Absent)
                 };
+                if let Some(at) =
+                    stop.at.filter(|_| step.args.is_none() && shapes.iter().any(Option::is_some))
+                {
+                    step.text = quote(clause, at, &stop.regs, tick, &self.world.values);
+                }
                 if lone_atom {
                     self.steps[root] = Step { text: self.steps[root].text.clone(), ..step };
                 } else {
@@ -51,7 +78,13 @@ impl Inquiry<'_> {
     }
 
     /// A step for each rule whose head fits a row, in which unknown columns are [`Word::NONE`].
-    fn refute(&mut self, when @ (id, tick): When, row: &[Word]) -> Result<Vec<usize>> {
+    /// Those may have `shapes` even so.
+    fn refute(
+        &mut self,
+        when @ (id, tick): When,
+        row: &[Word],
+        shapes: &[Option<(Shape, usize)>],
+    ) -> Result<Vec<usize>> {
         let (program, mut steps) = (self.world.program.clone(), Vec::new());
         if let Some((column, _)) = program.0.catalog.relations[id].mark {
             let table = tick.map_or_else(
@@ -77,13 +110,20 @@ impl Inquiry<'_> {
             row[relation.arity - 1] = Word::NONE;
         }
         for (rule, given) in Self::rules_for(&program, (self.writer(id), tick), &row) {
-            if !self.is_kept(rule, tick) {
+            let differs = |(&reg, wanted): (&Reg, &Option<_>)| {
+                shape_of(rule, reg).zip(*wanted).is_some_and(|(own, wanted)| own != wanted)
+            };
+            if rule.head.args.iter().zip(shapes).any(differs) {
+                continue;
+            } else if !self.is_kept(rule, tick) {
                 let text = rule.clause.quote(rule.clause.head_span, &[], &self.world.values);
                 steps.push(self.add(Step::new(text, Reason::Remembered)));
                 continue;
             }
             let stop = self.stop(rule, &given, tick)?;
-            if stop.at.is_some() {
+            if stop.at.is_some_and(is_pattern) && stop.held.iter().copied().all(is_pattern) {
+                continue;
+            } else if stop.at.is_some() {
                 steps.push(self.stops(rule, &stop, tick));
             } else if relation.is_function() {
                 let other: Vec<_> = rule.head.args.iter().map(|&reg| stop.regs[reg]).collect();
@@ -101,9 +141,7 @@ impl Inquiry<'_> {
     ) -> Result<Stop<'r>> {
         let mut literals: Vec<_> = rule.body.iter().collect();
         // The head's patterns come first, because they say what is being asked for.
-        literals.sort_by_key(|literal| {
-            (!(literal.in_head && matches!(literal.kind, Kind::Structure { .. })), literal.stage)
-        });
+        literals.sort_by_key(|literal| (!is_pattern(literal), literal.stage));
         let mut bound = rule.clause.bound();
         given.iter().for_each(|&(reg, _)| bound[reg] = true);
         let mut held = schedule(literals, &mut bound, |_| true);
