@@ -262,6 +262,8 @@ pub(super) struct Literal {
     pub stage: usize,
     /// Whether this calls a relation of its own rule's stratum.
     pub in_cycle: bool,
+    /// Whether the text that this call gives has its value from elsewhere, and so may be a number.
+    pub tests_text: bool,
 }
 
 impl Literal {
@@ -281,15 +283,20 @@ impl Literal {
             Kind::Aggregate { result, group, .. } => (group.inputs.clone(), vec![*result]),
         };
         let regs = [&gives[..], &needs].concat();
-        Self { kind, id, span, in_head, regs, needs, stage: 0, in_cycle: false }
+        Self { kind, id, span, in_head, regs, needs, stage: 0, in_cycle: false, tests_text: false }
     }
 
     /// Changes what this is, and keeps what follows from that in step.
     pub fn edit(&mut self, edit: impl FnOnce(&mut Kind)) {
         let mut kind = std::mem::replace(&mut self.kind, Kind::Same(0, 0));
         edit(&mut kind);
-        let (stage, in_cycle) = (self.stage, self.in_cycle);
-        *self = Self { stage, in_cycle, ..Self::new(kind, self.id, self.span, self.in_head) };
+        let Self { stage, in_cycle, tests_text, .. } = *self;
+        *self = Self {
+            stage,
+            in_cycle,
+            tests_text,
+            ..Self::new(kind, self.id, self.span, self.in_head)
+        };
     }
 
     /// Whether this can run when the `bound` registers have values.

@@ -7,9 +7,18 @@ use std::process::Command;
 
 const LISTS: [&str; 6] =
     ["[]", "[a]", "[b, a, b]", "[1, 1, 2]", "[3, 2.0, 2, -1.5]", "[z, 1, 'A']"];
-const TEXTS: [&str; 8] = ["''", "a", "abab", "'Old Inn'", "'Éaß'", "'ΟΣ'", "12", "2.5"];
-const NUMERALS: [&str; 10] =
-    ["'7'", "'007'", "'-3'", "'+3'", "'2.50'", "'1e3'", "'1.5e-3'", "'3 '", "a", "''"];
+#[rustfmt::skip]
+const TEXTS: [&str; 14] = [
+    "''", "a", "abab", "'Old Inn'", "'Éaß'", "'ΟΣ'", "12", "2.5", "lv12", "2",
+    "1.0e14", "1.0e15", "-1.25e300", "1.5e-10",
+];
+#[rustfmt::skip]
+const NUMERALS: [&str; 36] = [
+    "'7'", "'007'", "'-3'", "'+3'", "'2.50'", "'1e3'", "'1.5e-3'", "'3 '", "a", "''", "'--3'", "'5.'",
+    "'.5'", "'1.e5'", "'1e'", "'1.2.3'", "inf", "'0x1A'", "'-0xe'", "'0X1A'", "'0x'", "'0o17'", "'0b101'",
+    "'0b2'", "'16\\'fe'", "'37\\'0'", "'0\\'a'", "'0, 0", "'0\\'ab'", "'1_000'", "'1 000'", "'1__0'",
+    "'1_0.5'", "'-9223372036854775808'", "'1e400'",
+];
 
 /// Goals whose one shown variable is `R`.
 fn goals() -> Vec<String> {
@@ -37,11 +46,16 @@ fn goals() -> Vec<String> {
         "sub_atom($, R, _, _, ab)",
         "sub_atom($, _, 2, 0, R)",
         "sub_atom($, 1, _, 1, R)",
+        "sub_atom($, R, _, _, 12)",
+        "member(R, [2, 12, 2.5, '2', b]), sub_atom($, _, _, 0, R)",
+        "member(R, [12, 112, 12.5, '12']), atom_concat(1, $, R)",
+        "member(R, [12, 2.5, a]), downcase_atom($, R)",
     ];
-    let families: [(&[&str], &[&str]); 4] = [
+    let families: [(&[&str], &[&str]); 5] = [
         (&over_lists, &LISTS),
         (&over_texts, &TEXTS),
         (&["atom_number($, R)"], &NUMERALS),
+        (&["atom_number(R, $)"], &["12", "-2.5", "1.0e15"]),
         (&["sum_list($, R)"], &["[]", "[1, 2]", "[1, 0.5]", "[0.1, 0.2, 0.3]"]),
     ];
     let fill = |(goals, values): (&[&str], &[&str])| -> Vec<_> {

@@ -17,6 +17,8 @@ pub(super) struct Conditional {
     /// The literals of `E`.
     otherwise: Range<usize>,
     span: Span,
+    /// The conditions among its branches.
+    tests: Vec<Span>,
 }
 
 impl Lowering<'_> {
@@ -35,9 +37,14 @@ impl Lowering<'_> {
                 denials = self.conjoin(denials, vec![denial], span);
             }
         }
-        opened
-            .into_iter()
-            .for_each(|number| self.conditionals[number].otherwise.end = self.literals);
+        let test = |part: &Term| match &part.kind {
+            TermKind::Operator("->", sides) => Some(sides[0].span),
+            _ => None,
+        };
+        for number in opened {
+            self.conditionals[number].otherwise.end = self.literals;
+            self.conditionals[number].tests = parts.iter().filter_map(test).collect();
+        }
         self.conjoin(vec![Vec::new()], choices, span)
     }
 
@@ -63,7 +70,8 @@ impl Lowering<'_> {
         let denial = std::mem::replace(&mut self.made, made);
         self.denials.extend(denial.iter().map(|literal| literal.id));
         let (denial_id, otherwise) = (denial.last().map(|l| l.id), self.literals..self.literals);
-        self.conditionals[number] = Conditional { denial: denial_id, otherwise, span: whole };
+        self.conditionals[number] =
+            Conditional { denial: denial_id, otherwise, span: whole, tests: Vec::new() };
         denial
     }
 
@@ -130,8 +138,13 @@ impl Lowering<'_> {
         else {
             return;
         };
+        let is_test = |span: Span| {
+            self.conditionals.iter().flat_map(|it| &it.tests).any(|&test| test.to(span) == test)
+        };
         let assigns = |literal: &Literal| match literal.kind {
-            Kind::Same(left, _) => left == reg && !self.is_input(reg, whole),
+            Kind::Same(left, _) => {
+                left == reg && !is_test(literal.span) && !self.is_input(reg, whole)
+            }
             _ => false,
         };
         let elsewhere = self.mentions.iter().any(|&(span, r)| r == reg && whole.to(span) != whole);
@@ -155,24 +168,47 @@ impl Lowering<'_> {
         self.doubts.push(self.source.warning(whole, message).help(fix));
     }
 
-    /// Whether a variable is written in the body before the conditional, as an input would be.
+    /// Whether a variable is written in the body before the conditional, as an input would be. A
+    /// function's value comes after its body, and after its arguments.
     fn is_input(&self, reg: Reg, whole: Span) -> bool {
-        let before = |span: Span| span.start >= self.body_start && span.end <= whole.start;
+        let in_body = |span: Span| span.start >= self.body_start;
+        let before = |span: Span| match in_body(whole) {
+            true => in_body(span) && span.end <= whole.start,
+            false => in_body(span) || span.end <= whole.start,
+        };
         self.given.contains(&reg) || self.mentions.iter().any(|&(span, r)| r == reg && before(span))
     }
 }
 
-/// Turns round each `atom_number` whose text nothing else gives.
+/// Settles how each predicate of `library(text)` is used, so that no plan can. It turns round an
+/// `atom_number` whose text nothing else gives, and marks a text that something else does give.
 pub(super) fn orient(bodies: &mut [Vec<Literal>], bound: &[bool]) {
     let reads = |l: &Literal| matches!(l.kind, Kind::Call(Callee::Builtin(Builtin::AtomNumber), _));
-    for body in bodies.iter_mut().filter(|body| body.iter().flat_map(Literal::flatten).any(reads)) {
-        let mut bound = bound.to_vec();
+    let spells = |l: &Literal| {
+        use Builtin::{AtomConcat, DowncaseAtom, SubAtom, UpcaseAtom};
+        matches!(
+            l.kind,
+            Kind::Call(Callee::Builtin(AtomConcat | SubAtom | UpcaseAtom | DowncaseAtom), _)
+        )
+    };
+    let has_text = |body: &&mut Vec<Literal>| {
+        body.iter().flat_map(Literal::flatten).any(|l| reads(l) || spells(l))
+    };
+    for body in bodies.iter_mut().filter(has_text) {
+        let (start, mut bound) = (bound, bound.to_vec());
         loop {
             schedule(&*body, &mut bound, |_| true);
             let stuck = |l: &&mut Literal| reads(l) && !bound[l.regs[0]] && bound[l.regs[1]];
             let Some(literal) = body.iter_mut().find(stuck) else { break };
             let args = literal.regs[..2].to_vec();
             literal.edit(|kind| *kind = Kind::Call(Callee::Builtin(Builtin::NumberAtom), args));
+        }
+        for at in 0..body.len() {
+            if let (true, Kind::Call(_, args)) = (spells(&body[at]), &body[at].kind) {
+                let (text, id, mut given) = (args[args.len() - 1], body[at].id, start.to_vec());
+                schedule(&*body, &mut given, |other| other.id != id && !other.tests_text);
+                body[at].tests_text = given[text];
+            }
         }
         body.iter_mut().for_each(|literal| orient(literal.choices_mut(), &bound));
     }

@@ -31,6 +31,7 @@ mod narrow;
 mod parallel;
 mod setup;
 mod structures;
+mod text;
 mod turns;
 mod wakes;
 

@@ -150,6 +150,8 @@ pub(super) struct CallSite {
     pub known: Vec<bool>,
     /// For `between`, what other literals demand of the number.
     pub limits: Vec<Limit>,
+    /// As [`Literal::tests_text`].
+    pub tests_text: bool,
     pub site: Site,
 }
 

@@ -271,7 +271,13 @@ impl<'a> Planner<'a> {
                 site,
             },
             Kind::Call(callee, args) => {
-                let op = self.call(callee, args, site, narrowing.filter(|_| !failing));
+                let op = self.call(
+                    callee,
+                    args,
+                    site,
+                    narrowing.filter(|_| !failing),
+                    literal.tests_text,
+                );
                 self.push_loop(op);
                 if literal.fallible() {
                     self.block.fallible = self.block.ops.len();
@@ -322,11 +328,19 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn call(&mut self, callee: &Callee, args: &[Reg], site: Site, by: Option<Narrowing>) -> Op {
+    fn call(
+        &mut self,
+        callee: &Callee,
+        args: &[Reg],
+        site: Site,
+        by: Option<Narrowing>,
+        tests_text: bool,
+    ) -> Op {
         let limits = by.map_or(Vec::new(), |by| by.limits);
         let known = args.iter().map(|&reg| self.bound[reg]).collect();
         let put = |&reg: &Reg| if site.failing { Put { reg, test: true } } else { self.put(reg) };
-        let call = CallSite { known, limits, args: args.iter().map(put).collect(), site };
+        let call =
+            CallSite { known, limits, tests_text, args: args.iter().map(put).collect(), site };
         match callee.clone() {
             Callee::Builtin(builtin) => Op::Builtin(builtin, call),
             Callee::Host(predicate) => {

@@ -152,12 +152,28 @@ fn sum(items: &[Value]) -> Option<Value> {
     items.iter().try_fold(Int(0), |sum, item| arithmetic("+", &[sum, item.clone()]))
 }
 
+/// What `library(text)` makes of a value.
+pub fn text(value: &Value) -> Option<String> {
+    match value {
+        Float(float) if float.abs() >= 1e15 => {
+            let short = format!("{float:e}");
+            let (digits, power) = short.split_once('e')?;
+            Some(format!("{digits}{}e+{power}", if digits.contains('.') { "" } else { ".0" }))
+        }
+        Int(_) | Float(_) | Value::Symbol(_) => Some(spell(value)),
+        _ => None,
+    }
+}
+
+/// Whether a predicate's last argument is text, which a number that is known already can match.
+pub fn gives_text(name: &str) -> bool {
+    matches!(name, "atom_concat" | "upcase_atom" | "sub_atom")
+}
+
 /// The rows of a predicate of `library(lists)` or `library(text)`.
 fn library(name: &str, given: &[Value]) -> Option<Vec<Row>> {
     let one = |last: Value| Some(vec![[given, &[last]].concat()]);
-    let text = |at: usize| {
-        matches!(given[at], Int(_) | Float(_) | Value::Symbol(_)).then(|| spell(&given[at]))
-    };
+    let text = |at: usize| text(&given[at]);
     let items = |at: usize| given[at].as_list().map(<[Value]>::to_vec);
     let positions = || items(0).map(|items| items.into_iter().enumerate());
     match name {

@@ -322,6 +322,13 @@ impl Search<'_> {
                             *value = written.clone();
                         }
                     }
+                    if let (Some(arg), Some(last)) = (args.last(), row.last_mut())
+                        && let Some(value) =
+                            self.value(arg, state).filter(|_| primitives::gives_text(name))
+                        && primitives::text(&value).as_deref() == last.as_symbol()
+                    {
+                        *last = value;
+                    }
                     self.matched(args, &row, state)
                 };
                 rows.into_iter().filter_map(matched).collect()

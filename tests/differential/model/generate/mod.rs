@@ -4,7 +4,7 @@ mod game;
 
 pub use game::{BY, MATH, game};
 
-use super::primitives::{LIBRARY, PREDICATES};
+use super::primitives::{LIBRARY, PREDICATES, gives_text};
 use super::tree::{Literal, Program, Relation, Role, Row, Rule, Shape, Term, Variable};
 use fastrand::Rng;
 use ludolog::Value::{self, Float, Int};
@@ -192,6 +192,7 @@ impl<'a> Writer<'a> {
             0..6 => self.atom(self.depth == 0),
             6..8 => self.comparison(),
             8..10 => self.equation(),
+            10 if self.program.game && self.nesting < 2 => self.answers(),
             10..12 => self.call(),
             12..15 => self.negation(),
             15 => self.group(|me| Literal::Never([me.body(2), vec![me.literal()]].concat())),
@@ -251,11 +252,38 @@ impl<'a> Writer<'a> {
             };
             Term::Structure(shape, (0..me.rng.usize(1..5)).map(|_| me.operand()).collect())
         };
-        let given: Vec<_> = modes.chars().map(|mode| (mode == '+').then(|| input(self))).collect();
+        let mut given: Vec<_> =
+            modes.chars().map(|mode| (mode == '+').then(|| input(self))).collect();
+        // The model goes from left to right, so nothing later may give a text its value.
+        if gives_text(name) {
+            let is_known = self.rng.bool() || (self.in_goal && self.depth == 0);
+            given[modes.len() - 1] =
+                Some(if is_known { self.operand() } else { self.fresh(false) });
+        }
         Literal::Call(
             name,
             given.into_iter().map(|arg| arg.unwrap_or_else(|| self.pattern())).collect(),
         )
+    }
+
+    /// The list of what a call gives in its last argument.
+    fn answers(&mut self) -> Literal {
+        let call = self.group(Self::call);
+        let value = match &call {
+            Literal::Call(_, args)
+                if let Some(Term::Variable(last)) = args.last()
+                    && !last.anonymous =>
+            {
+                Term::Variable(*last)
+            }
+            _ => self.constant(),
+        };
+        Literal::Aggregate {
+            result: self.result(),
+            function: "list",
+            value: Some(value),
+            body: vec![call],
+        }
     }
 
     fn negation(&mut self) -> Literal {
