@@ -163,11 +163,12 @@ mod tests {
     }
 
     #[test]
-    fn wins_and_losses_have_the_exact_binomial_bounds() {
+    fn wins_and_losses_have_the_binomial_bounds() {
         for plays in [1, 2, 3, 7, 20, 100, 2_000] {
             for wins in [1, plays / 3 + 1, plays] {
                 let tail = at_least(wins, plays, of_wins(wins, plays).low);
-                assert!((tail / TAIL - 1.0).abs() < 0.05, "{wins} of {plays}: {tail}");
+                // The approximation errs on the safe side, most of all for a single play.
+                assert!((0.0237..0.02501).contains(&tail), "{wins} of {plays}: {tail}");
             }
         }
         let all = of_wins(1_000_000_000, 1_000_000_000);
