@@ -141,7 +141,7 @@ fn no_other_file_stops_a_folder_or_changes_its_main_files() {
         (("types_old.txt", "[FIRE]\nWeaknesses = FIRE"), &["defines `fire` again"]),
         (("pokemon_ideas.txt", "A fire fox?"), &["expected a `[NAME]` line"]),
         (("pokemon_z.txt", "[Z]\nTypes = SOUND\nBaseStats = 1,1,1"), &["unknown type `sound`"]),
-        (("trainers_x.txt", "\0"), &["not a text file"]),
+        (("trainers_x.txt", "\0"), &["holds a zero byte"]),
     ] {
         let facts = load(&[POKEMON, TYPES, REEF, CORAL, file], "").unwrap();
         assert_eq!(facts, expected, "{file:?}");

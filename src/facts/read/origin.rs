@@ -38,9 +38,13 @@ impl Origin {
         let found = entrants::columns(source, &sheet, &[name], problems);
         let mut edits = Vec::new();
         for (column, &at) in found.columns.iter().zip(&found.positions) {
+            let [before, after] = [old.column(&column.name)?, new.column(&column.name)?];
+            if before.cells == after.cells {
+                continue;
+            }
             for row in &sheet.rows {
                 let id = old.find(row.text(name))?;
-                let numbers = old.stat(id, &column.name).zip(new.stat(id, &column.name));
+                let numbers = before.number(id.index()).zip(after.number(id.index()));
                 let Some((old, new)) = numbers.filter(|(old, new)| old != new) else { continue };
                 let (cell, decimal_comma) = (row.get(at), found.decimal_comma);
                 let span = cell.span().expect("a table's cell has a place");

@@ -16,10 +16,17 @@ pub(super) fn grids(bytes: &[u8], archive: &mut Archive) -> Result<(Vec<Grid>, N
         tag.is("calcPr") && matches!(tag.get("fullCalcOnLoad").as_deref(), Some("1" | "true"))
     });
     let (mut grids, mut room) = (Vec::new(), Room::default());
+    let parts = xml::sheets(archive).unwrap_or_default();
     for sheet in book.sheets_metadata().to_vec() {
         if sheet.typ == SheetType::WorkSheet {
             let mut grid = Grid::new(sheet.name, sheet.visible != SheetVisible::Visible);
-            if let Err(fault) = fill(&mut grid, &mut book, wants_calculation, &mut room) {
+            let part =
+                parts.iter().find(|(name, _)| *name == grid.name).map_or("", |(_, part)| part);
+            let filled = merged(&mut book, archive, &grid.name, part).and_then(|merged| {
+                grid.merged = merged;
+                fill(&mut grid, &mut book, wants_calculation, &mut room)
+            });
+            if let Err(fault) = filled {
                 (grid.fault, grid.stored) = (Some(fault), Vec::new());
             }
             grids.push(grid);
@@ -33,14 +40,26 @@ pub(super) fn grids(bytes: &[u8], archive: &mut Archive) -> Result<(Vec<Grid>, N
     Ok((grids, names))
 }
 
+/// `calamine` parses a whole sheet to find its merged cells, so most sheets are spared that.
+fn merged(
+    book: &mut Book,
+    archive: &mut Archive,
+    sheet: &str,
+    part: &str,
+) -> Result<Vec<Area>, Diagnostic> {
+    if xml::part(archive, part).is_ok_and(|(_, text)| !text.contains("mergeCell")) {
+        return Ok(Vec::new());
+    }
+    let merged = book.merge_cells_by_sheet_name(sheet).map_err(damaged)?;
+    Ok(merged.iter().map(|area| Area { first: area.start, last: area.end }).collect())
+}
+
 fn fill(
     grid: &mut Grid,
     book: &mut Book,
     doubts_zero: bool,
     room: &mut Room,
 ) -> Result<(), Diagnostic> {
-    let merged = book.merge_cells_by_sheet_name(&grid.name).map_err(damaged)?;
-    grid.merged = merged.iter().map(|area| Area { first: area.start, last: area.end }).collect();
     let mut cells = book.worksheet_cells_reader(&grid.name).map_err(damaged)?;
     while let Some(cell) = cells.next_cell_with_formula().map_err(damaged)? {
         let (data, formula) = (cell.value.into(), cell.formula.map(String::into_boxed_str));
