@@ -36,6 +36,8 @@ fn every_shape_gives_the_same_roster() {
 fn an_objects_own_text_names_it_before_that_of_a_part() {
     let armed = r#"[{"weapon": {"name": "Axe", "kind": "edge"}, "id": "orc"}]"#;
     assert_eq!(read("a.json", armed), "orc: weapon_name='Axe' kind='edge'");
+    let keyed = r#"{"orc": {"hp": 1, "weapon": {"name": "Axe"}}}"#;
+    assert_eq!(read("a.json", keyed), "orc: hp=1 weapon_name='Axe'");
     let wrapped = r#"[{"id": "rec1", "fields": {"Name": "Orc"}}]"#;
     assert_eq!(read("a.json", wrapped), "Orc: id='rec1'");
     let shared = r#"[{"side": "a", "card": {"name": "X"}}, {"side": "a", "card": {"name": "Y"}}]"#;

@@ -88,7 +88,9 @@ pub(super) fn cells<'s>(
     }
     // A `null` where others have an object stands for that object.
     order.retain(|&at| paths.all[at].has_value || paths.all[at].children.is_empty());
-    let mut header = paths.headings(&order);
+    let mut ids = objects.iter().filter_map(|object| object.key);
+    let has_text_ids = ids.any(|id| id.text.contains(char::is_alphabetic));
+    let mut header = paths.headings(&order, has_text_ids);
     if let Some(key) = objects.first().and_then(|object| object.key) {
         header.insert(0, (heading_of_ids(&header).to_owned(), key.span()));
     }
@@ -196,7 +198,7 @@ impl<'s> Paths<'s> {
 
     /// A nested key stands alone, unless that makes it a repeat or it names something else than the
     /// row, as `weapon.name` does.
-    fn headings(&self, columns: &[usize]) -> Vec<(String, Span)> {
+    fn headings(&self, columns: &[usize], has_text_ids: bool) -> Vec<(String, Span)> {
         let short = |at: usize| match &self.all[at] {
             path if path.is_index => format!("{} {}", self.all[path.parent].key, path.key),
             path => path.key.to_string(),
@@ -207,7 +209,8 @@ impl<'s> Paths<'s> {
             let keys = self.keys(at);
             keys[..keys.len() - 1].iter().all(|key| WRAPPERS.contains(&&*key.to_lowercase()))
         };
-        let has_own_text = columns.iter().any(|&at| self.all[at].has_text && is_own(at));
+        let has_own_text =
+            has_text_ids || columns.iter().any(|&at| self.all[at].has_text && is_own(at));
         let heading = |at: usize| match short(at) {
             _ if self.all[at].is_name && has_own_text && !is_own(at) => self.keys(at).join("."),
             short if uses[&short] == 1 => short,
