@@ -29,8 +29,9 @@ pub(super) struct Walk<'a, E> {
     pub pace: Pace<'a, E>,
 }
 
-/// Is told at each position how many ticks a walk has played. Its error is the walk's.
-pub(super) type Pace<'a, E> = &'a mut dyn FnMut(&E, u64) -> Result<()>;
+/// Is told at each position how many ticks a walk has played, and about how many more it will play
+/// at this distance from the start. Its error is the walk's.
+pub(super) type Pace<'a, E> = &'a mut dyn FnMut(&E, u64, u64) -> Result<()>;
 
 /// Work that visits every position, with whichever engine.
 pub(super) trait Job {
@@ -129,7 +130,6 @@ impl Graph {
                 break;
             }
             game.go_on()?;
-            (walk.pace)(engine, ticks)?;
             *last = Some((from, None));
             depth += usize::from(self.levels.get(depth + 1) == Some(&from));
             if from > 0 {
@@ -147,6 +147,8 @@ impl Graph {
             {
                 (limit, count) = (Some(error), 0);
             }
+            let ahead = (self.within(depth) - from) as u64 * u64::from(count);
+            (walk.pace)(engine, ticks, ahead.min((most - self.len()) as u64))?;
             ticks += u64::from(count);
             let frame = (count > 0).then(|| engine.frame()).transpose()?;
             for number in 0..count {

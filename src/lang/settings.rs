@@ -25,7 +25,7 @@ pub struct Settings {
     pub max_depth: u64,
     /// The most bytes that new facts and values may take, on all threads together. 2 GiB by default.
     pub max_memory: u64,
-    /// The most work, counted in about as many rows visited. 5,000,000,000 by default.
+    /// The most work, counted in about as many rows visited. 3,000,000,000 by default.
     pub max_work: u64,
     /// The longest that evaluation may take. None by default, since it depends on the machine.
     pub max_time: Option<Duration>,
@@ -61,7 +61,7 @@ impl Default for Settings {
             max_rounds: 10_000_000,
             max_depth: 10_000_000,
             max_memory: 2 << 30,
-            max_work: 5_000_000_000,
+            max_work: 3_000_000_000,
             max_time: None,
             cancel: None,
             seed: 0,

@@ -30,9 +30,9 @@ impl Job for Walks {
 
     fn run<E: Engine>(&self, game: &Game, engine: &mut E, pace: Pace<E>) -> Result<Exploration> {
         let mut played = 0;
-        let found = Explore::default().run(game, engine, &mut |engine, ticks| {
+        let found = Explore::default().run(game, engine, &mut |engine, ticks, ahead| {
             played = ticks;
-            pace(engine, ticks)
+            pace(engine, ticks, ahead)
         });
         self.0.lock().unwrap().push((std::any::type_name::<E>().ends_with("Circuit"), played));
         found

@@ -2,7 +2,7 @@
 //!
 //! Nothing tells in advance how many there are, or whether enough come at a time to fill a
 //! circuit's lanes. So the rule engine sets out, and now and then a circuit is granted as much work
-//! as that has done: to be grounded, and to fall behind it. Neither wastes more than a constant factor.
+//! as that has done or is sure to do: to be grounded, and to fall behind it. Neither wastes more than a constant factor.
 
 use super::attempt::Attempts;
 use super::engine::Circuit;
@@ -16,6 +16,8 @@ use fearless_simd::Level;
 
 /// Each grant is this many times the one before.
 const GROWTH: u64 = 4;
+/// A tick of a walk costs this many ticks of a play, since positions are packed and looked up.
+const WALKING: u64 = 2;
 /// Nobody needs to know what did a walk that is worth fewer rows than this.
 const LONG: u64 = 800_000;
 
@@ -25,9 +27,9 @@ impl Game {
         let Some(mut attempts) =
             Attempts::new(self, &mut rules, Purpose::Walk { watch: J::WATCHES })
         else {
-            return job.run(self, &mut rules, &mut |_, _| Ok(()));
+            return job.run(self, &mut rules, &mut |_, _, _| Ok(()));
         };
-        let tick_cost = attempts.probe.tick_cost.max(1);
+        let tick_cost = WALKING * attempts.probe.tick_cost.max(1);
         let mut granted = if self.backend == Backend::Auto { LEAST_ROWS } else { u64::MAX };
         let mut setback = match self.by_circuit(&mut attempts, job, granted) {
             Ok(done) => return done,
@@ -35,8 +37,8 @@ impl Game {
             Err(setback) => attempts.give_up(setback, granted).map(|()| None)?,
         };
         let mut overtaken = None;
-        let done = job.run(self, &mut rules, &mut |_, ticks| {
-            let worth = ticks.saturating_mul(tick_cost);
+        let done = job.run(self, &mut rules, &mut |_, ticks, ahead| {
+            let worth = (ticks + ahead).saturating_mul(tick_cost);
             let wants_more = |it: &mut Setback| {
                 let lacks_rows =
                     matches!(it, Setback::Refused(Refusal::Rows(_)) | Setback::TooLarge);
@@ -68,10 +70,10 @@ impl Game {
         job: &J,
         granted: u64,
     ) -> Result<Result<J::Output>, Setback> {
-        let tick_cost = attempts.probe.tick_cost;
+        let tick_cost = WALKING * attempts.probe.tick_cost;
         attempts.make(granted, |wiring, names, start, rows| {
             let (mut circuit, mut behind) = (Circuit::new(wiring, names, start, Level::new())?, 0);
-            let done = job.run(self, &mut circuit, &mut |circuit, ticks| {
+            let done = job.run(self, &mut circuit, &mut |circuit, ticks, _| {
                 if self.backend == Backend::Auto {
                     behind = (circuit.effort() / OPS_A_ROW).saturating_sub(ticks * tick_cost);
                 }

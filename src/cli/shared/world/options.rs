@@ -50,7 +50,7 @@ pub struct Evaluation {
     /// The most memory for new facts, in bytes or as 500M or 8G [default: 2G, or less on a machine that has little]
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     max_memory: Option<u64>,
-    /// The most work for each tick or goal, in about as many rows visited, or `none` [default: 5000000000]
+    /// The most work for each tick or goal, in about as many rows visited, or `none` [default: 3000000000]
     #[arg(long, value_name = "N", value_parser = work)]
     max_work: Option<u64>,
     /// The longest time for each tick or goal, or `none`; it takes the place of the default --max-work
