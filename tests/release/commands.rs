@@ -3,7 +3,7 @@
 //! `transcripts/PAGE.txt` runs in a folder that holds `inputs/all` and `inputs/PAGE`. Each `$` line
 //! is followed by its standard output, and by `[exit N]` unless it succeeded. Text for people may
 //! change, so such commands send it to `/dev/null` and are repeated with a machine format. A slow
-//! command runs only in the latter, and with fewer plays.
+//! command runs only in the latter, and with fewer plays and entrants.
 //!
 //! JSON may gain keys. A message or a sampled figure may change, so it is recorded as `"<text>"`,
 //! `"<number>"` or `"<any>"`; and a list that ends in `"<more>"` may go on.
