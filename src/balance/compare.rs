@@ -1,5 +1,6 @@
 //! What changed between two versions: in the roster's cells, and in the matchups.
 
+use super::doubt::allowance;
 use super::{Matchups, Record, ranks};
 use crate::facts::{Column, Roster, SpeciesId, is_type};
 use crate::{Error, Result, Value};
@@ -79,7 +80,8 @@ pub struct Move {
     pub records: [Record; 2],
 }
 
-/// A matchup that went from one of loss, draw and win to another, from the side that gained.
+/// A matchup that went from one of loss, draw and win to another, from the side that gained. A
+/// result that is not [sure](Matchups::is_sure) stands where a draw does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Reversal {
@@ -91,11 +93,15 @@ pub struct Reversal {
     pub round: usize,
     /// Its old and new share.
     pub shares: [f64; 2],
+    /// Their standard errors.
+    pub errors: [f64; 2],
+    /// Whether the old and the new result are sure.
+    pub are_sure: [bool; 2],
 }
 
 impl Reversal {
     fn biggest_first(a: &Self, b: &Self) -> Ordering {
-        let draws = |flip: &Self| flip.shares.contains(&0.5);
+        let draws = |flip: &Self| flip.shares.contains(&0.5) || flip.are_sure.contains(&false);
         let swing = |flip: &Self| super::rounded(flip.shares[1] - flip.shares[0]);
         let place = |flip: &Self| (flip.species, flip.opponent, flip.round);
         draws(a).cmp(&draws(b)).then(swing(b).total_cmp(&swing(a))).then(place(a).cmp(&place(b)))
@@ -109,7 +115,8 @@ pub struct Comparison {
     /// Each entrant of both versions, the longest move in rank first.
     pub moves: Vec<Move>,
     /// The biggest flips: a loss that became a win before one to or from a draw, then by how far
-    /// the share swung. A swing that the errors of sampled shares could explain is none.
+    /// the share swung. A swing that luck or unfinished plays could explain is none, and nor is
+    /// one of a pair that never met.
     pub flips: Vec<Reversal>,
     /// How many matchups flipped, whether or not they are in `flips`.
     pub flipped: u64,
@@ -186,14 +193,21 @@ fn flip(
     round: usize,
     sure: f64,
 ) -> Option<Reversal> {
-    let [old, new] = [0, 1].map(|side| tables[side].result(pair[0][side], pair[1][side]));
+    let are_sure = [0, 1].map(|side| tables[side].is_sure(pair[0][side], pair[1][side]));
+    let [old, new] = [0, 1].map(|side| match are_sure[side] {
+        true => tables[side].result(pair[0][side], pair[1][side]),
+        false => Ordering::Equal,
+    });
     match new.cmp(&old) {
         Ordering::Equal => return None,
         Ordering::Less => pair.reverse(),
         Ordering::Greater => {}
     }
     let shares = [0, 1].map(|side| tables[side].share(pair[0][side], pair[1][side]));
-    let [a, b] = [0, 1].map(|side| tables[side].error(pair[0][side], pair[1][side]));
-    let is_real = shares[1] - shares[0] > sure * (a * a + b * b).sqrt();
-    is_real.then_some(Reversal { species: pair[0][1], opponent: pair[1][1], round, shares })
+    let doubts = [0, 1].map(|side| tables[side].doubt(pair[0][side], pair[1][side]));
+    let is_real = shares[1] - shares[0] > allowance(doubts, sure)
+        && doubts.iter().all(|doubt| !doubt.is_estimated);
+    let errors = doubts.map(|doubt| doubt.error.into());
+    let [species, opponent] = pair.map(|ids| ids[1]);
+    is_real.then_some(Reversal { species, opponent, round, shares, errors, are_sure })
 }

@@ -1,6 +1,6 @@
 //! What [`tune`](super::tune()) asks of a source of shares.
 
-use super::Matchups;
+use super::{Matchups, Record};
 use crate::Result;
 use crate::facts::{Roster, SpeciesId};
 
@@ -14,6 +14,17 @@ pub trait Contest {
 
     /// One entrant's share against each entrant, in file order, with ½ against itself.
     fn shares(&mut self, entrant: SpeciesId) -> Result<Vec<f64>>;
+
+    /// One entrant's record against all the others. A source that samples adds its error.
+    fn record(&mut self, entrant: SpeciesId) -> Result<Record> {
+        Ok(Record::of_row(entrant, &self.shares(entrant)?))
+    }
+
+    /// For a source that samples: the record of one entrant, or else those of all in file order,
+    /// from a sample that no other answer has used. An exact source has none.
+    fn fresh_records(&mut self, _entrant: Option<SpeciesId>) -> Result<Option<Vec<Record>>> {
+        Ok(None)
+    }
 
     /// Changes a number of the roster. Later answers follow it.
     fn set_stat(&mut self, entrant: SpeciesId, column: &str, value: f64) -> Result<()>;

@@ -1,11 +1,12 @@
 //! Who is never the better pick.
 
+use super::doubt::{ERRORS_95, allowance};
 use super::matchups::Table;
 use super::{Matchups, ROUNDING};
 use crate::facts::SpeciesId;
 
-/// A sampled share counts as worse once it is this many standard errors behind.
-const WORSE_ERRORS: f64 = 2.0;
+/// A sample cannot show two shares to be equal. It must show one to be at most this far behind.
+const AS_WELL: f64 = 0.05;
 
 /// One species does at least as well as another against every opponent, themselves included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +22,8 @@ pub struct Dominance {
 
 impl Matchups {
     /// Every other species that does at least as well as `species` against every opponent, the
-    /// best score first. Where shares were sampled, it must also do surely better against one.
+    /// best score first. Where shares were sampled, it must do surely better against one, seem to
+    /// do worse against none, and be shown to be at most 0.05 behind against each.
     pub fn dominators(&self, species: SpeciesId) -> impl Iterator<Item = Dominance> {
         let total = self.totals[species.index()];
         let rivals = self.best_first.iter().copied();
@@ -38,9 +40,19 @@ impl Matchups {
         worst_first.into_iter().filter_map(|species| self.dominators(species).next())
     }
 
+    /// `better_against`, without the replacement's match with itself. Beating the other counts once.
+    #[cfg(feature = "solver")]
+    pub(super) fn better_against_others(&self, found: Dominance) -> u32 {
+        let Dominance { species, by, better_against } = found;
+        let doubts = [self.doubt(by, by), self.doubt(species, by)];
+        let margin = allowance(doubts, self.sure_errors()) + ROUNDING;
+        better_against - u32::from(0.5 - self.share(species, by) > margin)
+    }
+
     /// How many opponents `one` does better against than `other` does, unless it ever does worse.
     fn advantage(&self, one: SpeciesId, other: SpeciesId) -> Option<u32> {
         match &self.table {
+            _ if self.is_sampled() => self.shown_advantage(one, other),
             Table::Decided(bits) => {
                 let [wins, losses] = bits.row(one.index());
                 let [other_wins, other_losses] = bits.row(other.index());
@@ -50,23 +62,25 @@ impl Matchups {
                     (worse == 0).then(|| better + differ.count_ones())
                 })
             }
-            Table::Shares { shares, errors: None } => {
+            Table::Shares(shares) => {
                 let mut pairs = self.row_of(shares, one).iter().zip(self.row_of(shares, other));
                 pairs.try_fold(0, |better, (own, other)| {
                     (own - other >= -ROUNDING).then(|| better + u32::from(own - other > ROUNDING))
                 })
             }
-            Table::Shares { .. } => {
-                let sure = self.sure_errors();
-                let better = self.ids().try_fold(0, |better, opponent| {
-                    let lead = self.share(one, opponent) - self.share(other, opponent);
-                    let [a, b] = [one, other].map(|id| self.error(id, opponent));
-                    let error = (a * a + b * b).sqrt();
-                    (lead >= -WORSE_ERRORS * error - ROUNDING)
-                        .then(|| better + u32::from(lead > sure * error + ROUNDING))
-                });
-                better.filter(|&better| better > 0)
-            }
         }
+    }
+
+    fn shown_advantage(&self, one: SpeciesId, other: SpeciesId) -> Option<u32> {
+        let sure = self.sure_errors();
+        let better = self.ids().try_fold(0, |better, opponent| {
+            let lead = self.share(one, opponent) - self.share(other, opponent);
+            let doubts = [one, other].map(|id| self.doubt(id, opponent));
+            let margin = allowance(doubts, ERRORS_95);
+            let is_as_good = lead + ROUNDING >= (margin - AS_WELL).max(-margin)
+                && doubts.iter().all(|doubt| !doubt.is_estimated);
+            is_as_good.then(|| better + u32::from(lead > allowance(doubts, sure) + ROUNDING))
+        });
+        better.filter(|&better| better > 0)
     }
 }

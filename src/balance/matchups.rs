@@ -2,9 +2,10 @@
 //!
 //! Invariant: the two shares of a pair add up to 1, and an entrant's against itself is ½.
 
+use super::doubt::Doubts;
 use super::{Pairs, rounded};
 use crate::facts::{Roster, SpeciesId};
-use crate::{Error, Result};
+use crate::{Diagnostic, Error, Result};
 use std::cmp::Ordering;
 
 /// The most species whose every fight is kept in memory, at two bits each.
@@ -34,16 +35,16 @@ pub struct Matchups {
     pub(super) best_first: Vec<SpeciesId>,
     /// Those sums, in file order.
     pub(super) totals: Vec<f64>,
+    /// Unless every share is exact.
+    pub(super) doubts: Option<Doubts>,
+    pub(super) warnings: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) enum Table {
     Decided(Decided),
-    /// A row for each entrant. Shares that were sampled come with their standard errors.
-    Shares {
-        shares: Vec<f64>,
-        errors: Option<Vec<f32>>,
-    },
+    /// A row for each entrant.
+    Shares(Vec<f64>),
 }
 
 /// Shares that are all 0, ½ or 1, as two rows of bits for each entrant.
@@ -110,31 +111,13 @@ impl Matchups {
     pub(super) fn of_shares(count: usize, shares: Vec<f64>) -> Self {
         let totals = shares.chunks(count).map(|row| row.iter().sum::<f64>() / count as f64);
         let totals = totals.map(|mean| rounded(mean) * count as f64).collect();
-        Self::of(Table::Shares { shares, errors: None }, totals)
+        Self::of(Table::Shares(shares), totals)
     }
 
     fn of(table: Table, totals: Vec<f64>) -> Self {
         let mut best_first = Vec::from_iter((0..totals.len()).map(SpeciesId::new));
         best_first.sort_by(|a, b| totals[b.index()].total_cmp(&totals[a.index()]));
-        Self { table, best_first, totals }
-    }
-
-    /// Marks the shares as sampled, each with this standard error. A difference that chance could
-    /// explain is then neither dominance nor a flip.
-    #[must_use]
-    pub fn with_errors(self, mut error: impl FnMut(SpeciesId, SpeciesId) -> f64) -> Self {
-        let count = self.totals.len();
-        let (mut shares, mut errors) = (vec![0.5; count * count], vec![0.0; count * count]);
-        for (one, other) in
-            self.ids().flat_map(|a| self.ids().skip(a.index() + 1).map(move |b| (a, b)))
-        {
-            let error = error(one, other) as f32;
-            for (a, b) in [(one, other), (other, one)] {
-                let at = a.index() * count + b.index();
-                (shares[at], errors[at]) = (self.share(a, b), error);
-            }
-        }
-        Self { table: Table::Shares { shares, errors: Some(errors) }, ..self }
+        Self { table, best_first, totals, doubts: None, warnings: Vec::new() }
     }
 
     /// How `species` does against `opponent`.
@@ -142,7 +125,7 @@ impl Matchups {
     pub fn share(&self, species: SpeciesId, opponent: SpeciesId) -> f64 {
         let (row, column) = (species.index(), opponent.index());
         match &self.table {
-            Table::Shares { shares, .. } => self.row_of(shares, species)[column],
+            Table::Shares(shares) => self.row_of(shares, species)[column],
             Table::Decided(bits) => {
                 let [won, lost] = bits.row(row).map(|row| row[column / 64] >> (column % 64) & 1);
                 (1 + won - lost) as f64 / 2.0
@@ -150,22 +133,8 @@ impl Matchups {
         }
     }
 
-    /// The standard error of a share that was sampled; 0 for one that is exact.
-    pub fn error(&self, species: SpeciesId, opponent: SpeciesId) -> f64 {
-        match &self.table {
-            Table::Shares { errors: Some(all), .. } => {
-                self.row_of(all, species)[opponent.index()].into()
-            }
-            _ => 0.0,
-        }
-    }
-
-    /// Whether the shares were sampled.
-    pub fn is_sampled(&self) -> bool {
-        matches!(self.table, Table::Shares { errors: Some(_), .. })
-    }
-
-    /// Those that beat `enemy`, the largest share first and ties in file order.
+    /// Those whose share against `enemy` is above ½, the largest first and ties in file order.
+    /// [`Self::is_sure`] says which of those leads are shown.
     pub fn counters(&self, enemy: SpeciesId) -> Vec<SpeciesId> {
         let mut found = Vec::from_iter(self.ids().filter(|&id| self.share(id, enemy) > 0.5));
         found.sort_by(|&a, &b| self.share(b, enemy).total_cmp(&self.share(a, enemy)));
@@ -183,13 +152,5 @@ impl Matchups {
 
     pub(super) fn row_of<'a, T>(&self, cells: &'a [T], species: SpeciesId) -> &'a [T] {
         &cells[species.index() * self.totals.len()..][..self.totals.len()]
-    }
-
-    /// How many standard errors a difference must pass, so that chance gives one such in a whole
-    /// row of the table less than once in twenty times. A normal tail is below `exp(-z²/2) / 2`.
-    pub(super) fn sure_errors(&self) -> f64 {
-        // An upper bound on the logarithm that has the same bits everywhere.
-        let log = f64::from((20 * self.totals.len()).ilog2() + 1) * std::f64::consts::LN_2;
-        (2.0 * log).sqrt()
     }
 }

@@ -6,6 +6,7 @@
 mod compare;
 mod contest;
 mod dominance;
+mod doubt;
 #[cfg(feature = "solver")]
 mod equilibrium;
 mod matchups;
@@ -30,6 +31,7 @@ pub use report::Report;
 pub use results::Results;
 pub use tune::{Tuning, even_out, tune};
 
+pub(crate) use doubt::{Doubt, Games};
 pub(crate) use matchups::Decided;
 pub(crate) use pairs::{Pairs, Row};
 pub(crate) use records::ranks;

@@ -210,7 +210,7 @@ fn settle(given: [f64; 2]) -> Result<[f64; 2], Fault> {
 }
 
 /// How far rounding may have moved a share: half of its last decimal, of the second to the sixth.
-fn slack(share: f64) -> f64 {
+pub(super) fn slack(share: f64) -> f64 {
     let is_whole = |scale: &f64| ((share * scale).round() - share * scale).abs() < 1e-7;
     0.5 / [1e2, 1e3, 1e4, 1e5].into_iter().find(is_whole).unwrap_or(1e6)
 }

@@ -32,7 +32,7 @@ pub use model::{
 };
 #[cfg(feature = "cli")]
 pub(crate) use read::Origin;
-pub(crate) use read::{fight_stat, is_nothing, is_total, is_type, key};
+pub(crate) use read::{fight_stat, is_nothing, is_total, is_type};
 pub use roster::Roster;
 
 use crate::{Diagnostic, InputPath, Result, Source};

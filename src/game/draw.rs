@@ -31,7 +31,7 @@ pub(super) fn lanes(plays: u64) -> u64 {
 
 /// SplitMix64's output number `counter + 1` from the state `key`.
 #[inline(always)]
-pub(super) fn stir(key: u64, counter: u64) -> u64 {
+pub(crate) fn stir(key: u64, counter: u64) -> u64 {
     let mut z = key.wrapping_add(counter.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);

@@ -62,6 +62,7 @@ mod report;
 mod setup;
 
 pub use circuit::Backend;
+pub(crate) use draw::stir;
 pub use estimate::Estimate;
 pub use explore::{Exploration, Explore, Stuck};
 pub use figures::{Edge, Length, MoveFigures, PlayerFigures, Simulation};

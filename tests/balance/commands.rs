@@ -14,7 +14,7 @@ fn rules_and_their_results_answer_alike() {
     let scratch = Scratch::new();
     let (roster, rules) =
         (scratch.file("r.csv", "name,power\na,1\nb,3\nc,3"), scratch.file("r.dl", RULES));
-    let table = scratch.file("t.csv", "a,b,1,4\na,c,2,8\nb,c,5,10");
+    let table = scratch.file("t.csv", "a,b,0.25\na,c,25%\nb,c,0.5");
     for command in [&["rank"][..], &["counters", "a"], &["dominated"], &["equilibrium", "--all"]] {
         let found = json(&[command, &["--facts", &roster, "--rules", &rules]].concat());
         assert_eq!(found, json(&[command, &["--matchups", &table]].concat()));
@@ -27,6 +27,34 @@ fn rules_and_their_results_answer_alike() {
     assert!(
         ludolog(&["rank", "--facts", &roster]).fails(1).contains("`--rules FILE` takes any roster")
     );
+}
+
+#[test]
+fn counts_and_estimates_are_marked_in_every_format() {
+    let scratch = Scratch::new();
+    let table = scratch.file("t.csv", "deck,versus,won,lost\na,b,99999,1\nb,c,2,1\nd,c,30,70");
+    for command in [&["rank"][..], &["counters", "c"], &["equilibrium"]] {
+        let command = [command, &["--matchups", &table]].concat();
+        let first = &json(&command)[0];
+        assert!(first["error"].is_f64() && first["estimated"].is_u64(), "{first}");
+        let run = ludolog(&[&command[..], &["--format", "csv"]].concat());
+        assert!(run.stderr.contains("3 of 6 pairs never met") && run.ok().contains(",estimated"));
+    }
+    let text = ludolog(&["counters", "b", "--matchups", &table]).ok();
+    assert!(text.contains("0.9999 ") && text.contains("1 of 3 beat b."), "{text}");
+    let text = ludolog(&["counters", "c", "--matchups", &table]).ok();
+    assert!(text.contains("0 of 3 beat c. The leads of 2 more are not shown"), "{text}");
+
+    let flips = |old: &str, new: &str| {
+        let [old, new] = [("old.csv", old), ("new.csv", new)]
+            .map(|(name, row)| scratch.file(name, format!("deck,opponent,wins,games\na,b,{row}")));
+        json(&["diff", "--matchups", &old, "--new-matchups", &new])
+    };
+    let few = flips("2,3", "1,3");
+    assert_eq!((&few["flipped"], &few["moves"][0]["verdict"]), (&json!(0), &json!("unsure")));
+    let flip = &flips("100,1000", "510,1000")["flips"][0];
+    assert_eq!([&flip["old"], &flip["new"]], ["loss", "unsure"]);
+    assert!(flip["new_error"].as_f64().unwrap() > 0.015);
 }
 
 #[test]
@@ -43,7 +71,10 @@ fn a_patch_in_any_format_is_confirmed_by_diff() {
                 .concat(),
         );
         let change = json!([{"pokemon": "a", "stat": "power", "old": 1, "new": 3}]);
-        assert_eq!(tuned, json!({"changes": change, "before": 0.25, "after": 0.5}));
+        assert_eq!(
+            tuned,
+            json!({"changes": change, "before": 0.25, "after": 0.5, "range": [1.0, 6.0]})
+        );
         let diff = json(&[&["diff", &roster, &patched], &common[..]].concat());
         assert_eq!((&diff["changes"], &diff["flipped"]), (&change, &json!(2)), "{format}");
         assert_eq!(diff["moves"][0]["new_score"], 0.5);

@@ -1,6 +1,6 @@
 //! Shares from simulated plays, against the odds worked out exactly.
 
-use ludolog::balance::{Comparison, Contest, Playoff, tune};
+use ludolog::balance::{Comparison, Contest, Playoff, even_out, tune};
 use ludolog::facts::Roster;
 use ludolog::game::Simulate;
 
@@ -58,6 +58,94 @@ fn another_seed_is_no_patch_and_a_real_one_is_found() {
         tune(&mut playoff, id, "sides", 0.5, Some(2.0..=6.0)).unwrap().changes[0].new,
         Some(4.into())
     );
+}
+
+/// A coin falls for a seat by its power, or with this weight for neither, and the play never ends.
+/// Hats cancel out, but change what a seed rolls.
+fn coin(stalling: u32, plays: u64, seed: u64) -> Playoff {
+    let rules = format!(
+        "own(S, C, V) :- entrant(S, E), stat(E, C, V).  legal[0](S, go) :- entrant(S, _).
+        hats(H + J) :- own(first, hat, H), own(second, hat, J).
+        chance[0](coin, S, P * H) :- own(S, power, P), hats(H).
+        chance[0](coin, stall, {stalling} * H) :- hats(H), {stalling} > 0.
+        score[n](S, 1) :- does[n](coin, S), entrant(S, _).  over[n] :- score[n](_, _)."
+    );
+    let roster = Roster::parse("name,power,hat\nimp,2,10\nogre,6,10").unwrap();
+    let mut playoff = Playoff::new(roster, rules, 1, Simulate::new(plays)).unwrap();
+    playoff.settings_mut().seed = seed;
+    playoff
+}
+
+#[test]
+fn a_stat_without_an_effect_is_changed_at_most_once_in_twenty() {
+    let (mut tempted, mut changed) = ([0; 2], [0; 2]);
+    for (seed, plays) in (0..40).zip([4, 10, 20].into_iter().cycle()) {
+        let [mut one, mut all] = [(); 2].map(|()| coin(0, plays, seed));
+        let imp = one.roster().find("imp").unwrap();
+        let tunings = [
+            tune(&mut one, imp, "hat", 0.5, Some(9.0..=11.0)),
+            even_out(&mut all, &["hat"], 0.1, 1),
+        ];
+        for (at, tuning) in tunings.map(Result::unwrap).into_iter().enumerate() {
+            tempted[at] += usize::from(!tuning.unconfirmed.is_empty());
+            changed[at] += usize::from(!tuning.changes.is_empty());
+            let is_kept = [&one, &all][at].roster().stat(imp, "hat") == Some(10.0);
+            assert!(!tuning.is_proven && (is_kept || !tuning.changes.is_empty()));
+        }
+    }
+    assert!(
+        tempted.iter().all(|&n| n > 10) && changed.iter().all(|&n| n <= 2),
+        "{tempted:?}, {changed:?}"
+    );
+}
+
+#[test]
+fn a_real_gain_is_measured_on_other_plays_than_those_that_found_it() {
+    let mut playoff = coin(0, 100, 0);
+    let imp = playoff.roster().find("imp").unwrap();
+    let searched = playoff.record(imp).unwrap();
+    let tuning = tune(&mut playoff, imp, "power", 0.5, Some(6.0..=6.0)).unwrap();
+    let [error, _] = tuning.errors.unwrap();
+    assert!(tuning.changes.len() == 1 && tuning.before != searched.score && error < searched.error);
+    assert!((tuning.before - 0.25).abs() < 3.0 * error && tuning.after == 0.5);
+    assert!(!even_out(&mut coin(0, 100, 0), &["power"], 0.7, 1).unwrap().changes.is_empty());
+}
+
+#[test]
+fn nothing_is_claimed_that_unfinished_plays_could_reverse() {
+    let mut playoff = coin(12, 300, 0);
+    let [imp, ogre] = ["imp", "ogre"].map(|name| playoff.roster().find(name).unwrap());
+    let matchups = playoff.matchups().unwrap();
+    // Of all plays, a tenth go to the imp, three tenths to the ogre, and the rest to neither.
+    assert!((matchups.share(ogre, imp) - 0.6).abs() < 0.04 && matchups.error(ogre, imp) < 0.025);
+    assert!((matchups.unfinished(imp, ogre) - 0.6).abs() < 0.07);
+    let ranking = matchups.ranking();
+    assert!(!matchups.is_sure(ogre, imp) && !ranking[0].is_apart_from(&ranking[1]));
+    assert_eq!(matchups.dominated().count(), 0);
+    assert!(
+        playoff.take_warnings().iter().any(|it| it.message().contains("of 600 plays did not end"))
+    );
+    for tuning in [
+        tune(&mut playoff, imp, "power", 0.5, Some(6.0..=6.0)).unwrap(),
+        even_out(&mut coin(12, 100, 0), &["power"], 0.5, 1).unwrap(),
+    ] {
+        assert!(
+            tuning.changes.is_empty()
+                && !tuning.unconfirmed.is_empty()
+                && tuning.unfinished[0] > 0.5
+        );
+    }
+    assert!(playoff.take_warnings().iter().any(|it| it.message().contains("did not end")));
+}
+
+#[test]
+fn arithmetic_without_a_result_stops_the_plays_unless_they_are_lenient() {
+    let rules = format!("{DICE} score[n](Seat, 1 / (Roll - Roll)) :- does[n](die(Seat), Roll).");
+    let error = playoff(&rules, 5, 0).unwrap().matchups().unwrap_err().to_string();
+    assert!(error.contains("zero") && error.contains("`a` as `first`"), "{error}");
+    let mut lenient = playoff(&rules, 5, 0).unwrap();
+    lenient.settings_mut().lenient = true;
+    assert!(lenient.matchups().is_ok() && !lenient.take_warnings().is_empty());
 }
 
 #[test]

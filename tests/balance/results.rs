@@ -1,7 +1,8 @@
 //! Tables of results, as people keep them.
 
 use crate::table;
-use ludolog::balance::Results;
+use fastrand::Rng;
+use ludolog::balance::{Comparison, Matchups, Results};
 use ludolog::facts::Roster;
 
 fn read(text: &str) -> Result<Vec<Vec<f64>>, String> {
@@ -11,6 +12,220 @@ fn read(text: &str) -> Result<Vec<Vec<f64>>, String> {
         results.matchups(&roster)
     });
     matchups.map(|matchups| table(&roster, &matchups)).map_err(|error| error.to_string())
+}
+
+/// The rows of `text` are split by `|`, and the names must be these.
+fn matchups(text: &str, names: &[&str]) -> (Roster, Matchups) {
+    let results =
+        Results::parse(text.replace('|', "\n")).unwrap_or_else(|it| panic!("{text}\n{it}"));
+    assert_eq!(results.roster().names().len(), names.len(), "{text}");
+    let roster = Roster::of_names(names).unwrap();
+    let matchups = results.matchups(&roster).unwrap();
+    (roster, matchups)
+}
+
+fn warnings(matchups: &Matchups) -> String {
+    Vec::from_iter(matchups.warnings().iter().map(|it| it.message())).join("\n")
+}
+
+/// Elf's shares against Orc and Yak and Orc's against Yak, whether they have errors, and the one warning.
+#[track_caller]
+fn assert_read(text: &str, expected: [f64; 3], is_sampled: bool, warning: &str) {
+    let (roster, found) = matchups(text, &["Elf", "Orc", "Yak"]);
+    let shares = table(&roster, &found);
+    assert_eq!([shares[0][1], shares[0][2], shares[1][2]], expected, "{text}");
+    assert_eq!(found.is_sampled(), is_sampled, "{text}");
+    assert_eq!(
+        found.warnings().len(),
+        usize::from(!warning.is_empty()),
+        "{text}\n{}",
+        warnings(&found)
+    );
+    assert!(warnings(&found).contains(warning), "{text}\n{}", warnings(&found));
+}
+
+#[test]
+fn a_chart_is_read_in_its_own_notation() {
+    for (text, warning) in [
+        (",Elf,Orc,Yak|Elf,5,6,3|Orc,4,5,5|Yak,7,5,5", ""),
+        (",Elf,Orc,Yak|Elf,,60,30|Orc,40,,50|Yak,70,50,", ""),
+        (",Elf,Orc,Yak|Elf,-,6-4,3–7|Orc,,-,5:5|Yak,,,-", ""),
+        (",Elf,Orc,Yak|Elf,,60:40,30:70|Orc,,,50:50|Yak,,,", ""),
+        (",Elf,Orc,Yak|Elf,,6/4,3/7|Orc,,,5/5|Yak,,,", ""),
+        (",Elf,Orc,Yak|Elf,,,3/7|Orc,4/6,,5/5|Yak,,,", "`4/6` is read as odds of 4 to 6"),
+        (",Elf,Orc,Yak|Elf,,+1,-2|Orc,,,0|Yak,,,", "`-2` is read as an edge"),
+        (",Elf,Orc,Yak|Elf,0,1,-2|Orc,-1,0,0|Yak,2,0,0", "is read as an edge"),
+        (",Elf,Orc,Yak|Elf,,6,3|Orc,,,5|Yak,,,", "`6` is read as a share out of ten"),
+        (",Elf,Orc,Yak|Elf,,60,30|Orc,,,50|Yak,,,", "`60` is read as a percentage"),
+        (
+            ",Elf,Orc,Yak|Elf,,.55,.3|Orc,.35,,.4|Yak,.7,.4,",
+            "the rest is counted as draws; 2 pairs",
+        ),
+        (",Elf,Orc,Yak|Elf,,.65,.35|Orc,.45,,.6|Yak,.75,.6,", "evened out; 3 pairs"),
+        (
+            "Opponent \\ Deck,Elf,Orc,Yak|Elf,,.4,.7|Orc,.6,,.5|Yak,.3,.5,",
+            "its column against its row",
+        ),
+        ("Loss rate,Elf,Orc,Yak|Elf,,.4,.7|Orc,,,.5|Yak,,,", "its column against its row"),
+        ("Deck \\ Opponent,Elf,Orc,Yak,Games|Elf,,.6,.3,9|Orc,,,.5,8|Yak,,,,7", ""),
+        ("Opponent,Elf,Orc,Yak|Elf,,.6,.3|Orc,,,.5|Yak,,,", "its row against its column"),
+        ("Yak,Orc,Elf,|3-7,6-4,-,Elf|5-5,-,4-6,Orc|-,5-5,7-3,Yak", ""),
+        ("Elf,.5,.6,.3|Orc,.4,.5,.5|Yak,.7,.5,.5", ""),
+        ("Elf,5,6,3|Orc,4,5,5|Yak,7,5,5", ""),
+        ("Name,EL,OR,YK,WR|Elf,,.6,.3,.45|Orc,.4,,.5,.45|Yak,.7,.5,,.6", ""),
+        ("Name,YK,EL,OR|Elf,.3,,.6|Orc,.5,.4,|Yak,,.7,.5", ""),
+        ("No,Name,1,2,3,Pts|1,Elf,*,.6,.3,.9|2,Orc,.4,*,½,.9|3,Yak,.7,½,*,1.2", ""),
+        ("Deck,Opponent,Loss rate|Elf,Orc,.4|Elf,Yak,.7|Orc,Yak,.5", ""),
+        ("Deck,Opponent,Opponent win %|Elf,Orc,40|Elf,Yak,70|Orc,Yak,50", ""),
+        ("Deck,Opponent,Win rate,Draw rate|Elf,Orc,50%,20%|Elf,Yak,30%,0%|Orc,Yak,0%,100%", ""),
+        (
+            "Char 1,Char 2,P2 Win Rate,P1 Win Rate,Score|Elf,Orc,40,60,+1|Elf,Yak,70,30,-2|Orc,Yak,50,50,0",
+            "not from `Score`",
+        ),
+    ] {
+        assert_read(text, [0.6, 0.3, 0.5], false, warning);
+    }
+}
+
+#[test]
+fn counts_are_read_under_the_headings_that_sites_give_them() {
+    for (text, warning) in [
+        ("Deck,Opponent,W,L,T|Elf,Orc,5,3,2|Elf,Yak,3,7,0|Orc,Yak,0,0,4", ""),
+        (
+            "Deck,Opponent,Wins,Losses,Unintentional draws,Byes|Elf,Orc,5,3,2,1|Elf,Yak,3,7,0,0|Orc,Yak,1,1,4,0",
+            "not from `Byes`",
+        ),
+        ("deck,versus,won,lost|Elf,Orc,5,1|Orc,Elf,3,1|Elf,Yak,3,7|Orc,Yak,2,2", ""),
+        ("hero,villain,villain wins,hero wins|Elf,Orc,4,6|Elf,Yak,7,3|Orc,Yak,1,1", ""),
+        ("Deck,Opponent,Losses,Games|Elf,Orc,4,10|Elf,Yak,7,10|Orc,Yak,1,2", ""),
+        (
+            "a,b,Game Wins,Game Losses,Match Wins,Match Losses,Games,Matches|Elf,Orc,7,7,3,2,14,5|Elf,Yak,9,15,3,7,24,10|Orc,Yak,3,2,1,1,5,2",
+            "not from `Game Wins`",
+        ),
+        (
+            "champion,enemy,winRate,games|Elf,Orc,80,100|Orc,Elf,45,400|Elf,Yak,30,\"1,000\"|Orc,Yak,50,2",
+            "",
+        ),
+        ("Opponent,Deck,W-D-L|Orc,Elf,5-2-3|Yak,Elf,3-0-7|Yak,Orc,0-4-0", ""),
+        ("Matchup,Games,Win %|Elf vs Orc,10,60|Elf vs. Yak,20,30|Orc vs Yak,4,50", ""),
+        ("winner,loser,count|Elf,Orc,6|Orc,Elf,4|Elf,Yak,3|Yak,Elf,7|Orc,Yak,1|Yak,Orc,1", ""),
+        (",Elf,Orc,Yak|Elf,,5-3-2,6-14|Orc,3-5-2,,1-1|Yak,14-6,1-1,", ""),
+        (",Elf,Orc,Yak|Elf,,12-8,3-7|Orc,,,1-1|Yak,,,", "`12-8` is read as 12 won and 8 lost"),
+        (",Elf,Orc,Yak|Elf,,3/5,6/20|Orc,2/5,,1/2|Yak,14/20,1/2,", ""),
+        (",Elf,Orc,Yak|Elf,,60% (120),30% (3-7)|Orc,,,50% (n=8)|Yak,,,", ""),
+        (",Elf,Orc,Yak|Elf,0,12,3|Orc,8,0,1|Yak,7,1,0", "`12` is read as a number of wins"),
+        ("Wins,Elf,Orc,Yak|Elf,,\"1,200\",3|Orc,800,,5|Yak,7,5,", ""),
+        ("Elf,Orc,6,10|Elf,Yak,3,10|Orc,Yak,1,2", "read as wins and games"),
+    ] {
+        assert_read(text, [0.6, 0.3, 0.5], true, warning);
+    }
+}
+
+#[test]
+fn a_row_may_be_one_game() {
+    for (text, warning) in [
+        (",WINNER,LOSER|0,Elf,Orc|1,Yak,Elf|2,Orc,Yak|3,Yak,Orc", ""),
+        ("deck,opponent,result|Elf,Orc,W|Elf,Yak,loss|Orc,Yak,D|Orc,BYE,W", "is left out"),
+        ("My Deck,Opp Deck,Won?|Elf,Orc,yes|Elf,Yak,FALSE|Orc,Yak,1|Orc,Yak,0", ""),
+        ("White,Black,Result|Elf,Orc,1-0|Elf,Yak,0-1|Orc,Yak,1/2-1/2|Yak,Orc,*", "is left out"),
+        (
+            "date,home_team,away_team,away_score,home_score|1 May,Elf,Orc,1,2|2 May,Yak,Elf,0,3|3 May,Orc,Yak,1,1|4 May,Orc,Elf,5,4",
+            "",
+        ),
+        ("HomeTeam,AwayTeam,FTR|Elf,Orc,H|Elf,Yak,A|Orc,Yak,D", ""),
+        ("Visitor,PTS,Home,PTS|Elf,100,Orc,90|Elf,80,Yak,99|Orc,70,Yak,70", ""),
+        (
+            "Away,Home,Score|Elf,Orc,2-1|Elf,Yak,0:3|Orc,Yak,1-1",
+            "`2-1` is read as the score of one game",
+        ),
+        ("Player 1,Player 2,Winner|Elf,Orc,elf|Elf,Yak,2|Orc,Yak,Draw", ""),
+        ("model_a,model_b,winner|Elf,Orc,model_a|Elf,Yak,model_b|Orc,Yak,tie (bothbad)", ""),
+        ("team,opponent,goals against,goals for|Elf,Orc,0,1|Elf,Yak,2,1|Orc,Yak,0,0", ""),
+        (
+            "player_a,deck_a,player_b,deck_b,result|Al,Elf,Bo,Orc,W|Bo,Elf,Cy,Yak,L|Cy,Orc,Al,Yak,D",
+            "not from `player_a`, `player_b`",
+        ),
+    ] {
+        assert_read(text, [1.0, 0.0, 0.5], true, warning);
+    }
+}
+
+#[test]
+fn names_that_look_alike_are_one() {
+    let text = "a,b,share|Red\u{a0}Rush,Cafe\u{301},0.6|CAFÉ,red  rush\u{200b},0.4";
+    let (roster, found) = matchups(text, &["Red\u{202f}Rush", "Café"]);
+    assert_eq!((table(&roster, &found)[0][1], found.warnings().len()), (0.6, 0));
+    let (_, found) = matchups("winner,loser|Mr. Mime,Mr Mime", &["Mr. Mime", "Mr Mime"]);
+    assert_eq!(warnings(&found), "`Mr. Mime` and `Mr Mime` are read as two entrants");
+}
+
+#[test]
+fn games_that_are_told_from_both_sides_count_once() {
+    let error = |rows: &str| {
+        let (roster, found) = matchups(&format!("deck,versus,won,lost|{rows}"), &["a", "b"]);
+        assert_eq!(table(&roster, &found)[0][1], 0.6);
+        found.records(None)[0].error
+    };
+    assert_eq!(error("a,b,60,40|b,a,40,60"), error("a,b,60,40"));
+    assert_eq!(error("a,b,70,30|b,a,30,20"), error("a,b,90,60"));
+    assert!(error("a,b,90,60") < error("a,b,60,40"));
+}
+
+#[test]
+fn a_pair_that_never_met_gets_the_share_that_the_strengths_give() {
+    // The strengths are 8, 4, 2 and 1.
+    let chain = "a,b,wins,losses|w,x,200000,100000|x,y,200000,100000|y,z,200000,100000";
+    let (roster, found) = matchups(chain, &["w", "x", "y", "z"]);
+    let [w, x, y, z] = ["w", "x", "y", "z"].map(|name| roster.find(name).unwrap());
+    assert!((found.share(w, y) - 0.8).abs() < 1e-4 && (found.share(z, w) - 1.0 / 9.0).abs() < 1e-4);
+    assert!(found.is_estimated(y, w) && !found.is_sure(w, y) && found.is_sure(w, x));
+    let record = found.records(None)[0];
+    assert_eq!((record.wins, record.estimated, record.unsure), (1, 2, 0));
+    assert!(
+        warnings(&found).starts_with("3 of 6 pairs never met") && found.dominated().count() == 0
+    );
+
+    let (roster, found) = matchups("winner,loser|w,x|w,x|x,y|u,v", &["w", "x", "y", "u", "v"]);
+    let [w, y, u] = ["w", "y", "u"].map(|name| roster.find(name).unwrap());
+    assert!((0.6..0.95).contains(&found.share(w, y)), "one who never lost is not sure to win");
+    assert_eq!(found.bounds(w, u), [0.0, 1.0]);
+    assert!(warnings(&found).contains("no chain of games links 6 of those pairs"));
+}
+
+#[test]
+fn luck_among_equals_gives_a_verdict_at_most_once_in_twenty() {
+    const TRIALS: usize = 200;
+    let (mut random, names) = (Rng::with_seed(1), ["w", "x", "y", "z"]);
+    for (size, games) in [(2, 1), (2, 6), (2, 100), (4, 1), (4, 8), (4, 100)] {
+        let mut table = || {
+            let pairs = (0..size).flat_map(|a| (0..a).map(move |b| (names[a], names[b])));
+            let mut wins = || (0..games).filter(|_| random.bool()).count();
+            let rows =
+                String::from_iter(pairs.map(|(a, b)| format!("|{a},{b},{},{games}", wins())));
+            matchups(&format!("a,b,wins,games{rows}"), &names[..size])
+        };
+        let mut claims = [0; 4];
+        for _ in 0..TRIALS {
+            let ((roster, old), (_, new)) = (table(), table());
+            let (ranking, first) = (old.ranking(), roster.find("w").unwrap());
+            claims[0] += usize::from(ranking[1..].iter().all(|it| it.is_apart_from(&ranking[0])));
+            claims[1] += usize::from(old.counters(first).iter().any(|&it| old.is_sure(it, first)));
+            claims[2] += old.dominated().take(1).count();
+            claims[3] += Comparison::new([&roster; 2], [Ok([old, new])], 1).unwrap().flips.len();
+        }
+        assert!(claims.iter().all(|&count| 20 * count <= TRIALS), "{size}, {games}: {claims:?}");
+    }
+}
+
+#[test]
+fn one_sure_lead_is_no_dominance_while_the_other_matchups_are_barely_known() {
+    let dominated = |games: u32| {
+        let (won, lost) = (games * 7 / 10, games * 4 / 10);
+        let text = format!("a,b,wins,games|x,y,900,1000|x,z,{won},{games}|y,z,{lost},{games}");
+        let (roster, found) = matchups(&text, &["x", "y", "z"]);
+        found.dominators(roster.find("y").unwrap()).any(|it| roster.name(it.by) == "x")
+    };
+    assert_eq!([dominated(10), dominated(1000)], [false, true]);
 }
 
 #[test]
@@ -42,12 +257,23 @@ fn every_layout_gives_the_same_shares() {
 #[test]
 fn a_slip_is_reported_with_its_pair_or_its_place() {
     for (text, message) in [
-        ("a,b,0.6\na,c,0.2", "there is no share for `b` against `c`"),
+        (
+            "x,y,Pick rate\na,b,0.6\na,c,0.2",
+            ":1:5: error: expected a table of results, but `x`, `y`, `Pick rate`",
+        ),
+        ("deck,opp,wins first,wins second\na,b,1,2\na,c,1,1", "do not give two names and who won"),
+        ("x,y,share\na,b,0.6\na,b,0.7\na,c,1", "`a` has two shares against `b`: 0.6 and 0.7"),
+        ("x,y,share\na,b,-0.2\na,c,1", "is `-0.2`, not from 0 to 1"),
+        ("p1,p2,winner\na,b,c\na,c,a", ":2:5: error: expected `a`, `b` or `draw`, not `c`"),
+        ("p1,p2,score1,score2\na,b,\"1,200\",900\na,c,1,0", "for thousands"),
+        (",a,b,c\na,,2026-06-04,4-Jun\nb,,,5-5\nc,,,", "turns 6-4 into a date"),
+        ("x,A,B,Q\naa,,.5,.5\nbb,.5,,.5\ncc,.5,.5,", "`cc` has no column, and `Q` has no row"),
         ("a,b,0.6\nb,a,0.5\na,c,1\nb,c,1", ":1:5: error: `a` has 0.6 against `b`, and `b` has 0.5"),
         ("a,b,60\na,c,1\nb,c,1", "write a percentage with its sign"),
         ("x,y,share\na,b,good\na,c,1\nb,c,1", ":2:5: error: expected a share"),
         ("x,y,wins,games\na,b,11,10\na,c,1,1\nb,c,1,1", "counts 11 results in 10 games"),
         ("x,y,wins\na,b,1\na,c,1\nb,c,1", "expected a table of results"),
+        ("x,y,W,L\na,b,n/a,3\na,c,1,1", "expected a number of games, not `n/a`"),
         ("x,y,share\na,,1\na,c,1\nb,c,1", "needs two names"),
         (
             ",a,b,c\naa,0.5,0.6,0.2\nb,0.4,0.5,0.5\nc,0.8,0.5,0.5",

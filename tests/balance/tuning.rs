@@ -134,6 +134,25 @@ fn a_value_stays_unless_another_does_better() {
 }
 
 #[test]
+fn the_default_range_reaches_zero_and_below_if_the_column_does() {
+    let linear = "matchup(A, B, 0.5 + (P - Q) / 40) :- stat(A, edge, P), stat(B, edge, Q).";
+    let ratio = "matchup(A, B, P / (P + Q)) :- stat(A, edge, P), stat(B, edge, Q).";
+    for (rules, cells, target, range, best, skipped) in [
+        (linear, [-6, -2], 0.5, -12.0..=12.0, -2.0, 0),
+        (linear, [3, 0], 0.5, 0.0..=6.0, 0.0, 0),
+        (linear, [0, 0], 0.6, 0.0..=10.0, 4.0, 0),
+        (ratio, [2, 0], 0.5, 0.0..=4.0, 2.0, 1),
+    ] {
+        let roster = Roster::parse(format!("name,edge\na,{}\nb,{}", cells[0], cells[1])).unwrap();
+        let (id, mut formula) =
+            (roster.find("a").unwrap(), Formula::new(roster, rules, 1).unwrap());
+        let tuning = tune(&mut formula, id, "edge", target, None).unwrap();
+        assert_eq!((tuning.range, tuning.skipped), (Some(range), skipped));
+        assert_eq!(formula.roster().stat(id, "edge"), Some(best));
+    }
+}
+
+#[test]
 fn a_column_of_fractions_is_tuned_in_its_last_decimal() {
     let roster = Roster::parse("name,crit\nimp,0.1\nogre,0.25\ntroll,0.25").unwrap();
     let rules = "matchup(A, B, P / (P + Q)) :- stat(A, crit, P), stat(B, crit, Q).";

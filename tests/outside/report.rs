@@ -53,6 +53,9 @@ fn the_national_report_sorts_searches_explains_and_shows_every_fight() {
     assert_eq!(page.texts(NAMES), names[..200]);
     page.eval("$('#ranking').parentElement.scrollTo(0, 1e6)");
     assert_eq!(page.texts(NAMES), names[..400]);
+    page.eval("$('#ranking tbody button').focus()");
+    page.press("End");
+    assert_eq!(page.eval("document.activeElement.textContent"), names[names.len() - 1]);
     for first in ["blissey", "shedinja"] {
         page.click("#ranking th:nth-child(8)", INSIDE);
         assert_eq!(page.texts(NAMES)[0], first);
@@ -61,6 +64,10 @@ fn the_national_report_sorts_searches_explains_and_shows_every_fight() {
     page.write("CHU electric");
     assert_eq!(page.texts(NAMES), ["pichu", "pikachu", "raichu"]);
     page.click("#ranking tbody button", INSIDE);
+    let counters =
+        ludolog(&["counters", "pichu:40", "--facts", "national", "--format", "csv"]).ok();
+    let counters = counters.lines().skip(1).map(|line| line.split(',').next().unwrap());
+    assert_eq!(page.texts("#side-1 li"), Vec::from_iter(counters));
     assert!(page.texts("#lines span").contains(&"pichu".into()));
 
     // The right edge of the plot is level 100, and its top is the best win rate.

@@ -3,7 +3,7 @@
 use crate::browser::Browser;
 use crate::common::Scratch;
 use crate::report::{INSIDE, NAMES, margin};
-use ludolog::balance::{Matchups, Report};
+use ludolog::balance::{Matchups, Report, Results};
 use ludolog::facts::Roster;
 use serde_json::json;
 
@@ -72,7 +72,10 @@ fn by_mouse() {
     page.click("#zoom-in", INSIDE);
     page.click("#ranking tbody button", INSIDE);
     assert_eq!(page.texts("#sides h4"), ["Beaten by 56", "Beats 62", "Draws with 1"]);
-    assert_eq!(page.texts("#side-1 li")[0], "S118 34.1%");
+    assert_eq!(page.texts("#side-1 li")[0], "S118 65.9%");
+    assert_eq!(text(page, "#side-1 > small"), "Their share against hooh");
+    assert!(page.texts("#dominated tbody td:last-child").iter().all(|it| !it.starts_with("120")));
+    assert_eq!(page.texts("#dominated tbody td:last-child")[0], "119 of 119");
     assert!(page.texts("#side1 li").contains(&"S74 60.0%".into()) && marks(page, "hooh"));
 
     page.eval("$('#order').value = 'file', $('#order').dispatchEvent(new Event('change'))");
@@ -119,6 +122,13 @@ fn by_touch_at_phone_width() {
         "[...document.querySelectorAll('.name button')].every(name => name.scrollWidth <= name.clientWidth)"
     ));
 
+    page.eval("$('.ranking').scrollTo(1e6, 0)");
+    let name = "$('#ranking tbody button')";
+    let corner = format!(
+        "(box => document.elementFromPoint(box.x + 3, box.y + 9))({name}.getBoundingClientRect())"
+    );
+    assert!(is(page, &format!("$('.ranking').scrollLeft > 100 && {corner} === {name}")));
+
     page.tap("#search", INSIDE);
     page.write("mr mime");
     page.tap("#ranking tbody button", INSIDE);
@@ -129,6 +139,28 @@ fn by_touch_at_phone_width() {
     assert!(text(page, "#cell").contains("(row) loses to"), "{}", text(page, "#cell"));
     assert!(is(page, "$('#read-cell').checkVisibility() && !$('#tip').checkVisibility()"));
     assert!(is(page, "$('#cell').getBoundingClientRect().top >= 0"));
+    assert!(page.complaints.is_empty(), "{:?}", page.complaints);
+}
+
+#[test]
+fn results_say_what_they_do_not_show() {
+    let table = "deck,versus,won,lost\nElf,Orc,99999,1\nOrc,Yak,2,1\nElf,Imp,5,4";
+    let (scratch, results) = (Scratch::new(), Results::parse(table).unwrap());
+    let html =
+        Report::new().html_of(results.roster(), &results.matchups(results.roster()).unwrap());
+    let page = &mut Browser::open(&scratch.file("results.html", html.unwrap()));
+    assert!(text(page, "#notes").contains("3 of 6 pairs never met"));
+    assert!(page.texts("#summary dd")[0].starts_with("Not sure: "));
+    page.click("#search", INSIDE);
+    page.write("orc");
+    page.press("Enter");
+    let shown =
+        "[...document.querySelectorAll('#sides > :not([hidden]) h4')].map(e => e.textContent)";
+    assert_eq!(
+        page.eval(shown),
+        json!(["Beaten by 1", "Beats 0", "Unsure against 1", "Never met 1"])
+    );
+    assert!(text(page, "#side-1 li").starts_with("Elf 99.9% ("));
     assert!(page.complaints.is_empty(), "{:?}", page.complaints);
 }
 

@@ -2,11 +2,12 @@
 //!
 //! Invariant: users' text reaches the page only as JSON, and the script only ever shows it as text.
 
-use super::matchups::Table;
+mod packing;
+
 use super::{Matchups, ranks};
 use crate::facts::{Chart, Column, Roster, SpeciesId, is_type};
 use crate::lp::TIME_LIMIT;
-use crate::{Result, Value};
+use crate::{Diagnostic, Result, Value};
 use serde_json::{Value as Json, json};
 use std::time::Duration;
 
@@ -48,6 +49,8 @@ pub(crate) struct Fought<'a> {
     pub chart: &'a Chart,
     pub levels: Vec<u32>,
     pub wins_by_level: Vec<Vec<u64>>,
+    /// Those that beat an entrant, in the order of the command.
+    pub counters: &'a dyn Fn(SpeciesId) -> Result<Vec<SpeciesId>>,
 }
 
 impl Default for Report {
@@ -143,18 +146,23 @@ impl Report {
                 "cells": Vec::from_iter(columns.iter().map(|column| cell(column, id))),
                 "rank": rank, "wins": record.wins, "losses": record.losses, "draws": record.draws,
                 "score": record.score, "pick": pick.share, "edge": pick.score,
+                "bounds": record.bounds(), "unsure": record.unsure, "estimated": record.estimated,
+                "unfinished": record.unfinished,
             })
         });
         let dominated = matchups.dominated().map(|found| {
-            json!({ "id": found.species.index(), "by": found.by.index(), "better": found.better_against })
+            let better = matchups.better_against_others(found);
+            json!({ "id": found.species.index(), "by": found.by.index(), "better": better })
         });
         let multipliers = |chart: &Chart| -> Vec<Vec<f64>> {
             let row = |row| chart.type_ids().map(|column| chart.multiplier(row, column)).collect();
             chart.type_ids().map(row).collect()
         };
-        let errors = matchups.ids().flat_map(|a| matchups.ids().map(move |b| matchups.error(a, b)));
-        let margin = matchups.is_sampled().then(|| 2.0 * errors.fold(0.0, f64::max));
-        let (steps, shares) = packed(matchups);
+        let (steps, shares) = packing::shares(matchups);
+        let counters = packing::counters(matchups, |enemy| match fought {
+            Some(fought) => (fought.counters)(enemy),
+            None => Ok(matchups.counters(enemy)),
+        })?;
         Ok(json!({
             "title": self.title,
             "nouns": roster.nouns(self.noun.as_deref()),
@@ -167,7 +175,9 @@ impl Report {
             "entrants": Vec::from_iter(entrants),
             "steps": steps,
             "shares": shares,
-            "margin": margin,
+            "doubts": packing::doubts(matchups),
+            "counters": counters,
+            "notes": Vec::from_iter(matchups.warnings().iter().map(Diagnostic::message)),
             "levels": fought.map_or(&[][..], |fought| &fought.levels),
             "winsByLevel": fought.map_or(&[][..], |fought| &fought.wins_by_level),
             "dominated": Vec::from_iter(dominated),
@@ -191,27 +201,4 @@ fn cell(column: &Column, entrant: SpeciesId) -> Json {
         Some(Value::Symbol(text)) => json!(text),
         number => json!(number.as_ref().and_then(Value::as_number)),
     }
-}
-
-/// Each entrant's shares against those before it, in this many steps from 0 to 1. Two steps go
-/// three to a character, in base 3; a thousand take two characters, in base 32.
-fn packed(matchups: &Matchups) -> (u32, String) {
-    let shares = matchups.ids().flat_map(|id| {
-        matchups.ids().take(id.index()).map(move |earlier| matchups.share(id, earlier))
-    });
-    let is_decided = matches!(matchups.table, Table::Decided(_));
-    if is_decided || shares.clone().all(|share| (2.0 * share).fract() == 0.0) {
-        let mut digits = shares.map(|share| (2.0 * share) as u8);
-        let next = || {
-            Some(digits.next()? + 3 * digits.next().unwrap_or(0) + 9 * digits.next().unwrap_or(0))
-        };
-        return (2, std::iter::from_fn(next).map(|code| char::from(b'@' + code)).collect());
-    }
-    // The narrowest win is still a win.
-    let steps = shares.map(|share| match (share * 1000.0).round() as u16 {
-        500 => 500 + u16::from(share > 0.5) - u16::from(share < 0.5),
-        step => step,
-    });
-    let digits = steps.flat_map(|step| [step / 32, step % 32]);
-    (1000, digits.map(|digit| char::from(b'^' + digit as u8)).collect())
 }

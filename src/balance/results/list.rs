@@ -1,212 +1,265 @@
-//! A row for each pair: two names, and a share or counts of games.
+//! A row for each pair or for each game: two names, and how they did.
 
-use super::{Entry, Found, MOST_TITLE_ROWS, Row, in_percent};
-use crate::facts::{is_nothing, is_total, key};
+use super::columns::{self, Columns, Figures, split_versus};
+use super::heading::{Heading, Holds, Side};
+use super::notation::{self, Label, Mark};
+use super::written::{Number, at_rate, count, is_result, one_game, outcome};
+use super::{Entry, Figure, Found, MOST_TITLE_ROWS, Row, name_key, quoted};
+use crate::balance::Games;
+use crate::facts::{is_nothing, is_total};
 use crate::term::Span;
-use crate::{Result, table};
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::{Diagnostic, Result, table};
+use rustc_hash::FxHashSet;
 
-const SHARE: &[&str] = &[
-    "share",
-    "winrate",
-    "winshare",
-    "winratio",
-    "winpercent",
-    "winpercentage",
-    "winpct",
-    "winprobability",
-    "winchance",
-    "wr",
-    "rate",
-    "probability",
-    "percent",
-    "score",
-    "result",
-];
-const WINS: &[&str] = &["wins", "won", "win", "w", "victories"];
-const GAMES: &[&str] =
-    &["games", "played", "gamesplayed", "matches", "plays", "totalgames", "total", "n"];
-const LOSSES: &[&str] = &["losses", "lost", "loss", "l", "defeats"];
-const DRAWS: &[&str] = &["draws", "drawn", "draw", "ties", "tied", "d"];
+/// Whether a header names the results, above two columns that have names in common. Nothing
+/// further down may then pass for the header of a matrix.
+pub(super) fn is_evident(rows: &[Row]) -> bool {
+    let Some((Some(_), rows, Columns { names, .. })) = layout(rows) else { return false };
+    let [own, others] = names.map(|at| {
+        let texts = rows.iter().map(|row| row.text(at)).filter(|text| !is_nothing(text));
+        let (figures, names): (Vec<_>, Vec<_>) = texts.take(2_000).partition(|it| is_result(it));
+        FxHashSet::from_iter(
+            names.iter().filter(|_| names.len() > figures.len()).map(|it| name_key(it)),
+        )
+    });
+    !own.is_disjoint(&others)
+}
 
-/// Headings that mark the second of the two names, wherever it stands.
-const SECOND: &[&str] = &["b", "against", "vs", "versus", "second", "defender", "other", "loser"];
-
-/// How many rows show which two columns hold the names.
-const SAMPLE: usize = 2_000;
-
-#[derive(Clone, Copy)]
-enum Figures {
-    Share(usize),
-    /// With the games, the losses or both.
-    Counts {
-        wins: usize,
-        games: Option<usize>,
-        losses: Option<usize>,
-        draws: Option<usize>,
-    },
+/// The header if there is one, the rows under it, and their columns.
+fn layout<'a, 's>(rows: &'a [Row<'s>]) -> Option<(Option<&'a Row<'s>>, &'a [Row<'s>], Columns)> {
+    let mut top = rows.iter().enumerate().take(MOST_TITLE_ROWS);
+    top.find_map(|(at, row)| match columns::by_header(row, &rows[at + 1..]) {
+        Some(columns) => Some((Some(row), &rows[at + 1..], columns)),
+        // Under a header that was not understood, the third column may be anything.
+        None if rows[..at].iter().any(|above| above.filled().count() >= 3) => None,
+        None => columns::by_position(row).map(|columns| (None, &rows[at..], columns)),
+    })
 }
 
 pub(super) fn read(rows: &[Row], found: &mut Found) -> Result<()> {
-    let top = rows.iter().take(MOST_TITLE_ROWS).position(|row| row.filled().count() >= 3);
-    let layout = top.and_then(|top| {
-        let mut headers = rows.iter().enumerate().skip(top).take(MOST_TITLE_ROWS);
-        let named =
-            headers.find_map(|(at, row)| Some((Some(row), &rows[at + 1..], by_header(row)?)));
-        named.or_else(|| by_position(&rows[top..]))
-    });
-    let layout = layout.and_then(|(header, rows, figures)| {
-        Some((header, rows, figures, name_columns(header, rows, figures)?))
-    });
-    let Some((header, rows, figures, names)) = layout else {
-        let error = found.source.error(Span::default(), "expected a table of results");
-        let help = "give each row two names and a `share`, or two names, `wins` and `games`; \
-            or write a square matrix with the same names across and down";
-        return Err(error.help(help).into());
-    };
-    let percent = match (figures, header) {
-        (Figures::Share(at), Some(header)) => {
-            in_percent(header.text(at), rows.iter().map(|r| r.text(at)))
+    let (header, rows, columns) = layout(rows).ok_or_else(|| not_understood(rows, found))?;
+    let mut list = List { header, columns, marks: Vec::new(), unplayed: Vec::new(), found };
+    rows.iter().for_each(|row| list.read(row));
+    let List { columns: Columns { figures, unread, .. }, marks, unplayed, .. } = list;
+    match (figures, header) {
+        (Figures::Cell { at, holds, .. }, _) => {
+            let says_percent = header.is_some_and(|it| Heading::new(it.text(at)).says_percent());
+            notation::read(marks, Label { holds, says_percent }, found);
         }
-        _ => false,
-    };
-    // For each pair: its entry, its points and its games. Rows for one pair add up.
-    let mut tallies = FxHashMap::<_, (usize, f64, f64)>::default();
-    for row in rows {
-        let texts = names.map(|column| row.text(column));
-        let repeats_header =
-            header.is_some_and(|header| row.filled().all(|at| row.text(at) == header.text(at)));
-        if texts.contains(&"") || repeats_header {
-            let first = row.filled().next().unwrap_or(0);
-            let has_digit = |at| row.text(at).contains(|c: char| c.is_ascii_digit());
-            let is_units = texts == ["", ""] && !row.filled().any(has_digit);
-            let is_remark = is_units || row.filled().nth(1).is_none() || is_total(row.text(first));
-            if !repeats_header && !is_remark {
-                found.mistake(row.span(first), "this row needs two names".into());
-            }
-            continue;
+        (Figures::Counts { wins, .. }, None) => {
+            let message = "with no header, the two numbers are read as wins and games".into();
+            found.assume(rows[0].span(wins), message, "a header can also name `losses` or scores");
         }
-        let pair = texts.map(|name| found.name(name));
-        match figures {
-            _ if pair[0] == pair[1] => {}
-            Figures::Share(column) => {
-                let share = found.share(row, column, percent);
-                found.entries.extend(share.map(|share| Entry {
-                    pair,
-                    share,
-                    span: row.span(column),
-                }));
-            }
-            Figures::Counts { wins, .. } => {
-                let Some([points, games]) = counts(row, figures, found) else { continue };
-                let tally = tallies.entry(pair).or_insert_with(|| {
-                    found.entries.push(Entry { pair, share: 0.0, span: row.span(wins) });
-                    (found.entries.len() - 1, 0.0, 0.0)
-                });
-                (tally.1, tally.2) = (tally.1 + points, tally.2 + games);
-                found.entries[tally.0].share = tally.1 / tally.2;
-            }
-        }
+        _ => {}
+    }
+    if let (Some(header), Some(&first)) = (header, unread.first()) {
+        let names = quoted(unread.iter().map(|&at| header.text(at)));
+        let read = Vec::from_iter(header.filled().filter(|at| figures.columns().contains(at)));
+        let message = match (unread.len(), read.is_empty()) {
+            (1, true) => format!("the column {names} is not read"),
+            (_, true) => format!("the columns {names} are not read"),
+            _ => format!(
+                "the results are read from {}, and not from {names}",
+                quoted(read.iter().map(|&at| header.text(at)))
+            ),
+        };
+        found.assume(header.span(first), message, HEADINGS);
+    }
+    if let Some(&first) = unplayed.first() {
+        let message = match unplayed.len() {
+            1 => "this row has no result or no opponent, and is left out".into(),
+            all => format!("{all} rows like this have no result or no opponent, and are left out"),
+        };
+        found.assume(first, message, "a bye or an unplayed game says nothing of a matchup");
     }
     Ok(())
 }
 
-/// Counts are preferred, since a share beside them has been rounded.
-fn by_header(header: &Row) -> Option<Figures> {
-    let keys = Vec::from_iter((0..header.0.len()).map(|at| key(header.text(at))));
-    let is_rate = |at: usize| header.text(at).contains('%');
-    let find = |field: &[&str]| {
-        field.iter().find_map(|name| (0..keys.len()).rfind(|&at| keys[at] == *name && !is_rate(at)))
+const HEADINGS: &str = "results are headed `win rate`; `wins` with `losses` or `games`, and `draws`; \
+    `result`; `winner`; or a `score` for each side";
+
+fn not_understood(rows: &[Row], found: &Found) -> Diagnostic {
+    let header = rows.iter().take(MOST_TITLE_ROWS).find(|row| row.filled().count() >= 3);
+    let Some(header) =
+        header.filter(|row| row.filled().all(|at| table::number(row.text(at)).is_none()))
+    else {
+        let error = found.source.error(Span::default(), "expected a table of results");
+        let help = "give each row two names and a `share`, or two names, `wins` and `games`; \
+            or write a square matrix with the same names across and down";
+        return error.help(help);
     };
-    if header.filled().any(|at| table::number(header.text(at)).is_some())
-        || header.filled().count() < 3
-    {
-        return None;
+    if rows.last().is_some_and(|last| std::ptr::eq(last, header)) {
+        return found.source.error(Span::default(), "this table holds no results");
     }
-    match (find(WINS), find(GAMES), find(LOSSES)) {
-        (Some(wins), games, losses) if games.or(losses).is_some() => {
-            Some(Figures::Counts { wins, games, losses, draws: find(DRAWS) })
+    let names = quoted(header.filled().map(|at| header.text(at)));
+    let message =
+        format!("expected a table of results, but {names} do not give two names and who won");
+    let last = header.filled().last().unwrap_or(0);
+    found.source.error(header.span(last), message).help(HEADINGS)
+}
+
+fn is_blank(text: &str) -> bool {
+    ["", "-", "--", "–", "—"].contains(&text)
+}
+
+struct List<'a, 'f, 's> {
+    header: Option<&'a Row<'s>>,
+    columns: Columns,
+    marks: Vec<Mark>,
+    unplayed: Vec<Span>,
+    found: &'a mut Found<'f>,
+}
+
+impl List<'_, '_, '_> {
+    fn read(&mut self, row: &Row) {
+        let Columns { names, figures, is_turned, .. } = self.columns;
+        let first = row.filled().next().unwrap_or(0);
+        let is_header = |header: &Row| row.filled().all(|at| row.text(at) == header.text(at));
+        let texts = match names[0] == names[1] {
+            true => split_versus(row.text(names[0])).unwrap_or(["", ""]),
+            false => names.map(|column| row.text(column)),
+        };
+        let has_digit = |at| row.text(at).contains(|c: char| c.is_ascii_digit());
+        let is_units = texts == ["", ""] && !row.filled().any(has_digit);
+        let is_remark = is_units || row.filled().nth(1).is_none() || is_total(row.text(first));
+        let lacks_name = texts.iter().any(|text| is_blank(text));
+        let is_log = match figures {
+            Figures::Cell { holds, .. } => holds == Holds::Result,
+            figures => !matches!(figures, Figures::Counts { .. }),
+        };
+        let is_bye =
+            texts.iter().any(|it| it.trim_matches(['*', '(', ')']).eq_ignore_ascii_case("bye"));
+        if self.header.is_some_and(is_header) || (lacks_name && is_remark) {
+            return;
+        } else if is_bye || (lacks_name && is_log) {
+            return self.unplayed.push(row.span(first));
+        } else if lacks_name {
+            return self.found.mistake(row.span(first), "this row needs two names".into());
         }
-        _ => find(SHARE).or_else(|| header.filled().find(|&at| is_rate(at))).map(Figures::Share),
+        let mut pair = texts.map(|name| self.found.name(name));
+        pair.rotate_left(is_turned.into());
+        let (games, at) = match figures {
+            Figures::Cell { .. } => return self.cell(row, pair),
+            _ if pair[0] == pair[1] => return,
+            Figures::Counts { wins, .. } => (self.counts(row), wins),
+            Figures::Game { winner, scores } => (self.game(row, texts, winner, scores), first),
+            Figures::Won { times } => {
+                (times.map_or(Some(1.0), |at| self.count(row, at)).map(|n| at_rate(1.0, n)), first)
+            }
+        };
+        let entry =
+            games.map(|games| Entry { pair, figure: Figure::Games(games), span: row.span(at) });
+        self.found.entries.extend(entry);
     }
-}
 
-/// Two names and a share, under any header or none; or with no header, two names, wins and games.
-fn by_position<'a, 's>(
-    rows: &'a [Row<'s>],
-) -> Option<(Option<&'a Row<'s>>, &'a [Row<'s>], Figures)> {
-    let is_number = |at: usize| table::number(rows[0].text(at)).is_some();
-    match rows[0].filled().collect::<Vec<_>>()[..] {
-        [_, _, share] if is_number(share) => Some((None, rows, Figures::Share(share))),
-        [_, _, share] if !WINS.contains(&&*key(rows[0].text(share))) => {
-            Some((Some(&rows[0]), &rows[1..], Figures::Share(share)))
+    fn cell(&mut self, row: &Row, pair: [usize; 2]) {
+        let Figures::Cell { at, holds, games, rest } = self.columns.figures else { return };
+        if is_nothing(row.text(at)) || row.text(at) == "*" {
+            let is_game = holds == Holds::Result && pair[0] != pair[1];
+            return self.unplayed.extend(is_game.then(|| row.span(at)));
         }
-        [_, _, wins, games] if is_number(wins) && is_number(games) => Some((
-            None,
-            rows,
-            Figures::Counts { wins, games: Some(games), losses: None, draws: None },
-        )),
-        _ => None,
+        let Some(written) = self.found.written(row, at, pair) else { return };
+        let games =
+            games.filter(|&at| !is_nothing(row.text(at))).and_then(|at| self.count(row, at));
+        let rest = rest.filter(|it| !is_nothing(row.text(it.1))).and_then(|(holds, at)| {
+            let rate = Number::read(row.text(at));
+            if rate.is_none() {
+                self.found
+                    .mistake(row.span(at), format!("expected a rate, not `{}`", row.text(at)));
+            }
+            Some((holds, rate?))
+        });
+        self.marks.push(Mark { pair, span: row.span(at), written, games, rest });
     }
-}
 
-/// Of the other columns, the two that have the most names in common.
-fn name_columns(header: Option<&Row>, rows: &[Row], figures: Figures) -> Option<[usize; 2]> {
-    let taken = match figures {
-        Figures::Share(at) => [Some(at), None, None, None],
-        Figures::Counts { wins, games, losses, draws } => [Some(wins), games, losses, draws],
-    };
-    let free = header.or(rows.first())?.filled().filter(|&at| !taken.contains(&Some(at))).take(50);
-    let sets = free.map(|at| {
-        let texts = rows.iter().take(SAMPLE).map(|row| row.text(at).to_lowercase());
-        let texts: FxHashSet<_> = texts.filter(|text| !text.is_empty()).collect();
-        (at, texts.iter().any(|text| table::number(text).is_none()), texts)
-    });
-    let sets: Vec<_> = sets.collect();
-    let pairs =
-        sets.iter().enumerate().flat_map(|(at, a)| sets[at + 1..].iter().map(move |b| (a, b)));
-    let (a, b) = pairs.min_by_key(|(a, b)| {
-        std::cmp::Reverse((u8::from(a.1) + u8::from(b.1), a.2.intersection(&b.2).count()))
-    })?;
-    let is_second = |at: usize| {
-        let heading = header.map_or(String::new(), |header| table::snake_case(header.text(at)));
-        let is_sign =
-            |word: &str| SECOND.contains(&word) || word.starts_with("opp") || word == "enemy";
-        heading.ends_with('2') || heading.split('_').any(is_sign)
-    };
-    Some(if is_second(a.0) && !is_second(b.0) { [b.0, a.0] } else { [a.0, b.0] })
-}
-
-/// A row's points, with a draw as half a win, and its games; unless it has none or is faulty.
-fn counts(row: &Row, figures: Figures, found: &mut Found) -> Option<[f64; 2]> {
-    let Figures::Counts { wins: at, games, losses, draws } = figures else { return None };
-    let mut count = |column: usize| {
-        // No count has three decimals, so `1,200` is thousands.
-        let text = row.text(column);
-        let plain =
-            if table::is_ambiguous(text) { text.replace([',', '.'], "") } else { text.into() };
-        let count = if is_nothing(text) { Some(0.0) } else { table::number(&plain) };
-        let count = count
-            .filter(|&count| count >= 0.0 && (2.0 * count).fract() == 0.0 && !text.contains('%'));
+    /// A blank or a dash is 0, but `n/a` is not.
+    fn count(&mut self, row: &Row, at: usize) -> Option<f64> {
+        let text = row.text(at);
+        let count = if is_blank(text) { Some(0.0) } else { count(text) };
         if count.is_none() {
-            found.mistake(row.span(column), format!("expected a number of games, not `{text}`"));
+            self.found.mistake(row.span(at), format!("expected a number of games, not `{text}`"));
         }
         count
-    };
-    let [wins, games, losses, draws] =
-        [Some(at), games, losses, draws].map(|column| column.map(&mut count));
-    let (wins, mut draws) = (wins??, draws.unwrap_or(Some(0.0))?);
-    let counted = wins + draws + losses.unwrap_or(Some(0.0))?;
-    let games = games.unwrap_or(Some(counted))?;
-    if counted > games {
-        found.mistake(row.span(at), format!("this row counts {counted} results in {games} games"));
-        return None;
     }
-    if losses.is_some() {
-        draws += games - counted;
-    } else if is_nothing(row.text(at)) && games > 0.0 {
-        found.mistake(row.span(at), "the wins are missing".into());
-        return None;
+
+    /// Games that are neither won nor lost are draws.
+    fn counts(&mut self, row: &Row) -> Option<Games> {
+        let Figures::Counts { wins: at, games, losses, draws } = self.columns.figures else {
+            return None;
+        };
+        if self.columns.figures.columns().iter().all(|&at| is_nothing(row.text(at))) {
+            return None;
+        }
+        let [wins, games, losses, draws] =
+            [Some(at), games, losses, draws].map(|column| column.map(|at| self.count(row, at)));
+        let (wins, draws) = (wins??, draws.unwrap_or(Some(0.0))?);
+        let counted = wins + draws + losses.unwrap_or(Some(0.0))?;
+        let games = games.unwrap_or(Some(counted))?;
+        let problem = match losses.flatten() {
+            _ if counted > games => format!("this row counts {counted} results in {games} games"),
+            Some(losses) => return Some(Games { wins, losses, draws: games - wins - losses }),
+            None if is_nothing(row.text(at)) && games > 0.0 => "the wins are missing".into(),
+            None => return Some(Games { wins, losses: games - counted, draws }),
+        };
+        self.found.mistake(row.span(at), problem);
+        None
     }
-    (games > 0.0).then_some([wins + draws / 2.0, games])
+
+    fn game(
+        &mut self,
+        row: &Row,
+        names: [&str; 2],
+        winner: Option<usize>,
+        scores: Option<[usize; 2]>,
+    ) -> Option<Games> {
+        if let Some(at) = winner.filter(|&at| !is_nothing(row.text(at))) {
+            let share = self.share_by_winner(row.text(at), names);
+            if share.is_none() {
+                let ([one, other], text) = (names, row.text(at));
+                let message = format!("expected `{one}`, `{other}` or `draw`, not `{text}`");
+                self.found.mistake(row.span(at), message);
+            }
+            return share.map(one_game);
+        }
+        let Some(scores) = scores.filter(|both| !both.iter().all(|&at| is_nothing(row.text(at))))
+        else {
+            self.unplayed.push(row.span(self.columns.names[0]));
+            return None;
+        };
+        let [own, other] = scores.map(|at| {
+            let score = table::number(row.text(at));
+            if score.is_none() {
+                self.found
+                    .mistake(row.span(at), format!("expected a score, not `{}`", row.text(at)));
+            }
+            score
+        });
+        let game = one_game(0.5 + own? - other?);
+        let in_thousands = |at: usize, plain| count(row.text(at)).unwrap_or(plain);
+        if game != one_game(0.5 + in_thousands(scores[0], own?) - in_thousands(scores[1], other?)) {
+            let message = "who won depends on whether a mark in these scores is for thousands";
+            self.found.mistake(row.span(scores[0]), message.into());
+        }
+        Some(game)
+    }
+
+    /// The winner is given by its name, or by its side, as in `home`, `H`, `player 2` or `model_a`.
+    fn share_by_winner(&self, text: &str, names: [&str; 2]) -> Option<f64> {
+        let (key, heading) = (name_key(text), Heading::new(text));
+        let headings = self.columns.names.map(|at| self.header.map_or("", |it| it.text(at)));
+        let is_initial = |it: &str| key.len() == 1 && name_key(it).starts_with(&key);
+        let tests: [[bool; 2]; 3] = [
+            names.map(|name| name_key(name) == key),
+            headings.map(|it| name_key(it) == key),
+            headings.map(|it| is_initial(it) && Heading::new(it).side().is_some()),
+        ];
+        if let Some([is_first, _]) = tests.into_iter().find(|[a, b]| a != b) {
+            return Some(is_first.into());
+        }
+        if key.split([' ', '(']).next().and_then(outcome) == Some(0.5) {
+            return Some(0.5);
+        }
+        let [one, other] = headings.map(Heading::new);
+        heading.seat_among([&one, &other]).map(|side| (side == Side::First).into())
+    }
 }

@@ -1,15 +1,29 @@
-//! Matchups from real play: a row for each pair, or a square matrix.
+//! Matchups from real play: a row for each pair or each game, or a matrix.
+//!
+//! `list` and `matrix` find the cells, `notation` decides what they mean, `pool` makes one result
+//! for each pair, and `strengths` estimates the pairs that have none.
 
+mod columns;
+mod heading;
 mod list;
 mod matrix;
+mod notation;
+mod pool;
+mod strengths;
+mod written;
 
-use super::{Matchups, Pairs};
-use crate::facts::{Roster, is_nothing};
+use super::doubt::ERRORS_95;
+use super::pairs::slack;
+use super::{Doubt, Games, Matchups, Pairs, ROUNDING, rounded};
+use crate::facts::{Roster, SpeciesId};
 use crate::table::{self, Book};
 use crate::term::Span;
 use crate::{Diagnostic, Error, InputPath, Result, Source};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
+use strengths::Strengths;
+use unicode_normalization::UnicodeNormalization;
+use written::Written;
 
 /// How far down the header may be.
 const MOST_TITLE_ROWS: usize = 30;
@@ -19,8 +33,8 @@ const MOST_MISTAKES: usize = 20;
 
 /// A table of results.
 ///
-/// Each row has two names and the first one's share, or its wins and the games played. Or the
-/// table is a square matrix of each row's share against each column.
+/// Each row has two names and the first one's share, its wins and losses, or the result of one
+/// game. Or the table is a matrix of each row's result against each column.
 ///
 /// ```
 /// let results = ludolog::balance::Results::parse("deck,opponent,wins,games\naggro,control,6,10")?;
@@ -33,15 +47,33 @@ const MOST_MISTAKES: usize = 20;
 pub struct Results {
     source: Source,
     roster: Roster,
+    /// One for each pair that met.
     entries: Vec<Entry>,
+    warnings: Vec<Diagnostic>,
 }
 
-/// One share, of the first of two names.
+/// How the first of two names did.
 #[derive(Clone, Copy, Debug)]
 struct Entry {
     pair: [usize; 2],
-    share: f64,
+    figure: Figure,
     span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Figure {
+    /// Taken as exact, since nothing says how many games it stands for.
+    Share(f64),
+    Games(Games),
+}
+
+impl Figure {
+    fn share(self) -> f64 {
+        match self {
+            Self::Share(share) => share,
+            Self::Games(games) => games.share(),
+        }
+    }
 }
 
 impl Results {
@@ -62,15 +94,17 @@ impl Results {
             rows.push(Row(row.collect()));
         }
         let mut found = Found::new(&source);
-        if !matrix::read(&rows, &mut found) {
+        if list::is_evident(&rows) || !matrix::read(&rows, &mut found) {
             list::read(&rows, &mut found)?;
         }
-        let Found { names, entries, mistakes, .. } = found;
+        let entries = pool::pool(&mut found);
+        found.warn_of_twins();
+        let Found { names, mistakes, warnings, .. } = found;
         Error::check(mistakes)?;
         if entries.is_empty() {
             return Err(source.error(Span::default(), "this table holds no results").into());
         }
-        Ok(Self { roster: Roster::of_names(names)?, entries, source })
+        Ok(Self { roster: Roster::of_names(names)?, entries, warnings, source })
     }
 
     /// Everyone that the table names, in the order in which it first does.
@@ -78,29 +112,125 @@ impl Results {
         &self.roster
     }
 
+    /// Each of the table's names in `roster`, whatever its case, accents' encoding and spaces.
+    pub(crate) fn ids_in(&self, roster: &Roster) -> Vec<Option<SpeciesId>> {
+        let keys: FxHashMap<_, _> =
+            roster.ids().map(|id| (name_key(roster.name(id)), id)).collect();
+        let id = |name: &String| roster.get(name).or_else(|| keys.get(&name_key(name)).copied());
+        self.roster.names().iter().map(id).collect()
+    }
+
     /// The shares among the entrants of `roster`, which are matched by name. It may have columns,
     /// and may leave out some of the table's names.
+    ///
+    /// Counted shares have their [errors](Matchups::error), and those of pairs that never met are
+    /// [estimated](Matchups::is_estimated) from the whole table. [`Matchups::warnings`] says that,
+    /// and what was assumed in reading it.
     pub fn matchups(&self, roster: &Roster) -> Result<Matchups> {
-        let ids: Vec<_> = self.roster.names().iter().map(|name| roster.get(name)).collect();
-        let kept = self.entries.iter().filter_map(|entry| {
-            Some(([ids[entry.pair[0]]?.index(), ids[entry.pair[1]]?.index()], entry))
-        });
-        let mut pairs = Pairs::new(roster)?;
-        kept.clone().for_each(|([one, other], entry)| pairs.give(one, other, entry.share));
-        pairs.finish(roster, &|pair, _, error| {
-            let written = |wanted| kept.clone().rfind(|&(found, _)| found == wanted);
-            match written(pair).or_else(|| written([pair[1], pair[0]])) {
-                Some((_, entry)) if entry.share > 1.0 => {
-                    error.at(&self.source, entry.span).help("write a percentage with its sign: 55%")
+        let (mut pairs, mut places) = (Pairs::new(roster)?, vec![None; roster.names().len()]);
+        for (at, id) in self.ids_in(roster).into_iter().enumerate() {
+            id.into_iter().for_each(|id| places[id.index()] = Some(at));
+        }
+        let places = Error::all(roster.ids().map(|id| {
+            let (table, name) = (self.source.name(), roster.name(id));
+            places[id.index()]
+                .ok_or_else(|| Error::input(format!("`{table}` does not name `{name}`")))
+        }))?;
+        let (mut strengths, mut unmet, mut unlinked) = (None, Unmet::default(), Unmet::default());
+        let (mut doubts, mut is_sampled) = (Vec::new(), false);
+        for (one, other) in (0..places.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
+            let pair = [places[one], places[other]];
+            let found = self.entries.binary_search_by_key(&pair_key(pair), |it| pair_key(it.pair));
+            let error = if let Ok(at) = found {
+                let Entry { pair: given, figure, .. } = self.entries[at];
+                let [first, second] = if given == pair { [one, other] } else { [other, one] };
+                pairs.give(first, second, figure.share());
+                if let Figure::Games(games) = figure { games.error() } else { 0.0 }
+            } else {
+                let fit = || Strengths::fit(self.roster.names().len(), &self.entries);
+                let strengths = strengths.get_or_insert_with(fit);
+                let [share, error] = strengths.estimate(pair);
+                pairs.give(one, other, share);
+                unmet.add([one, other]);
+                if !strengths.are_linked(pair) {
+                    unlinked.add([one, other]);
                 }
-                Some((_, entry)) => error.at(&self.source, entry.span),
-                None => error.note(format!(
-                    "`{}` needs each pair, in one order or both",
-                    self.source.name()
-                )),
-            }
-        })
+                error
+            };
+            is_sampled |= error > 0.0;
+            doubts.push(Doubt {
+                error: error as f32,
+                unfinished: 0.0,
+                is_estimated: found.is_err(),
+            });
+        }
+        let mut warnings = self.warnings.clone();
+        warnings.extend(unmet.describe(roster).map(|(count, example)| {
+            Diagnostic::warning(format!(
+                "{count} of {} pairs never met, such as {example}; their shares are estimated from the other results (Bradley–Terry)",
+                doubts.len()
+            ))
+        }));
+        if unmet.0 > 0 && self.entries.iter().any(|it| matches!(it.figure, Figure::Share(_))) {
+            let message =
+                "the shares that are given have no counts of games, and are taken as exact";
+            warnings.push(
+                Diagnostic::warning(message).help("with a column `games`, they get bounds too"),
+            );
+        }
+        warnings.extend(unlinked.describe(roster).map(|(count, example)| {
+            Diagnostic::warning(format!(
+                "no chain of games links {count} of those pairs, such as {example}; each group is taken to be as strong as the others"
+            ))
+        }));
+        let matchups = pairs.finish(roster, &|_, _, error| error)?.with_warnings(warnings);
+        let mut doubts = doubts.into_iter();
+        let next = |_, _| doubts.next().expect("they are in the same order");
+        Ok(if is_sampled { matchups.with_doubts(next) } else { matchups })
     }
+}
+
+/// Some pairs without a result: how many, and the first.
+#[derive(Default)]
+struct Unmet(usize, Option<[usize; 2]>);
+
+impl Unmet {
+    fn add(&mut self, pair: [usize; 2]) {
+        *self = Self(self.0 + 1, self.1.or(Some(pair)));
+    }
+
+    fn describe(&self, roster: &Roster) -> Option<(usize, String)> {
+        let [one, other] = self.1?.map(|at| &roster.names()[at]);
+        Some((self.0, format!("`{one}` and `{other}`")))
+    }
+}
+
+/// The same for both orders of a pair.
+fn pair_key([one, other]: [usize; 2]) -> [usize; 2] {
+    [one.max(other), one.min(other)]
+}
+
+/// A name without what a web page adds unseen: other spaces than the plain one, and marks of no width.
+fn clean_name(name: &str) -> String {
+    let name = name.replace(['\u{200b}', '\u{200e}', '\u{200f}', '\u{feff}', '\u{ad}'], "");
+    Vec::from_iter(name.split_whitespace()).join(" ")
+}
+
+/// The same for all spellings of a name that look alike, or differ only in case.
+fn name_key(name: &str) -> String {
+    if name.is_ascii() && !name.contains(['\t', '\n']) && !name.contains("  ") {
+        return name.trim().to_ascii_lowercase();
+    }
+    String::from_iter(clean_name(name).nfkc()).to_lowercase().replace('’', "'")
+}
+
+/// A few texts for a message.
+fn quoted<'a>(texts: impl Iterator<Item = &'a str>) -> String {
+    const MOST: usize = 8;
+    let all = Vec::from_iter(texts);
+    let more =
+        if all.len() > MOST { format!(" and {} more", all.len() - MOST) } else { String::new() };
+    format!("`{}`{more}", all[..all.len().min(MOST)].join("`, `"))
 }
 
 struct Cell<'s> {
@@ -129,47 +259,75 @@ impl Row<'_> {
 struct Found<'s> {
     source: &'s Source,
     names: Vec<String>,
-    /// By lower case: a name is one entrant, however it is capitalised.
+    /// By [`name_key`].
     positions: FxHashMap<String, usize>,
     entries: Vec<Entry>,
     mistakes: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl<'s> Found<'s> {
     fn new(source: &'s Source) -> Self {
-        let (names, positions, entries, mistakes) = Default::default();
-        Self { source, names, positions, entries, mistakes }
+        let (names, positions, entries, mistakes, warnings) = Default::default();
+        Self { source, names, positions, entries, mistakes, warnings }
     }
 
     fn name(&mut self, name: &str) -> usize {
-        *self.positions.entry(name.to_lowercase()).or_insert_with(|| {
-            self.names.push(name.to_owned());
+        *self.positions.entry(name_key(name)).or_insert_with(|| {
+            self.names.push(clean_name(name));
             self.names.len() - 1
         })
     }
 
-    fn mistake(&mut self, span: Span, message: String) {
+    /// A slip in a name makes a new entrant, whose missing pairs are then estimated.
+    fn warn_of_twins(&mut self) {
+        let mut seen = FxHashMap::default();
+        let twins = self.names.iter().filter_map(|name| {
+            let key = name_key(name).replace([' ', '.', ',', '-', '_', '/', '\''], "");
+            Some([seen.insert(key, name)?, name])
+        });
+        self.warnings.extend(twins.take(MOST_MISTAKES).map(|[one, other]| {
+            Diagnostic::warning(format!("`{one}` and `{other}` are read as two entrants"))
+                .help("if they are one, spell them alike")
+        }));
+    }
+
+    fn names_of(&self, pair: [usize; 2]) -> [&str; 2] {
+        pair.map(|at| self.names[at].as_str())
+    }
+
+    /// A cell as the table has it, for a message.
+    fn quote(&self, span: Span) -> String {
+        format!("`{}`", self.source.slice(span).trim_matches(['"', ' ']))
+    }
+
+    fn report(&mut self, mistake: Diagnostic) {
         if self.mistakes.len() < MOST_MISTAKES {
-            self.mistakes.push(self.source.error(span, message));
+            self.mistakes.push(mistake);
         }
     }
 
-    /// The share in a cell, unless it is blank or faulty. `in_percent` is what the header says.
-    fn share(&mut self, row: &Row, column: usize, in_percent: bool) -> Option<f64> {
-        let text = Some(row.text(column)).filter(|text| !is_nothing(text))?;
-        let Some(number) = table::number(text) else {
-            self.mistake(
-                row.span(column),
-                format!("expected a share, such as 0.55 or 55%, not `{text}`"),
-            );
-            return None;
-        };
-        Some(if in_percent && !text.contains('%') { number / 100.0 } else { number })
+    fn mistake(&mut self, span: Span, message: String) {
+        self.report(self.source.error(span, message));
     }
-}
 
-/// Whether shares are written from 0 to 100: the heading says so, and they are not all up to 1.
-fn in_percent<'a>(heading: &str, mut cells: impl Iterator<Item = &'a str>) -> bool {
-    let says_so = ["%", "percent", "pct"].iter().any(|word| heading.to_lowercase().contains(word));
-    says_so && cells.any(|cell| table::number(cell).is_some_and(|number| number > 1.0))
+    /// Says how something was read that could be read otherwise.
+    fn assume(&mut self, span: Span, message: String, help: &str) {
+        self.warnings.push(self.source.warning(span, message).help(help));
+    }
+
+    /// What a cell that is not blank says. One for a self-match may hold anything.
+    fn written(&mut self, row: &Row, column: usize, pair: [usize; 2]) -> Option<Written> {
+        let text = row.text(column);
+        let written = Written::read(text);
+        if written.is_none() && pair[0] != pair[1] {
+            let message =
+                format!("expected a share or a result, such as 0.55, 55%, 6-4 or W, not `{text}`");
+            let error = self.source.error(row.span(column), message);
+            let help =
+                "a spreadsheet turns 6-4 into a date, unless the cells are formatted as text";
+            self.report(if written::is_date(text) { error.help(help) } else { error });
+        }
+        written
+    }
 }

@@ -1,11 +1,11 @@
 //! Shares from simulated plays of the user's game.
 
 use super::stage::Stage;
-use crate::balance::{Contest, Matchups, Pairs};
+use crate::balance::{Contest, Doubt, Games, Matchups, Pairs, Record};
 use crate::battle::map_in_parallel;
 use crate::bridge::Loader;
 use crate::facts::{Chart, Roster, SpeciesId};
-use crate::game::{Game, Simulate};
+use crate::game::{Game, Simulate, stir};
 use crate::lang::{Settings, World};
 use crate::{Diagnostic, Error, Result, Source};
 
@@ -14,11 +14,15 @@ const SEATS: [&str; 2] = ["first", "second"];
 /// How many pairs are played between one look for an error and the next.
 const PAIRS_AT_ONCE: usize = 64;
 
+/// Fresh samples judge a patch, so they are this many times as large as those that find it.
+const FRESH_TIMES: u64 = 4;
+
 /// A [game](crate::game) between the players `first` and `second`, played by each pair of a roster.
 ///
 /// The rules are told `entrant(first, A)` and `entrant(second, B)`, and see the roster as a
 /// [`Formula`](super::Formula) does. Each pair plays as often in each seating, and a draw is half a
-/// win. Every pair gets the same seed, so a patch changes only the shares that it reaches.
+/// win. So is a play that does not end, which widens the [bounds](Matchups::bounds). A pair's seed
+/// depends on its names alone, so a patch changes only the shares that it reaches.
 ///
 /// ```
 /// use ludolog::balance::{Contest, Playoff};
@@ -35,14 +39,51 @@ pub struct Playoff {
     stage: Stage,
     plays: Simulate,
     progress: Option<Box<dyn Fn(u64) + Send + Sync>>,
+    /// How many fresh samples have been drawn.
+    fresh: u64,
+    /// Of the plays since the last warnings, but for those of trials.
+    endings: Endings,
 }
 
-/// One entrant's share, its standard error, and how many plays did not end.
+/// One entrant's share against another, of all their plays.
 #[derive(Clone, Copy)]
 struct Sample {
     share: f64,
     error: f64,
+    endings: Endings,
+}
+
+impl Sample {
+    fn doubt(&self) -> Doubt {
+        let unfinished = (self.endings.unfinished as f64 / self.endings.plays as f64) as f32;
+        Doubt { error: self.error as f32, unfinished, is_estimated: false }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Endings {
+    plays: u64,
     unfinished: u64,
+}
+
+impl Endings {
+    fn and(self, more: Self) -> Self {
+        Self { plays: self.plays + more.plays, unfinished: self.unfinished + more.unfinished }
+    }
+
+    fn of(samples: &[Sample]) -> Self {
+        samples.iter().map(|sample| sample.endings).fold(Self::default(), Self::and)
+    }
+
+    fn warning(self) -> Option<Diagnostic> {
+        let Self { plays, unfinished } = self;
+        (unfinished > 0).then(|| {
+            let message = format!(
+                "{unfinished} of {plays} plays did not end; each counts as half a win, and the bounds allow for any ending"
+            );
+            Diagnostic::warning(message).help("`game explore` finds dead ends")
+        })
+    }
 }
 
 impl Playoff {
@@ -83,6 +124,8 @@ impl Playoff {
             stage: Stage::new(roster, loader, level, &[("entrant", 2)])?,
             plays,
             progress: None,
+            fresh: 0,
+            endings: Endings::default(),
         })
     }
 
@@ -119,12 +162,52 @@ impl Playoff {
 
     /// The warnings since the last call.
     pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
-        self.stage.take_warnings()
+        let unfinished = std::mem::take(&mut self.endings).warning();
+        self.stage.take_warnings().into_iter().chain(unfinished).collect()
+    }
+
+    /// Every pair's share, from the usual sample, 0, or from a fresh one.
+    fn table(&mut self, round: u64) -> Result<Matchups> {
+        let (mut table, ids) = (Pairs::new(self.roster())?, self.roster().ids());
+        let pairs = Vec::from_iter(
+            ids.clone().flat_map(|b| ids.clone().take(b.index()).map(move |a| [a, b])),
+        );
+        let samples = self.play(&pairs, round, round == 0)?;
+        let endings = Endings::of(&samples);
+        if endings.unfinished == endings.plays && !pairs.is_empty() {
+            return Err(Error::input("no play came to an end"));
+        }
+        self.endings = self.endings.and(endings);
+        pairs
+            .iter()
+            .zip(&samples)
+            .for_each(|([a, b], found)| table.give(a.index(), b.index(), found.share));
+        let at = |a: SpeciesId, b: SpeciesId| b.index() * (b.index() - 1) / 2 + a.index();
+        Ok(table
+            .finish(self.roster(), &|_, _, error| error)?
+            .with_doubts(|a, b| samples[at(a, b)].doubt())
+            .with_warnings(Vec::from_iter(endings.warning())))
+    }
+
+    /// One entrant against each of the others.
+    fn row(&mut self, entrant: SpeciesId, round: u64) -> Result<Vec<Sample>> {
+        let others = self.roster().ids().filter(|&other| other != entrant);
+        self.play(&Vec::from_iter(others.map(|other| [entrant, other])), round, false)
     }
 
     /// Plays each pair, whose first is the one whose share is given.
-    fn play(&mut self, pairs: &[[SpeciesId; 2]], is_whole: bool) -> Result<Vec<Sample>> {
-        let Self { stage, plays, progress } = self;
+    fn play(
+        &mut self,
+        pairs: &[[SpeciesId; 2]],
+        round: u64,
+        is_shown: bool,
+    ) -> Result<Vec<Sample>> {
+        let Self { stage, plays, progress, .. } = self;
+        let mut plays = plays.clone();
+        if plays.plays == 0 {
+            return Err(Error::input("each pair needs at least one play"));
+        }
+        plays.plays = plays.plays.saturating_mul(if round > 0 { FRESH_TIMES } else { 1 });
         let (world, roster) = stage.world(|_, _| Ok(()))?;
         let mut world = world.clone();
         // The threads take a pair each, unless there are too few.
@@ -135,8 +218,8 @@ impl Playoff {
         let played = pairs.chunks(PAIRS_AT_ONCE).try_for_each(|some| {
             let played = map_in_parallel(some, |pair| {
                 let (names, mut warnings) = (pair.map(|id| roster.name(id)), Vec::new());
-                let sample = both_seatings(&world, names, plays, &mut warnings);
-                progress.iter().filter(|_| is_whole).for_each(|report| report(pairs.len() as u64));
+                let sample = both_seatings(&world, names, round, &plays, &mut warnings);
+                progress.iter().filter(|_| is_shown).for_each(|report| report(pairs.len() as u64));
                 (sample, warnings)
             });
             played.into_iter().try_for_each(|(sample, more)| {
@@ -144,33 +227,45 @@ impl Playoff {
                 sample.map(|sample| samples.push(sample))
             })
         });
-        let unfinished: u64 = samples.iter().map(|sample| sample.unfinished).sum();
-        if unfinished > 0 && is_whole {
-            let message = format!("{unfinished} plays did not end, and are left out of the shares");
-            warnings.push(Diagnostic::warning(message).help("`game explore` finds dead ends"));
-        }
         stage.note(warnings);
         played?;
-        if stage.confirm() { Ok(samples) } else { self.play(pairs, is_whole) }
+        if stage.confirm() { Ok(samples) } else { self.play(pairs, round, is_shown) }
     }
+}
+
+fn record_of(entrant: SpeciesId, samples: &[Sample]) -> Record {
+    Record::of_doubtful(entrant, samples.iter().map(|sample| (sample.share, sample.doubt())))
+}
+
+/// Each pair has its own plays in each round, so that their errors are independent. The seed has
+/// 53 bits, as that of a play has.
+fn pair_seed(seed: u64, round: u64, mut names: [&str; 2]) -> u64 {
+    names.sort_unstable();
+    let letters = names.iter().flat_map(|name| name.bytes().map(u64::from).chain([256]));
+    letters.fold(stir(seed, round), stir) >> 11
 }
 
 fn both_seatings(
     world: &World,
     [one, other]: [&str; 2],
+    round: u64,
     plays: &Simulate,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Sample> {
+    let seed = pair_seed(world.settings().seed, round, [one, other]);
     let mut seated = |names: [&str; 2]| {
-        let note = format!("with `{}` as `first` and `{}` as `second`", names[0], names[1]);
-        seating(world, names, plays, warnings).map_err(|error| error.note(&note))
+        let note = format!(
+            "with `{}` as `first`, `{}` as `second` and the seed {seed}",
+            names[0], names[1]
+        );
+        seating(world, names, seed, plays, warnings).map_err(|error| error.note(&note))
     };
     let (ahead, behind) = (seated([one, other])?, seated([other, one])?);
     // The two share a seed, and the mean of their errors is a bound however that ties them.
     Ok(Sample {
         share: 0.5 + (ahead.share - behind.share) / 2.0,
         error: (ahead.error + behind.error) / 2.0,
-        unfinished: ahead.unfinished + behind.unfinished,
+        endings: ahead.endings.and(behind.endings),
     })
 }
 
@@ -178,10 +273,12 @@ fn both_seatings(
 fn seating(
     world: &World,
     names: [&str; 2],
+    seed: u64,
     plays: &Simulate,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Sample> {
     let mut world = world.clone();
+    world.settings_mut().seed = seed;
     world.extend("entrant/2", SEATS.into_iter().zip(names))?;
     let game = Game::new(&world)?;
     let found = game.simulate(plays).and_then(|found| found.finished());
@@ -195,13 +292,9 @@ fn seating(
             other.who
         )));
     }
-    let ended = (found.plays - found.unfinished) as f64;
-    if ended == 0.0 {
-        return Err(Error::input("no play came to an end"));
-    }
     // A seat that neither moves nor scores has scored 0, and a lone player's loss is its win.
     let wins = |seat: &str| found.player(seat).map(|player| player.wins as f64);
-    let [won, lost] = match SEATS.map(wins) {
+    let [wins, losses] = match SEATS.map(wins) {
         [Some(won), Some(lost)] => [won, lost],
         lone => {
             let behind =
@@ -212,14 +305,9 @@ fn seating(
             lone.map(|wins| wins.unwrap_or(0.0))
         }
     };
-    // Two more wins and two more losses keep a clean sweep of a few plays from seeming certain.
-    let (count, lead) = (ended + 4.0, won - lost);
-    let variance = ((won + lost + 4.0) / count - (lead / count) * (lead / count)) / 4.0;
-    Ok(Sample {
-        share: 0.5 + lead / ended / 2.0,
-        error: (variance / count).sqrt(),
-        unfinished: found.unfinished,
-    })
+    let games = Games { wins, losses, draws: found.plays as f64 - wins - losses };
+    let endings = Endings { plays: found.plays, unfinished: found.unfinished };
+    Ok(Sample { share: games.share(), error: games.error(), endings })
 }
 
 impl Contest for Playoff {
@@ -228,27 +316,25 @@ impl Contest for Playoff {
     }
 
     fn matchups(&mut self) -> Result<Matchups> {
-        let (mut table, ids) = (Pairs::new(self.roster())?, self.roster().ids());
-        let pairs = Vec::from_iter(
-            ids.clone().flat_map(|b| ids.clone().take(b.index()).map(move |a| [a, b])),
-        );
-        let samples = self.play(&pairs, true)?;
-        pairs
-            .iter()
-            .zip(&samples)
-            .for_each(|([a, b], found)| table.give(a.index(), b.index(), found.share));
-        let at = |a: SpeciesId, b: SpeciesId| b.index() * (b.index() - 1) / 2 + a.index();
-        Ok(table
-            .finish(self.roster(), &|_, _, error| error)?
-            .with_errors(|a, b| samples[at(a, b)].error))
+        self.table(0)
     }
 
     fn shares(&mut self, entrant: SpeciesId) -> Result<Vec<f64>> {
-        let others = self.roster().ids().filter(|&other| other != entrant);
-        let samples = self.play(&Vec::from_iter(others.map(|other| [entrant, other])), false)?;
-        let mut shares = Vec::from_iter(samples.iter().map(|sample| sample.share));
+        let mut shares = Vec::from_iter(self.row(entrant, 0)?.iter().map(|sample| sample.share));
         shares.insert(entrant.index(), 0.5);
         Ok(shares)
+    }
+
+    fn record(&mut self, entrant: SpeciesId) -> Result<Record> {
+        Ok(record_of(entrant, &self.row(entrant, 0)?))
+    }
+
+    fn fresh_records(&mut self, entrant: Option<SpeciesId>) -> Result<Option<Vec<Record>>> {
+        self.fresh += 1;
+        let Some(entrant) = entrant else { return Ok(Some(self.table(self.fresh)?.records(None))) };
+        let samples = self.row(entrant, self.fresh)?;
+        self.endings = self.endings.and(Endings::of(&samples));
+        Ok(Some(vec![record_of(entrant, &samples)]))
     }
 
     fn set_stat(&mut self, entrant: SpeciesId, column: &str, value: f64) -> Result<()> {

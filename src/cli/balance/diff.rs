@@ -1,15 +1,16 @@
 //! `diff`: three tables for people, one object for JSON, or any one table in any format.
 
+use super::doubt::{Gaps, share_rounder, verdict};
 use super::print::{change_cells, change_json, say};
 use super::rank::levels_of;
 use super::source::{self, Arena, Files};
-use crate::balance::{self, Change, Comparison};
+use crate::balance::{self, Change, Comparison, Record};
 use crate::battle::{Battles, Outcome};
 use crate::cli::shared::arguments::Levels;
 use crate::cli::shared::cells::{columns, count, listed, rounder};
 use crate::cli::shared::{Context, Format};
 use crate::export::Kind::{Any, Float, Int, Symbol};
-use crate::export::{Cell, Column};
+use crate::export::{Cell, Column, Kind};
 use crate::facts::{Roster, SpeciesId, is_type};
 use crate::{Diagnostic, Error, Result};
 use serde_json::json;
@@ -110,6 +111,11 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
             heading("Ranks moved", shown.moved() as u64, "biggest")?;
             if shown.moved() > 0 {
                 shown.moves()?;
+                if shown.is_sampled() {
+                    let sure =
+                        "A move is `sure` if the 95% bounds of the two scores do not overlap.";
+                    say(format!("{sure}{}\n", shown.gaps().legend()))?;
+                }
             }
             heading("\nMatchups flipped", flipped, "biggest")?;
             if flipped == 0 { Ok(()) } else { shown.flips() }
@@ -190,7 +196,7 @@ struct Shown<'a> {
 
 impl Shown<'_> {
     /// The column of names, and then these.
-    fn columns(&self, others: &[(&str, crate::export::Kind)]) -> Vec<Column> {
+    fn columns(&self, others: &[(&str, Kind)]) -> Vec<Column> {
         columns(&[&[(&*self.new.name_column(self.context), Symbol)], others].concat())
     }
 
@@ -205,102 +211,128 @@ impl Shown<'_> {
         }
     }
 
-    /// With shares, each change has its entrant's scores beside it.
-    fn changes(&self) -> Result<()> {
+    fn records(&self) -> impl Iterator<Item = &[Record; 2]> {
         let moves = if let Found::Shares(diff, _) = self.found { &diff.moves[..] } else { &[] };
-        let scores: rustc_hash::FxHashMap<_, _> =
-            moves.iter().map(|m| (m.species, m.records.map(|record| record.score))).collect();
-        let (width, float) = (if moves.is_empty() { 4 } else { 6 }, rounder(self.context, 4)?);
-        let others = [
-            ("stat", Symbol),
-            ("old", Any),
-            ("new", Any),
-            ("old_score", Float),
-            ("new_score", Float),
-        ];
-        self.context.print_rows("change", &self.columns(&others)[..width], |rows| {
-            self.changes.iter().take(self.top).try_for_each(|change| {
-                let scores = scores.get(&change.species).copied().unwrap_or_default().map(&float);
-                rows.row(&[&change_cells(change, self.new.roster())[..], &scores].concat()[..width])
+        moves.iter().map(|moved| &moved.records)
+    }
+
+    fn is_sampled(&self) -> bool {
+        self.records().flatten().any(|record| record.error > 0.0)
+    }
+
+    fn gaps(&self) -> Gaps {
+        Gaps::of(self.records().flatten(), self.context)
+    }
+
+    /// Prints rows that each end with an entrant's old and new score, if there are any, and with
+    /// what is uncertain about those.
+    fn with_scores<'a>(
+        &self,
+        (relation, first): (&str, &[(&str, Kind)]),
+        rows: impl Iterator<Item = (Vec<Cell<'a>>, Option<[Record; 2]>)>,
+    ) -> Result<()> {
+        let (is_sampled, gaps, float) =
+            (self.is_sampled(), self.gaps(), share_rounder(self.context)?);
+        let mut names = first.to_vec();
+        if self.records().next().is_some() {
+            names.extend([("old_score", Float), ("new_score", Float)]);
+        }
+        if is_sampled {
+            names.extend([("old_error", Float), ("new_error", Float), ("verdict", Symbol)]);
+        }
+        names.extend(gaps.columns());
+        self.context.print_rows(relation, &self.columns(&names), |out| {
+            rows.take(self.top).try_for_each(|(mut row, records)| {
+                if let Some([old, new]) = records {
+                    row.extend([old.score, new.score].map(&float));
+                    if is_sampled {
+                        row.extend([
+                            float(old.error),
+                            float(new.error),
+                            verdict(old.is_apart_from(&new)),
+                        ]);
+                    }
+                    let unfinished = float(old.unfinished.max(new.unfinished));
+                    row.extend(gaps.cells(old.estimated.max(new.estimated), unfinished));
+                }
+                out.row(&row)
             })
         })
+    }
+
+    fn changes(&self) -> Result<()> {
+        let records: rustc_hash::FxHashMap<_, _> =
+            self.records().map(|records| (records[1].species, *records)).collect();
+        let rows = self.changes.iter().map(|change| {
+            (
+                change_cells(change, self.new.roster()).to_vec(),
+                records.get(&change.species).copied(),
+            )
+        });
+        self.with_scores(("change", &[("stat", Symbol), ("old", Any), ("new", Any)]), rows)
     }
 
     fn moves(&self) -> Result<()> {
-        let (moves, width): (Vec<_>, _) = match self.found {
+        let moves: Vec<_> = match self.found {
             Found::Fights(diff) => {
-                (diff.moves.iter().map(|m| (m.species, m.ranks, m.wins, [0.0; 2])).collect(), 6)
+                diff.moves.iter().map(|m| (m.species, m.ranks, m.wins, None)).collect()
             }
             Found::Shares(diff, _) => {
                 let row = |m: &balance::Move| {
-                    (m.species, m.ranks, m.records.map(|r| r.wins), m.records.map(|r| r.score))
+                    (m.species, m.ranks, m.records.map(|r| r.wins), Some(m.records))
                 };
-                (diff.moves[..self.moved()].iter().map(row).collect(), 8)
+                diff.moves[..self.moved()].iter().map(row).collect()
             }
         };
+        let rows = moves.into_iter().map(|(id, [old, new], wins, records)| {
+            let [old_wins, new_wins] = wins.map(|wins| Cell::Int(wins.cast_signed()));
+            let rise = Cell::Int(old as i64 - new as i64);
+            (vec![self.name(id), count(old), count(new), rise, old_wins, new_wins], records)
+        });
         let whole =
             ["old_rank", "new_rank", "rise", "old_wins", "new_wins"].map(|name| (name, Int));
-        let columns =
-            self.columns(&[&whole[..], &[("old_score", Float), ("new_score", Float)]].concat());
-        let float = rounder(self.context, 4)?;
-        self.context.print_rows("rank_move", &columns[..width], |rows| {
-            moves.into_iter().take(self.top).try_for_each(|(id, [old, new], wins, scores)| {
-                let [old_wins, new_wins] = wins.map(|wins| Cell::Int(wins.cast_signed()));
-                let (rise, [was, now]) = (Cell::Int(old as i64 - new as i64), scores.map(&float));
-                rows.row(
-                    &[self.name(id), count(old), count(new), rise, old_wins, new_wins, was, now]
-                        [..width],
-                )
-            })
-        })
+        self.with_scores(("rank_move", &whole), rows)
     }
 
     fn flips(&self) -> Result<()> {
-        let (figures, decimals, has_levels) = match self.found {
-            Found::Fights(_) => (["old_lead", "new_lead"], 2, true),
-            Found::Shares(_, first) => (["old_share", "new_share"], 4, first.is_some()),
+        let (figures, has_levels) = match self.found {
+            Found::Fights(_) => (["old_lead", "new_lead"], true),
+            Found::Shares(_, first) => (["old_share", "new_share"], first.is_some()),
         };
-        let [was, now] = figures.map(|name| (name, Float));
-        let mut columns = self.columns(&[
-            ("opponent", Symbol),
-            ("level", Int),
-            ("old", Symbol),
-            ("new", Symbol),
-            was,
-            now,
-        ]);
-        if !has_levels {
-            columns.remove(2);
+        let (is_sampled, mut names) = (self.is_sampled(), vec![("opponent", Symbol)]);
+        names.extend(has_levels.then_some(("level", Int)));
+        names.extend([("old", Symbol), ("new", Symbol), (figures[0], Float), (figures[1], Float)]);
+        if is_sampled {
+            names.extend([("old_error", Float), ("new_error", Float)]);
         }
-        let float = rounder(self.context, decimals)?;
-        self.context.print_rows("flip", &columns, |rows| {
-            let mut row =
-                |pair: [SpeciesId; 2], level: u32, outcomes: [Outcome; 2], figures: [f64; 2]| {
-                    let ([name, opponent], [was, now]) =
-                        (pair.map(|id| self.name(id)), figures.map(&float));
-                    let [old, new] = outcomes.map(|outcome| match outcome {
-                        Outcome::Win => "win".into(),
-                        Outcome::Draw => "draw".into(),
-                        Outcome::Loss => "loss".into(),
-                    });
-                    match has_levels {
-                        true => rows.row(&[name, opponent, level.into(), old, new, was, now]),
-                        false => rows.row(&[name, opponent, old, new, was, now]),
-                    }
-                };
+        let (lead, share) = (rounder(self.context, 2)?, share_rounder(self.context)?);
+        let word = |outcome| match outcome {
+            Outcome::Win => Cell::from("win"),
+            Outcome::Draw => "draw".into(),
+            Outcome::Loss => "loss".into(),
+        };
+        self.context.print_rows("flip", &self.columns(&names), |rows| {
+            let mut cells = Vec::new();
+            let mut row = |pair: [SpeciesId; 2], level: u32, rest: &[Cell<'static>]| {
+                cells.clear();
+                cells.extend(pair.map(|id| self.name(id)));
+                cells.extend(has_levels.then(|| Cell::from(level)));
+                cells.extend_from_slice(rest);
+                rows.row(&cells)
+            };
             match self.found {
-                Found::Fights(diff) => diff
-                    .flips
-                    .iter()
-                    .try_for_each(|f| row([f.species, f.opponent], f.level, f.outcomes, f.leads)),
+                Found::Fights(diff) => diff.flips.iter().try_for_each(|f| {
+                    let rest = [f.outcomes.map(word), f.leads.map(&lead)];
+                    row([f.species, f.opponent], f.level, rest.as_flattened())
+                }),
                 Found::Shares(diff, first) => diff.flips.iter().try_for_each(|f| {
-                    let outcomes = f.shares.map(|share| Outcome::of_lead(share - 0.5));
-                    row(
-                        [f.species, f.opponent],
-                        first.unwrap_or(0) + f.round as u32,
-                        outcomes,
-                        f.shares,
-                    )
+                    let words = [0, 1].map(|side| match f.are_sure[side] {
+                        true => word(Outcome::of_lead(f.shares[side] - 0.5)),
+                        false => verdict(false),
+                    });
+                    let rest = [words, f.shares.map(&share), f.errors.map(&share)];
+                    let rest = rest[..2 + usize::from(is_sampled)].as_flattened();
+                    row([f.species, f.opponent], first.unwrap_or(0) + f.round as u32, rest)
                 }),
             }
         })

@@ -1,6 +1,7 @@
 //! The balance commands. All but `lineup` and `coverage` take their matchups from any source.
 
 mod diff;
+mod doubt;
 mod patch;
 mod print;
 mod rank;
@@ -12,10 +13,11 @@ use crate::balance::{Dominance, Report};
 use crate::battle::Battles;
 use crate::cli::shared::Context;
 use crate::cli::shared::arguments::{Level, find_all, species_at_level};
-use crate::cli::shared::cells::{columns, rounder};
+use crate::cli::shared::cells::columns;
 use crate::cli::shared::time_limit::{TimeLimit, suggest_more_time};
 use crate::export::Kind::{Float, Int, Symbol};
 use crate::{Error, Result};
+use doubt::{Gaps, share_rounder};
 use print::conclude;
 use source::Arena;
 use std::path::{Path, PathBuf};
@@ -208,15 +210,27 @@ fn dominated(name: Option<String>, level: u32, mut arena: Arena, context: &Conte
         None => matchups.dominated().collect(),
     };
     let name = arena.name_column(context);
-    let columns = columns(&[(&name, Symbol), ("dominated_by", Symbol), ("better_against", Int)]);
-    context.print_rows("dominated", &columns, |rows| {
+    let records = if matchups.is_sampled() { matchups.records(None) } else { Vec::new() };
+    let (gaps, float) = (Gaps::of(&records, context), share_rounder(context)?);
+    let mut all = vec![(&*name, Symbol), ("dominated_by", Symbol), ("better_against", Int)];
+    all.extend(gaps.columns());
+    context.print_rows("dominated", &columns(&all), |rows| {
         found.iter().try_for_each(|&Dominance { species, by, better_against }| {
-            rows.row(&[roster.name(species).into(), roster.name(by).into(), better_against.into()])
+            let mut row =
+                vec![roster.name(species).into(), roster.name(by).into(), better_against.into()];
+            if let Some(own) = records.get(species.index()) {
+                row.extend(gaps.cells(own.estimated, float(own.unfinished)));
+            }
+            rows.row(&row)
         })
     })?;
+    let doubts = match matchups.is_sampled() {
+        true => " That is what these games show; more may show others.",
+        false => "",
+    };
     let verb = if species.is_some() { "can replace it" } else { "can be replaced" };
     let (found, all) = (found.len(), roster.names().len());
-    conclude(context, &format!("{found} of {all} {verb}{}.", arena.at_level(level)))
+    conclude(context, &format!("{found} of {all} {verb}{}.{doubts}", arena.at_level(level)))
 }
 
 fn equilibrium(
@@ -226,22 +240,38 @@ fn equilibrium(
     mut arena: Arena,
     context: &Context,
 ) -> Result<()> {
-    let mix =
-        arena.matchups(level, context)?.equilibrium(limit.time_limit).map_err(suggest_more_time)?;
-    let (name, float) = (arena.name_column(context), rounder(context, 4)?);
-    let columns = columns(&[(&name, Symbol), ("share", Float), ("score", Float)]);
-    context.print_rows("equilibrium", &columns, |rows| {
-        mix.iter().filter(|pick| all || pick.share > 0.0).try_for_each(|pick| {
-            rows.row(&[
-                arena.roster().name(pick.species).into(),
-                float(pick.share),
-                float(pick.score),
-            ])
+    let matchups = arena.matchups(level, context)?;
+    let mix = matchups.equilibrium(limit.time_limit).map_err(suggest_more_time)?;
+    let picked = &mix[..mix.partition_point(|pick| pick.share > 0.0)];
+    let (name, float) = (arena.name_column(context), share_rounder(context)?);
+    // Only the matchups against the mix bear on a score.
+    let opponents = Vec::from_iter(picked.iter().map(|pick| pick.species));
+    let records =
+        if matchups.is_sampled() { matchups.records(Some(&opponents)) } else { Vec::new() };
+    let gaps = Gaps::of(&records, context);
+    let mut names = vec![(&*name, Symbol), ("share", Float), ("score", Float)];
+    names.extend(matchups.is_sampled().then_some(("error", Float)));
+    names.extend(gaps.columns());
+    context.print_rows("equilibrium", &columns(&names), |rows| {
+        (if all { &mix } else { picked }).iter().try_for_each(|pick| {
+            let name = arena.roster().name(pick.species).into();
+            let mut row = vec![name, float(pick.share), float(pick.score)];
+            if let Some(own) = records.get(pick.species.index()) {
+                let errors =
+                    picked.iter().map(|it| it.share * matchups.error(pick.species, it.species));
+                row.push(float(2.0 * errors.map(|error| error * error).sum::<f64>().sqrt()));
+                row.extend(gaps.cells(own.estimated, float(own.unfinished)));
+            }
+            rows.row(&row)
         })
     })?;
     let (count, [_, nouns]) = (mix.len(), arena.roster().nouns(None));
-    conclude(
-        context,
-        &format!("Checked against all {count} {nouns}: none beats this mix on average."),
-    )
+    let doubts = match matchups.is_sampled() {
+        true => {
+            "\nThat takes the shares as they are. `error` is that of the score; more games may give another mix."
+        }
+        false => "",
+    };
+    let checked = format!("Checked against all {count} {nouns}: none beats this mix on average.");
+    conclude(context, &format!("{checked}{doubts}{}", gaps.legend()))
 }

@@ -1,5 +1,6 @@
 //! `rank` and `counters`: who does best, against everyone or against one.
 
+use super::doubt::{Gaps, share_rounder, verdict};
 use super::print::conclude;
 use super::source::{self, Arena};
 use crate::Result;
@@ -7,7 +8,7 @@ use crate::balance::{self, Record};
 use crate::battle::{Battles, Standing};
 use crate::cli::shared::Context;
 use crate::cli::shared::arguments::{Levels, entrant_at_level, find_all};
-use crate::cli::shared::cells::{columns, listed, rounder};
+use crate::cli::shared::cells::{columns, counted, listed, rounder};
 use crate::cli::shared::progress::Progress;
 use crate::export::Cell;
 use crate::export::Kind::{Float, Int, Symbol};
@@ -41,21 +42,42 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
         Record::add_all(&mut records, arena.matchups(level, context)?.records(pool.as_deref()));
     }
     Record::sort(&mut records);
-    records.truncate(options.top.unwrap_or(usize::MAX));
-    let (name, float) = (arena.name_column(context), rounder(context, 4)?);
-    let columns = columns(&[
-        (&name, Symbol),
-        ("wins", Int),
-        ("losses", Int),
-        ("draws", Int),
-        ("score", Float),
-    ]);
-    context.print_rows("rank", &columns, |rows| {
-        records.iter().try_for_each(|&Record { species, wins, losses, draws, score }| {
-            let [wins, losses, draws] = [wins, losses, draws].map(|n| Cell::Int(n.cast_signed()));
-            rows.row(&[arena.roster().name(species).into(), wins, losses, draws, float(score)])
+    let (is_sampled, gaps) = (records.iter().any(|it| it.error > 0.0), Gaps::of(&records, context));
+    let (name, float) = (arena.name_column(context), share_rounder(context)?);
+    let mut all =
+        vec![(&*name, Symbol), ("wins", Int), ("losses", Int), ("draws", Int), ("score", Float)];
+    if is_sampled {
+        all.extend([("error", Float), ("low", Float), ("high", Float), ("unsure", Int)]);
+    }
+    all.extend(gaps.columns());
+    context.print_rows("rank", &columns(&all), |rows| {
+        records.iter().take(options.top.unwrap_or(usize::MAX)).try_for_each(|it| {
+            let [wins, losses, draws, unsure] =
+                [it.wins, it.losses, it.draws, it.unsure].map(|n| Cell::Int(n.cast_signed()));
+            let name = arena.roster().name(it.species).into();
+            let mut row = vec![name, wins, losses, draws, float(it.score)];
+            if is_sampled {
+                let [low, high] = it.bounds().map(&float);
+                row.extend([float(it.error), low, high, unsure]);
+            }
+            row.extend(gaps.cells(it.estimated, float(it.unfinished)));
+            rows.row(&row)
         })
-    })
+    })?;
+    if !is_sampled {
+        return Ok(());
+    }
+    let rivals = records[1..].iter().filter(|it| !it.is_apart_from(&records[0])).count();
+    let first = listed(&[arena.roster().name(records[0].species)]);
+    let lead = match rivals {
+        0 => format!("{first} is surely first."),
+        _ => format!(
+            "Nobody is surely first: {first} cannot be told from {}.",
+            counted(rivals, "other")
+        ),
+    };
+    let bounds = "`low` and `high` are 95% bounds on the score. `unsure` counts the matchups whose result is not shown.";
+    conclude(context, &format!("{lead}\n{bounds}{}", gaps.legend()))
 }
 
 /// Where nothing reads the level, one stands for all.
@@ -90,7 +112,7 @@ pub(super) fn counters(
 ) -> Result<()> {
     let (enemy, level) = entrant_at_level(arena.roster(), enemy)?;
     let top = top.unwrap_or(usize::MAX);
-    let found = if let Arena::Fight(fight) = &arena {
+    let (found, doubts) = if let Arena::Fight(fight) = &arena {
         let (fights, float) = (balance::counters(&fight.0, enemy, level)?, rounder(context, 2)?);
         let columns =
             columns(&[("pokemon", Symbol), ("hp", Float), ("enemy_hp", Float), ("rounds", Int)]);
@@ -101,21 +123,41 @@ pub(super) fn counters(
                 rows.row(&[name.into(), float(fight.hp[0]), float(fight.hp[1]), rounds.into()])
             })
         })?;
-        fights.len()
+        (fights.len(), String::new())
     } else {
-        let (matchups, float) = (arena.matchups(level, context)?, rounder(context, 4)?);
+        let (matchups, float) = (arena.matchups(level, context)?, share_rounder(context)?);
         let (found, name) = (matchups.counters(enemy), arena.name_column(context));
-        let width = 2 + usize::from(matchups.is_sampled());
-        let columns = columns(&[(&*name, Symbol), ("share", Float), ("error", Float)][..width]);
-        context.print_rows("counter", &columns, |rows| {
+        let gaps = Gaps::of(&matchups.records(Some(&[enemy])), context);
+        let mut all = vec![(&*name, Symbol), ("share", Float)];
+        if matchups.is_sampled() {
+            all.extend([("error", Float), ("low", Float), ("high", Float), ("verdict", Symbol)]);
+        }
+        all.extend(gaps.columns());
+        context.print_rows("counter", &columns(&all), |rows| {
             found.iter().take(top).try_for_each(|&id| {
-                let [share, error] =
-                    [matchups.share(id, enemy), matchups.error(id, enemy)].map(&float);
-                rows.row(&[arena.roster().name(id).into(), share, error][..width])
+                let mut row =
+                    vec![arena.roster().name(id).into(), float(matchups.share(id, enemy))];
+                if matchups.is_sampled() {
+                    let [low, high] = matchups.bounds(id, enemy).map(&float);
+                    let (error, is_sure) = (matchups.error(id, enemy), matchups.is_sure(id, enemy));
+                    row.extend([float(error), low, high, verdict(is_sure)]);
+                }
+                let unfinished = float(matchups.unfinished(id, enemy));
+                row.extend(gaps.cells(matchups.is_estimated(id, enemy).into(), unfinished));
+                rows.row(&row)
             })
         })?;
-        found.len()
+        let sure = found.iter().filter(|&&id| matchups.is_sure(id, enemy)).count();
+        let unsure = match found.len() - sure {
+            0 => String::new(),
+            1 => " The lead of 1 more is not shown to be real.".into(),
+            more => format!(" The leads of {more} more are not shown to be real."),
+        };
+        (sure, unsure + &gaps.legend())
     };
     let (others, enemy) = (arena.roster().names().len() - 1, listed(&[arena.roster().name(enemy)]));
-    conclude(context, &format!("{found} of {others} beat {enemy}{}.", arena.at_level(level)))
+    conclude(
+        context,
+        &format!("{found} of {others} beat {enemy}{}.{doubts}", arena.at_level(level)),
+    )
 }

@@ -44,7 +44,7 @@ pub struct Files {
     /// A game between `first` and `second`, who are told entrant(Seat, Name); may be repeated
     #[arg(long, value_name = "FILE")]
     pub game: Vec<PathBuf>,
-    /// Results of real play: rows of two names and a share, or wins and games; or a matrix
+    /// Results of real play: a row for each pair or each game, or a matrix
     #[arg(long, value_name = "TABLE")]
     pub matchups: Option<PathBuf>,
 }
@@ -163,7 +163,8 @@ fn results(table: &Path, facts: &str, context: &Context) -> Result<Arena> {
     let mut roster = results.roster().clone();
     if facts != Context::DEFAULT_FACTS {
         let all = context.whole_roster(facts)?;
-        let ids = Error::all(roster.names().iter().map(|name| all.find(name)));
+        let found = results.ids_in(&all).into_iter().zip(roster.names());
+        let ids = Error::all(found.map(|(id, name)| id.map_or_else(|| all.find(name), Ok)));
         let mut ids = ids.map_err(|e| e.note(&format!("`{}` names it", table.display())))?;
         ids.sort_unstable();
         ids.dedup();
@@ -185,7 +186,9 @@ impl Arena {
     pub fn matchups(&mut self, level: u32, context: &Context) -> Result<Matchups> {
         match self {
             Self::Fight(fight) => Matchups::new(&fight.0, level),
-            Self::Results(results) => results.0.matchups(&results.1),
+            Self::Results(results) => results.0.matchups(&results.1).inspect(|matchups| {
+                matchups.warnings().iter().for_each(|warning| context.report(warning));
+            }),
             _ => self.with_contest(level, context, |contest| contest.matchups()),
         }
     }

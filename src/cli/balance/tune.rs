@@ -1,17 +1,21 @@
 //! `tune`: what to change, for one entrant or for all.
 
+use super::doubt::off_the_ends;
 use super::patch::Patch;
 use super::print::{change_cells, change_json, conclude, say};
 use super::source::{self, Arena};
-use crate::balance::{self, Tuning};
+use crate::balance::{self, Change, Tuning};
 use crate::cli::shared::arguments::Level;
 use crate::cli::shared::cells::{columns, counted, listed};
 use crate::cli::shared::{Context, Format};
 use crate::export::Kind::{Any, Symbol};
-use crate::facts::MAX_STAT;
+use crate::facts::{MAX_STAT, Roster};
 use crate::{Diagnostic, Error, Result, table};
+use serde_json::json;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+
+const MORE_PLAYS: &str = "More `--plays` can show a smaller one.";
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -24,7 +28,7 @@ pub struct Options {
     /// The score to aim for, from 0 to 1
     #[arg(long, value_name = "SCORE", default_value = "0.5", value_parser = score, conflicts_with = "all")]
     to: f64,
-    /// The values to try [default: up to twice the column's largest]
+    /// The values to try [default: up to twice the column's largest, and as far below 0 if it has negative ones]
     #[arg(long, value_name = "A..B", value_parser = range, allow_hyphen_values = true, conflicts_with = "all")]
     range: Option<RangeInclusive<f64>>,
     /// Search for few, small changes that even out everyone's scores
@@ -89,20 +93,23 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
         patch.write(&tuning.changes, arena.roster(), context)?;
     }
     if context.format == Some(Format::Json) {
-        let changes = Vec::from_iter(tuning.changes.iter().map(|c| change_json(c, arena.roster())));
-        let json =
-            serde_json::json!({"changes": changes, "before": tuning.before, "after": tuning.after});
-        say(context, &format!("{json}\n"))?;
+        say(context, &format!("{}\n", json_of(&tuning, arena.roster())))?;
     } else {
         let name = arena.name_column(context);
         let columns = columns(&[(&name, Symbol), ("stat", Symbol), ("old", Any), ("new", Any)]);
         context.print_rows("change", &columns, |rows| {
             tuning.changes.iter().try_for_each(|c| rows.row(&change_cells(c, arena.roster())))
         })?;
-        conclude(
-            context,
-            &verdict(&tuning, entrant.map(|id| arena.roster().name(id)), options.to),
-        )?;
+        let verdict = match entrant {
+            Some(id) => verdict_on_one(&tuning, &listed(&[arena.roster().name(id)]), options.to),
+            None => verdict_on_all(&tuning),
+        };
+        let verdict = verdict + &unfinished(&tuning);
+        conclude(context, &verdict)?;
+        // Other formats hold only the changes.
+        if tuning.errors.is_some() && context.row_format()? != crate::export::Format::Text {
+            context.report(&verdict);
+        }
     }
     options
         .output
@@ -111,29 +118,95 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
     Ok(())
 }
 
-fn verdict(tuning: &Tuning, name: Option<&str>, target: f64) -> String {
-    let Tuning { before, after, .. } = tuning;
-    if name.is_none() && tuning.changes.is_empty() {
-        return format!(
-            "No change that was tried lowers the scores' standard deviation of {before:.4}.\n\
-            This is a search, not a proof: try a wider `--within`, or other stats."
-        );
+fn json_of(tuning: &Tuning, roster: &Roster) -> serde_json::Value {
+    let all = |changes: &[Change]| Vec::from_iter(changes.iter().map(|it| change_json(it, roster)));
+    let mut json =
+        json!({"changes": all(&tuning.changes), "before": tuning.before, "after": tuning.after});
+    if let Some(range) = &tuning.range {
+        json["range"] = json!([range.start(), range.end()]);
     }
-    let Some(name) = name.map(|name| listed(&[name])) else {
-        let (changes, search) = (
-            counted(tuning.changes.len(), "change"),
-            "This is a search, not a proof: a better patch may exist.",
-        );
-        return format!(
-            "With {changes}, the scores' standard deviation goes from {before:.4} to {after:.4}.\n{search}"
-        );
+    if let Some(errors) = tuning.errors {
+        json["errors"] = json!(errors);
+        json["unfinished"] = json!(tuning.unfinished);
+        json["unconfirmed"] = json!(all(&tuning.unconfirmed));
+    }
+    json
+}
+
+/// The figures before and after, each with its standard error if it has one.
+fn figures(tuning: &Tuning) -> [String; 2] {
+    [0, 1].map(|side| {
+        let figure = off_the_ends([tuning.before, tuning.after][side]);
+        match tuning.errors {
+            Some(errors) => format!("{figure:.4} (error {:.4})", off_the_ends(errors[side])),
+            None => format!("{figure:.4}"),
+        }
+    })
+}
+
+fn verdict_on_one(tuning: &Tuning, name: &str, target: f64) -> String {
+    let [before, after] = figures(tuning);
+    let range =
+        tuning.range.as_ref().map_or(String::new(), |it| format!("{}..{}", it.start(), it.end()));
+    let refused = tuning.unconfirmed.first().and_then(|change| change.new.as_ref());
+    let certainty = match (tuning.errors, refused) {
+        _ if tuning.is_proven => format!("No value in {range} comes nearer to {target}."),
+        (None, _) => format!("{range} is too wide to try every value; `--range` narrows it."),
+        (_, Some(value)) => format!(
+            "Of {range}, {value} seemed nearest to {target}, but fresh plays do not confirm a gain. {MORE_PLAYS}"
+        ),
+        _ if tuning.changes.is_empty() => {
+            format!("No value tried in {range} seemed nearer to {target}.")
+        }
+        _ => format!(
+            "Of {range}, this value seemed nearest to {target}, and fresh plays confirm the gain."
+        ),
     };
-    let certainty = match tuning.is_proven {
-        true => format!("No value in the range comes nearer to {target}."),
-        false => "The range was too wide to try every value; `--range` narrows it.".to_owned(),
+    let skipped = match tuning.skipped {
+        0 => String::new(),
+        count => format!(" The rules gave no shares for {count} of those values."),
     };
+    let gap = if tuning.errors.is_some() { '\n' } else { ' ' };
     match tuning.changes.is_empty() {
-        true => format!("The score of {name} stays {before:.4}. {certainty}"),
-        false => format!("The score of {name} goes from {before:.4} to {after:.4}. {certainty}"),
+        true => format!("The score of {name} stays {before}.{gap}{certainty}{skipped}"),
+        false => {
+            format!("The score of {name} goes from {before} to {after}.{gap}{certainty}{skipped}")
+        }
     }
+}
+
+fn verdict_on_all(tuning: &Tuning) -> String {
+    let [before, after] = figures(tuning);
+    let mut text = match counted(tuning.changes.len(), "change") {
+        _ if tuning.changes.is_empty() => format!(
+            "No change that was tried {} the scores' standard deviation of {before}.\n\
+            This is a search, not a proof: try a wider `--within`, or other stats.",
+            if tuning.errors.is_some() { "is shown to lower" } else { "lowers" }
+        ),
+        changes => format!(
+            "With {changes}, the scores' standard deviation goes from {before} to {after}.\n\
+            This is a search, not a proof: a better patch may exist."
+        ),
+    };
+    if tuning.errors.is_some() && !tuning.changes.is_empty() {
+        text += " Fresh plays confirm each change.";
+    }
+    if !tuning.unconfirmed.is_empty() {
+        let refused = counted(tuning.unconfirmed.len(), "change");
+        text +=
+            &format!("\nFresh plays did not confirm {refused} that seemed to gain. {MORE_PLAYS}");
+    }
+    text
+}
+
+fn unfinished(tuning: &Tuning) -> String {
+    let [before, after] = tuning.unfinished.map(off_the_ends);
+    let part = match tuning.changes.is_empty() {
+        _ if tuning.unfinished == [0.0; 2] => return String::new(),
+        true => format!("{:.2}%", 100.0 * before),
+        false => format!("{:.2}% and {:.2}%", 100.0 * before, 100.0 * after),
+    };
+    format!(
+        "\n{part} of those plays did not end. Each counts as half a win, and a gain must hold however they would end."
+    )
 }

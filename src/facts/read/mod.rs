@@ -22,7 +22,7 @@ mod trainers;
 
 #[cfg(feature = "cli")]
 pub(crate) use origin::Origin;
-pub(crate) use sheet::{is_nothing, is_total, key};
+pub(crate) use sheet::{is_nothing, is_total};
 pub(super) use spreadsheet::is_evolution;
 pub(crate) use spreadsheet::{fight_stat, is_type};
 

@@ -1,6 +1,17 @@
 // The heat map. Only what is in view is drawn, so the size of the roster does not matter.
 
-import { byId, data, entrants, percent, ranked, share, stepsOf } from "./data.js";
+import {
+  boundsText,
+  byId,
+  data,
+  doubtOf,
+  entrants,
+  isSampled,
+  percent,
+  ranked,
+  share,
+  stepsOf,
+} from "./data.js";
 import { choose, explainOnHover, picked, view, watch } from "./view.js";
 
 /** @typedef {import("./data.js").Entrant} Mapped */
@@ -11,8 +22,13 @@ const LABEL_FONT = "11px system-ui, sans-serif";
 function describePair([row, column]) {
   if (row === column) return `${row.name} against itself`;
   const own = share(row, column);
-  const verb = ["loses to", "draws with", "beats"][Math.sign(own - 0.5) + 1];
-  const figure = data.steps > 2 ? `: ${percent(own)} to ${percent(1 - own)}` : "";
+  const { isSure, isEstimated } = doubtOf(row.id, column.id);
+  const unsure = isEstimated ? "never met" : "is unsure against";
+  const verb = isSure ? ["loses to", "draws with", "beats"][Math.sign(own - 0.5) + 1] : unsure;
+  const split = isSampled
+    ? `${isEstimated ? "an estimated " : ""}${percent(own)} for the row ${boundsText(row, column)}`
+    : `${percent(own)} to ${percent(1 - own)}`;
+  const figure = data.steps > 2 ? `: ${split}` : "";
   const types = data.types.length ? `\n${row.typing} against ${column.typing}` : "";
   return `${row.name} (row) ${verb} ${column.name} (column)${figure}${types}`;
 }
@@ -37,6 +53,22 @@ function palette() {
     return [...draw.map((from, at) => Math.round(from + part * (end[at] - from))), 255];
   });
   return new Uint32Array(Uint8Array.from(channels.flat()).buffer);
+}
+
+/** The colour of the lines across a pair that never met, as a pixel. */
+const [HATCHING] = new Uint32Array(Uint8Array.of(138, 148, 163, 255).buffer);
+
+/**
+ * The step of a share's bound that is nearest to even. An estimate shows only its side.
+ * @param {number} row
+ * @param {number} column
+ * @param {ReturnType<typeof doubtOf>} doubt
+ */
+function shownSteps(row, column, { margin, isSure, isEstimated }) {
+  const [steps, even] = [stepsOf(row, column), data.steps / 2];
+  if (!isSure) return isEstimated ? even + Math.sign(steps - even) : even;
+  const lead = Math.max(Math.abs(steps - even) - Math.round(margin * data.steps), 1);
+  return even + Math.sign(steps - even) * lead;
 }
 
 export class HeatMap {
@@ -272,8 +304,12 @@ export class HeatMap {
     const pixels = new Uint32Array(image.data.buffer);
     rows.forEach((row, y) => {
       for (let x = 0; row >= 0 && x < columns.length; x++) {
-        if (columns[x] >= 0)
-          pixels[y * columns.length + x] = this.colours[stepsOf(row, columns[x])];
+        if (columns[x] < 0) continue;
+        const doubt = doubtOf(row, columns[x]);
+        const isLine = doubt.isEstimated && Math.floor((x + y) / devicePixelRatio) % 5 === 0;
+        pixels[y * columns.length + x] = isLine
+          ? HATCHING
+          : this.colours[shownSteps(row, columns[x], doubt)];
       }
     });
     return image;

@@ -1,15 +1,21 @@
 // The tables: the ranking with its search, the picked entrant, the equilibrium and the dominated.
 
 import {
+  boundsText,
   byId,
   capital,
+  countersOf,
   data,
+  doubtOf,
   element,
   entrants,
   grouped,
+  isSampled,
   noun,
   nouns,
+  opponents,
   percent,
+  rangeText,
   ranked,
   share,
 } from "./data.js";
@@ -37,6 +43,18 @@ const nameColumn = (title, which) => ({ title, value: (row) => which(row).name, 
 /** @type {import("./table.js").Column<Ranked>[]} */
 const typeColumns = data.types.length ? [{ title: "Types", value: (one) => one.typing }] : [];
 
+/** @type {import("./table.js").Column<Ranked>[]} */
+const boundsColumns = isSampled
+  ? [{ title: "Bounds", value: (one) => one.bounds[0], format: (_, one) => rangeText(one.bounds) }]
+  : [];
+
+/** @type {import("./table.js").Column<Ranked>[]} */
+const doubtColumns = [
+  { title: "Unsure", value: (one) => one.unsure },
+  { title: "Never met", value: (one) => one.estimated },
+  { title: "Unfinished", value: (one) => one.unfinished, format: percent },
+];
+
 /**
  * Without case, accents or punctuation, so that `ho-oh`, `Ho-Oh` and `hooh` find each other.
  * @param {string} text
@@ -53,6 +71,11 @@ export function drawRanking() {
       "and at the bottom for what to strengthen."
     : "A score is the average chance of winning against the others, and 50% is even. Weaken what " +
       "is far above that, and strengthen what is far below.";
+  if (isSampled) {
+    byId("ranking-note").append(
+      " Where bounds overlap, the order is not sure. A matchup is unsure if 50% is within its bounds.",
+    );
+  }
   const show = sortableTable(
     "ranking",
     ranked,
@@ -60,9 +83,11 @@ export function drawRanking() {
       { title: "#", value: (one) => one.rank, lowFirst: true, format: rankText },
       nameColumn(capital(noun), (one) => one),
       { title: MERIT, value: (one) => one.merit, meter: 1 },
+      ...boundsColumns,
       { title: "Won", value: (one) => one.wins },
       { title: "Lost", value: (one) => one.losses },
       { title: "Drawn", value: (one) => one.draws },
+      ...doubtColumns.filter((column) => entrants.some(column.value)),
       ...typeColumns,
       ...data.columns.map((title, at) => ({
         title,
@@ -90,16 +115,31 @@ export function drawRanking() {
   });
 }
 
-/** Who beats the picked entrant, whom it beats and with whom it draws, most decisive first. */
+/**
+ * The list that `other` is in when `one` is picked.
+ * @param {Ranked} one
+ * @param {Ranked} other
+ */
+function sideOf(one, other) {
+  const { isSure, isEstimated } = doubtOf(one.id, other.id);
+  return isEstimated ? 3 : isSure ? Math.sign(share(one, other) - 0.5) : 2;
+}
+
+/** Who beats the picked entrant, whom it beats, and all the rest, most decisive first. */
 export function drawDetail() {
-  const lists = Object.entries({ "Beaten by": -1, Beats: 1, "Draws with": 0 }).map(
-    ([title, side]) => {
-      const [heading, list] = [element("h4"), element("ul")];
-      const box = element("div", { id: `side${side}` }, heading, list);
-      byId("sides").append(box);
-      return { title, side, heading, list, box, enter: roving(list) };
-    },
-  );
+  const sides = {
+    "Beaten by": -1,
+    Beats: 1,
+    "Draws with": 0,
+    "Unsure against": 2,
+    "Never met": 3,
+  };
+  const lists = Object.entries(sides).map(([title, side]) => {
+    const [heading, whose, list] = [element("h4"), element("small"), element("ul")];
+    const box = element("div", { id: `side${side}` }, heading, whose, list);
+    byId("sides").append(box);
+    return { title, side, heading, whose, list, box, enter: roving(list) };
+  });
   byId("detail-hint").textContent =
     `Pick a name anywhere on the page to see who beats that ${noun}, and whom it beats.`;
   watch(["pick"], () => {
@@ -111,19 +151,25 @@ export function drawDetail() {
     byId("sides").hidden = byId("detail-name").hidden = !one;
     if (!one) return;
     const record = `rank ${rankText(one.rank)}, ${MERIT.toLowerCase()} ${percent(one.merit)}`;
-    byId("detail-name").replaceChildren(one.name, " ", element("small", {}, record));
-    for (const { title, side, heading, list, box, enter } of lists) {
-      const found = ranked.filter(
-        (other) => other !== one && Math.sign(share(one, other) - 0.5) === side,
-      );
-      found.sort((a, b) => side * (share(one, b) - share(one, a)));
+    const bounds = isSampled ? ` (${rangeText(one.bounds)})` : "";
+    byId("detail-name").replaceChildren(one.name, " ", element("small", {}, record, bounds));
+    const best = ranked.toSorted((a, b) => share(one, b) - share(one, a));
+    for (const { title, side, heading, whose, list, box, enter } of lists) {
+      const all = side < 0 ? countersOf(one) : best;
+      const found = all.filter((other) => other !== one && sideOf(one, other) === side);
       heading.textContent = `${title} ${grouped(found.length)}`;
-      box.toggleAttribute("hidden", side === 0 && found.length === 0);
+      const hasFigures = data.steps > 2 && found.length > 0;
+      const owner = side < 0 ? `Their share against ${one.name}` : `${one.name}’s share`;
+      whose.textContent = hasFigures ? `${owner}${side === 3 ? ", estimated" : ""}` : "";
+      box.toggleAttribute("hidden", Math.abs(side) !== 1 && found.length === 0);
       list.replaceChildren();
       for (const other of found) {
-        const figure =
-          data.steps > 2 ? [" ", element("small", {}, percent(share(one, other)))] : [];
-        list.append(element("li", {}, nameButton(other), ...figure));
+        const [own, against] = side < 0 ? [other, one] : [one, other];
+        const texts = [percent(share(own, against)), boundsText(own, against)];
+        const figure = hasFigures
+          ? texts.filter(Boolean).map((it) => element("small", {}, it))
+          : [];
+        list.append(element("li", {}, nameButton(other), ...figure.flatMap((it) => [" ", it])));
       }
       list.scrollTop = 0;
       enter();
@@ -137,6 +183,11 @@ export function drawAdvice() {
     `What good players would use: pick at random at these rates, and no ${noun} beats you on ` +
     "average. If a few fill the mix, they are the ones to weaken. The edge is wins less losses for " +
     "each game against the mix: of those never picked, the nearest to 0 need the least help.";
+  if (isSampled) {
+    byId("equilibrium-note").append(
+      " This takes the shares as they are; more games may change it.",
+    );
+  }
   sortableTable("equilibrium", viable, [
     nameColumn(capital(noun), (one) => one),
     { title: "Picked", value: (one) => one.pick, meter: viable[0].pick },
@@ -157,12 +208,23 @@ export function drawAdvice() {
     { title: "#", value: (row) => entrants[row.id].rank, lowFirst: true, format: rankText },
     nameColumn(capital(noun), (row) => entrants[row.id]),
     nameColumn("Replacement", (row) => entrants[row.by]),
-    { title: "Better against", value: (row) => row.better },
+    {
+      title: "Better against",
+      value: (row) => row.better,
+      format: (count) => `${grouped(count)} of ${grouped(opponents)}`,
+    },
   ]);
 
-  const tied = (sharingRank.get(1) ?? 1) - 1;
+  const [first, ...rest] = ranked;
+  const isRival = (/** @type {Ranked} */ one) =>
+    isSampled ? one.bounds[1] >= first.bounds[0] : one.rank === 1;
+  const rivals = rest.filter(isRival).length;
+  const more = `${grouped(rivals)} ${rivals === 1 ? "other" : "others"}`;
   const summary = {
-    Strongest: `${ranked[0].name}${tied ? ` and ${grouped(tied)} more` : ""}, ${percent(ranked[0].merit)}`,
+    Strongest:
+      isSampled && rivals
+        ? `Not sure: ${first.name} or ${more}`
+        : `${first.name}${rivals ? ` and ${grouped(rivals)} more` : ""}, ${percent(first.merit)}`,
     "In the equilibrium": grouped(viable.filter((one) => one.pick > 0).length),
     Dominated: `${grouped(data.dominated.length)} of ${grouped(entrants.length)}`,
   };

@@ -11,7 +11,7 @@ import { nameButton, roving } from "./view.js";
  * @property {(row: Row) => import("./data.js").Entrant} [entrant] a name to click on
  * @property {number} [meter] shows a fraction as a bar, which this value fills
  * @property {boolean} [lowFirst] whether a first click puts small numbers on top
- * @property {(value: number) => string} [format]
+ * @property {(value: number, row: Row) => string} [format]
  */
 
 /**
@@ -23,8 +23,9 @@ function cell(column, row) {
   const [value, one] = [column.value(row) ?? "", column.entrant?.(row)];
   if (one) return element("td", { class: "name" }, nameButton(one));
   if (typeof value === "string") return element("td", {}, value);
-  if (!column.meter) return element("td", { class: "number" }, (column.format ?? grouped)(value));
-  const fill = `--fill: ${percent(value / column.meter)}`;
+  if (!column.meter)
+    return element("td", { class: "number" }, column.format?.(value, row) ?? grouped(value));
+  const fill = `--fill: ${(100 * value) / column.meter}%`;
   return element("td", { class: "number meter", style: fill }, percent(value));
 }
 
@@ -39,13 +40,16 @@ function cell(column, row) {
  */
 export function sortableTable(id, all, columns, onSort) {
   const [table, head, body] = [byId(id), element("tr"), element("tbody")];
-  const [scroller, enter] = [table.parentElement ?? table, roving(body)];
+  const [scroller, enter] = [table.parentElement ?? table, roving(body, () => extend(Infinity))];
+  const pinned = columns.findIndex((column) => column.entrant);
   const { compare } = new Intl.Collator("en", { numeric: true });
   let shown = all;
 
-  const extend = () => {
-    for (const row of shown.slice(body.childElementCount, body.childElementCount + 200)) {
-      body.append(element("tr", {}, ...columns.map((column) => cell(column, row))));
+  const extend = (count = 200) => {
+    for (const row of shown.slice(body.childElementCount, body.childElementCount + count)) {
+      const cells = columns.map((column) => cell(column, row));
+      cells[pinned].classList.add("pinned");
+      body.append(element("tr", {}, ...cells));
     }
   };
   /** @type {(order: string, keep?: (row: Row) => boolean) => Row[]} */
@@ -79,10 +83,15 @@ export function sortableTable(id, all, columns, onSort) {
       const up = was ? was === "descending" : !numeric || column.lowFirst;
       (onSort ?? show)(`${up ? "up" : "down"}${at}`);
     });
+    heading.classList.toggle("pinned", at === pinned);
     head.append(heading);
   }
   scroller.addEventListener("scroll", () => {
     if (scroller.scrollTop + 3 * scroller.clientHeight > scroller.scrollHeight) extend();
+  });
+  // With the focus on the box itself, End scrolls to the bottom of what there is.
+  scroller.addEventListener("keydown", ({ key, target }) => {
+    if (key === "End" && target === scroller) extend(Infinity);
   });
   roving(head)();
   table.append(element("thead", {}, head), body);

@@ -78,9 +78,10 @@ export function nameButton(one) {
 /**
  * Makes a group of buttons one stop for Tab, within which the arrow keys move.
  * @param {Element} group
+ * @param {() => void} [complete] adds the buttons that are not there yet, for End
  * @returns {() => void} to call when the buttons have been replaced
  */
-export function roving(group) {
+export function roving(group, complete) {
   const buttons = () => [...group.querySelectorAll("button")];
   group.addEventListener("focusin", ({ target }) => {
     if (!(target instanceof HTMLButtonElement)) return;
@@ -94,7 +95,8 @@ export function roving(group) {
     ];
     if (to === undefined || at < 0) return;
     event.preventDefault();
-    (key === "End" ? all.at(-1) : all[to])?.focus();
+    if (key === "End") complete?.();
+    (key === "End" ? buttons().at(-1) : all[to])?.focus();
   });
   return () => group.querySelector("button")?.setAttribute("tabindex", "0");
 }

@@ -58,7 +58,10 @@ impl crate::balance::Report {
             Ok(battles.standings(level..=level, None, &|_| ())?.iter().map(|s| s.wins).collect())
         };
         let wins_by_level = levels.iter().map(wins_at).collect::<Result<_>>()?;
-        let fought = crate::balance::Fought { chart: facts.chart(), levels, wins_by_level };
+        let counters =
+            &|enemy| Ok(counters(battles, enemy, level)?.iter().map(|it| it.species[0]).collect());
+        let fought =
+            crate::balance::Fought { chart: facts.chart(), levels, wins_by_level, counters };
         self.page(&facts.clone().into(), &matchups, Some(&fought))
     }
 }
