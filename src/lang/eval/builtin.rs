@@ -31,7 +31,10 @@ impl<'a> Machine<'a> {
             _ if builtin.library().is_some() => return self.library(builtin, call, rest),
             _ if call.site.failing => None,
             Builtin::Between => {
-                let (Some(low), Some(high)) = (int(0), int(1)) else { return Ok(()) };
+                let endless =
+                    || matches!(self.values.view(word(1)), View::Symbol("inf" | "infinite"));
+                let high = int(1).or_else(|| endless().then_some(i64::MAX));
+                let (Some(low), Some(high)) = (int(0), high) else { return Ok(()) };
                 if call.known[2] {
                     int(2).filter(|number| (low..=high).contains(number)).map(|_| word(2))
                 } else {

@@ -15,6 +15,9 @@ const FIRST_ATOMS_TRIED: usize = 6;
 /// The cost of putting one row in an index, where visiting one match costs 1.
 const INDEXING: f64 = 2.0;
 
+/// How many numbers a range is taken to have if just one end is no small integer.
+const VAST: f64 = (1 << 30) as f64;
+
 /// A lookup that gives fewer rows than this is not narrowed; nor one of four times as many, if
 /// only one end could be cut off.
 const FEW: f64 = 8.0;
@@ -179,6 +182,7 @@ impl Planner<'_> {
 
     pub fn plain_fanout(&mut self, literal: &Literal, bound: &[bool], judge: bool) -> f64 {
         let constant = |reg: Reg| self.task.clause.initial[reg].as_small();
+        let is_far = |reg: Reg| self.task.clause.is_constant(reg) && constant(reg).is_none();
         match &literal.kind {
             _ if literal.regs.iter().all(|&reg| bound[reg]) => 0.5,
             Kind::Atom(atom) => {
@@ -199,6 +203,12 @@ impl Planner<'_> {
                 if let [Some(low), Some(high)] = [args[0], args[1]].map(constant) =>
             {
                 (high - low + 1).max(1) as f64
+            }
+            // A constant that is no small integer is far away, or `inf`.
+            Kind::Call(Callee::Builtin(Builtin::Between), args)
+                if is_far(args[0]) != is_far(args[1]) =>
+            {
+                VAST
             }
             Kind::Call(callee, args) => {
                 let open = args
