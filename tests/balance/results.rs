@@ -132,6 +132,14 @@ fn a_row_may_be_one_game() {
             "date,home_team,away_team,away_score,home_score|1 May,Elf,Orc,1,2|2 May,Yak,Elf,0,3|3 May,Orc,Yak,1,1|4 May,Orc,Elf,5,4",
             "",
         ),
+        (
+            "winner,loser,winner_score,loser_score|Elf,Orc,68,72|Yak,Elf,70,71|Orc,Yak,1,2|Yak,Orc,3,5",
+            "are not read",
+        ),
+        (
+            "deck,opponent,result,games|Elf,Orc,W,3|Elf,Yak,L,2|Orc,Yak,W,3|Orc,Yak,L,2",
+            "not from `games`",
+        ),
         ("HomeTeam,AwayTeam,FTR|Elf,Orc,H|Elf,Yak,A|Orc,Yak,D", ""),
         ("Visitor,PTS,Home,PTS|Elf,100,Orc,90|Elf,80,Yak,99|Orc,70,Yak,70", ""),
         (

@@ -1,8 +1,10 @@
 //! A row for each pair or for each game: two names, and how they did.
 
-use super::columns::{self, Columns, Figures, split_versus};
+use super::columns::{self, Columns};
+use super::figures::Figures;
 use super::heading::{Heading, Holds, Side};
 use super::notation::{self, Label, Mark};
+use super::sample::split_versus;
 use super::written::{Number, at_rate, count, is_result, one_game, outcome};
 use super::{Entry, Figure, Found, MOST_TITLE_ROWS, Row, name_key, quoted};
 use crate::balance::Games;

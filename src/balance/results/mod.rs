@@ -4,11 +4,13 @@
 //! for each pair, and `strengths` estimates the pairs that have none.
 
 mod columns;
+mod figures;
 mod heading;
 mod list;
 mod matrix;
 mod notation;
 mod pool;
+mod sample;
 mod strengths;
 mod written;
 
