@@ -134,7 +134,8 @@ export function drawDetail() {
     "Unsure against": 2,
     "Never met": 3,
   };
-  const lists = Object.entries(sides).map(([title, side]) => {
+  const possible = Object.entries(sides).filter(([, side]) => isSampled || side < 2);
+  const lists = possible.map(([title, side]) => {
     const [heading, whose, list] = [element("h4"), element("small"), element("ul")];
     const box = element("div", { id: `side${side}` }, heading, whose, list);
     byId("sides").append(box);
