@@ -146,3 +146,34 @@ fn the_default_limit_on_memory_keeps_within_what_the_system_allows() {
     assert_eq!(run.code, Some(3), "{}", run.stdout);
     assert!(run.stdout.contains("bytes of memory"), "{}", run.stdout);
 }
+
+#[test]
+fn pairs_that_outgrow_their_share_of_the_memory_are_played_alone() {
+    let scratch = Scratch::new();
+    scratch.file("roster.csv", "name,power\na,1\nb,2\nc,3\n");
+    scratch.file(
+        "a.dl",
+        ":- dynamic entrant/2.  legal[0](first, go).  legal[0](second, go).
+        up[n](f(X)) :- does[n](first, go), between(1, 3000, X).  over[n] :- up[n](_).
+        score[n](P, 1) :- over[n], entrant(P, a).",
+    );
+    let rank = |options: &str| {
+        let script = format!("ludolog rank --facts roster.csv --game a.dl --plays 2 {options}");
+        shell(&scratch.path(""), &script)
+    };
+    assert_eq!(
+        rank("--threads 3 --max-memory 400K").ok(),
+        rank("--threads 1 --max-memory 400K").ok()
+    );
+    assert_eq!(rank("--threads 3 --max-memory 130K").code, Some(3));
+}
+
+#[test]
+fn a_run_without_a_circuit_says_so_before_it_starts() {
+    let scratch = Scratch::new();
+    scratch.file("a.dl", "legal[n](you, wait).  over[n] :- does[n](you, wait), random(n, 6, 0).");
+    // The cap ends the program without a word, long before its plays do.
+    let script = "ulimit -c 0 && ulimit -t 2 && ludolog game simulate a.dl --plays 1000000000000";
+    let run = shell(&scratch.path(""), script);
+    assert!(run.stdout.starts_with("warning: no circuit"), "{}", run.stdout);
+}

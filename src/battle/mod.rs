@@ -38,9 +38,7 @@ mod tournaments;
 
 pub use fights::{Attack, Fight, Outcome};
 pub use mechanics::LevelStats;
-pub(crate) use parallel::map_in_parallel;
-#[cfg(feature = "cli")]
-pub(crate) use parallel::thread_count;
+pub(crate) use parallel::{map_in_parallel, thread_count};
 pub use picks::{Best, Criterion};
 pub(crate) use sparring::Sparring;
 pub use standings::Standing;

@@ -37,7 +37,6 @@ pub(super) fn total_in_parallel<T: Send>(
 }
 
 /// How many threads share the work.
-#[cfg(feature = "cli")]
 pub(crate) fn thread_count() -> usize {
     #[cfg(feature = "threads")]
     return rayon::current_num_threads();

@@ -2,7 +2,7 @@
 
 use super::stage::Stage;
 use crate::balance::{Contest, Doubt, Games, Matchups, Pairs, Record};
-use crate::battle::map_in_parallel;
+use crate::battle::{map_in_parallel, thread_count};
 use crate::bridge::Loader;
 use crate::facts::{Chart, Roster, SpeciesId};
 use crate::game::{Game, Simulate, stir};
@@ -214,15 +214,23 @@ impl Playoff {
         if pairs.len() >= world.settings().threads {
             world.settings_mut().threads = 1;
         }
+        let mut share = world.clone();
+        share.settings_mut().share_memory(thread_count().min(pairs.len()).max(1));
         let (mut samples, mut warnings) = (Vec::new(), Vec::new());
         let played = pairs.chunks(PAIRS_AT_ONCE).try_for_each(|some| {
             let played = map_in_parallel(some, |pair| {
                 let (names, mut warnings) = (pair.map(|id| roster.name(id)), Vec::new());
-                let sample = both_seatings(&world, names, round, &plays, &mut warnings);
+                let sample = both_seatings(&share, names, round, &plays, &mut warnings);
                 progress.iter().filter(|_| is_shown).for_each(|report| report(pairs.len() as u64));
                 (sample, warnings)
             });
-            played.into_iter().try_for_each(|(sample, more)| {
+            played.into_iter().zip(some).try_for_each(|((mut sample, mut more), pair)| {
+                // A pair that outgrows its share of the memory is played alone.
+                if sample.as_ref().is_err_and(crate::lang::is_out_of_memory) {
+                    let names = pair.map(|id| roster.name(id));
+                    more.clear();
+                    sample = both_seatings(&world, names, round, &plays, &mut more);
+                }
                 warnings.extend(more);
                 sample.map(|sample| samples.push(sample))
             })

@@ -99,11 +99,9 @@ impl<'a> Attempts<'a> {
                     "grounding takes more than the {granted} rows that so short a run is worth"
                 ),
             ),
-            Setback::Refused(Refusal::Rows(largest)) => {
-                let largest = largest.map(|(relation, size)| {
-                    format!("; `{relation}` grows the most, to {size} possible facts")
-                });
-                beyond(format!("{} rows{}", self.most_rows, largest.unwrap_or_default()))
+            Setback::Refused(Refusal::Rows(None)) => beyond(format!("{} rows", self.most_rows)),
+            Setback::Refused(Refusal::Rows(Some(cause))) => {
+                beyond(format!("{} rows; {cause}", self.most_rows))
             }
             Setback::Refused(Refusal::Gates) => beyond(format!("{} gates", self.most_gates)),
         };

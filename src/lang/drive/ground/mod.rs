@@ -39,8 +39,8 @@ const VISITS_A_ROW: u64 = 16;
 /// Why there are no gates.
 #[derive(Debug)]
 pub(crate) enum Refusal {
-    /// With the relation that has the most possible facts, and their number.
-    Rows(Option<(String, usize)>),
+    /// With what took them, in words.
+    Rows(Option<String>),
     Gates,
     Rules(String),
 }
@@ -117,25 +117,28 @@ impl Stepper {
             formulas: Formulas::new(),
             earlier: FxHashMap::default(),
         };
+        let granted = *rows;
         let outcome = grounder.run(self, request);
         *rows =
             rows.saturating_sub(grounder.budget.done() as u64 / VISITS_A_ROW).min(grounder.left);
         outcome.map_err(|refusal| match refusal {
-            Refusal::Rows(_) => Refusal::Rows(grounder.largest()),
+            Refusal::Rows(rule) => Refusal::Rows(grounder.largest(granted / 64).or(rule)),
             other => other,
         })
     }
 }
 
 impl Grounder<'_> {
-    /// The relation with the most possible facts so far. Of equals, it is the first to be derived.
-    fn largest(&self) -> Option<(String, usize)> {
+    /// The relation with the most possible facts so far, if those are more than a `few`.
+    fn largest(&self, few: u64) -> Option<String> {
         let Layout { catalog, stratum_of, .. } = self.layout;
         let size = |id| self.own.get(&id).map(|own| self.tables[own[1]].possible.len());
         let sizes = catalog.ids().filter_map(|id| Some((size(id)?, id)));
         let (size, id) = sizes.min_by_key(|&(size, id)| (Reverse(size), stratum_of[id]))?;
         let id = if let Role::Part(state) = catalog.relations[id].role { state } else { id };
-        Some((catalog.relations[id].to_string(), size))
+        let relation = &catalog.relations[id];
+        (size as u64 > few)
+            .then(|| format!("`{relation}` grows the most, to {size} possible facts"))
     }
 
     fn run(&mut self, start: &Stepper, request: &Request) -> Outcome<Wiring> {
@@ -178,7 +181,13 @@ impl Grounder<'_> {
         while std::mem::take(&mut busy) {
             self.spend(1 + pieces.len() as u64 / 16)?;
             for piece in &mut pieces {
-                busy |= self.join(piece)?;
+                busy |= self.join(piece).map_err(|refusal| match refusal {
+                    Refusal::Rows(_) => Refusal::Rows(Some(format!(
+                        "they ran out in the rule at {}",
+                        piece.clause.place()
+                    ))),
+                    other => other,
+                })?;
             }
             for fold in &mut folds {
                 busy |= self.estimate(fold)?;
