@@ -201,6 +201,15 @@ fn a_pair_that_never_met_gets_the_share_that_the_strengths_give() {
 }
 
 #[test]
+fn a_long_ladder_of_clean_sweeps_keeps_its_order() {
+    let rows = String::from_iter((0..120).map(|at| format!("e{at},e{},100000,0\n", at + 1)));
+    let results = Results::parse(format!("a,b,wins,losses\n{rows}")).unwrap();
+    let ranking = results.matchups(results.roster()).unwrap().ranking();
+    assert!(ranking[0].species.index() < 20 && ranking[120].species.index() > 100, "{ranking:?}");
+    assert!(ranking.iter().all(|record| record.error.is_finite()));
+}
+
+#[test]
 fn luck_among_equals_gives_a_verdict_at_most_once_in_twenty() {
     const TRIALS: usize = 200;
     let (mut random, names) = (Rng::with_seed(1), ["w", "x", "y", "z"]);

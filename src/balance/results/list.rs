@@ -13,9 +13,19 @@ use crate::term::Span;
 use crate::{Diagnostic, Result, table};
 use rustc_hash::FxHashSet;
 
+/// A table this many times as long as it is wide may be a list, however wide that is.
+const LONG: usize = 4;
+
+/// Some rows of a list may look like a matrix by chance, but not one wider than this.
+const NARROW: usize = 20;
+
 /// Whether a header names the results, above two columns that have names in common. Nothing
 /// further down may then pass for the header of a matrix.
 pub(super) fn is_evident(rows: &[Row]) -> bool {
+    let width = rows.iter().map(|row| row.0.len()).max().unwrap_or(0);
+    if width > NARROW && rows.len() < LONG * width {
+        return false;
+    }
     let Some((Some(_), rows, Columns { names, .. })) = layout(rows) else { return false };
     let [own, others] = names.map(|at| {
         let texts = rows.iter().map(|row| row.text(at)).filter(|text| !is_nothing(text));

@@ -13,6 +13,9 @@ const GAMES_OF_A_SHARE: f64 = 10.0;
 /// about 0.06 of a share.
 const STRAYING: f64 = 0.0625;
 
+/// A long ladder of clean sweeps would take strengths beyond what a float holds.
+const STRONGEST: f64 = 1e100;
+
 const MOST_SWEEPS: usize = 2_000;
 
 pub(super) struct Strengths {
@@ -82,13 +85,13 @@ fn sweep(members: &[usize], met: &[Vec<Met>], strengths: &mut [f64]) -> f64 {
             (up, down) = (up + won * other / (own + other), down + lost / (own + other));
         }
         // Half a step, since a whole one can swing for ever between two who only met each other.
-        strengths[at] = (own * up / down).sqrt();
+        strengths[at] = (own * up / down).sqrt().clamp(1.0 / STRONGEST, STRONGEST);
         moved = moved.max((strengths[at] / own - 1.0).abs());
     }
     // Only the two added games say how strong the whole group is, so many real ones would leave
     // that to drift for long. This sets it, so that as many of those are won as lost.
-    let won: f64 = members.iter().map(|&at| strengths[at] / (strengths[at] + 1.0)).sum();
-    let scale = (members.len() as f64 - won) / won;
+    let sum = |of: fn(f64) -> f64| members.iter().map(|&at| of(strengths[at])).sum::<f64>();
+    let scale = sum(|own| 1.0 / (own + 1.0)) / sum(|own| own / (own + 1.0));
     members.iter().for_each(|&at| strengths[at] *= scale);
     moved.max((scale - 1.0).abs())
 }

@@ -33,7 +33,7 @@ impl Number {
             value,
             is_percent: text.contains('%'),
             has_plus: text.starts_with('+'),
-            count: count(text),
+            count: count_of(text, value),
         })
     }
 
@@ -45,7 +45,9 @@ impl Number {
 
 impl Written {
     pub fn read(text: &str) -> Option<Self> {
-        if let Some(found) = parts(text).or_else(|| Number::read(text).map(Self::Number)) {
+        let is_plain = text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+        let split = if is_plain { None } else { parts(text) };
+        if let Some(found) = split.or_else(|| Number::read(text).map(Self::Number)) {
             return Some(found);
         }
         let (main, rest) = text.split_once(['(', ' ']).unwrap_or((text, ""));
@@ -140,7 +142,12 @@ pub(super) fn at_rate(rate: f64, games: f64) -> Games {
 
 /// A number of games. No count has three decimals, so `1,200` is thousands.
 pub(super) fn count(text: &str) -> Option<f64> {
-    let plain = if table::is_ambiguous(text) { &text.replace([',', '.'], "") } else { text };
-    let is_count = |count: &f64| (0.0..1e15).contains(count) && (2.0 * count).fract() == 0.0;
-    table::number(plain).filter(|count| is_count(count) && !text.contains('%'))
+    count_of(text, table::number(text)?)
+}
+
+fn count_of(text: &str, number: f64) -> Option<f64> {
+    let is_thousands = text.len() > 4 && table::is_ambiguous(text);
+    let count = if is_thousands { (number * 1000.0).round() } else { number };
+    ((0.0..1e15).contains(&count) && (2.0 * count).fract() == 0.0 && !text.contains('%'))
+        .then_some(count)
 }
