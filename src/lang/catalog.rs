@@ -8,6 +8,7 @@ use super::vocabulary::{Builtin, Library};
 use crate::term::{Span, Term, nearest};
 use crate::{Diagnostic, Result, Source, Value};
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 /// One of a program's relations. It prints as `name/arity`.
@@ -36,6 +37,8 @@ pub struct Signature {
     pub(super) columns: Vec<Arc<Column>>,
     /// How many of the first columns decide the others, if not all are needed.
     pub(super) key: Option<usize>,
+    /// For the part of a state that holds its additions, the width of the key.
+    pub(super) adds: Option<usize>,
     /// For a called relation, whether one call can lead to a chain of calls of any length.
     pub(super) deep: bool,
     /// From a library: why facts from elsewhere belong only in tick 0, and what to do instead.
@@ -46,14 +49,18 @@ pub struct Signature {
 #[derive(Clone, Debug)]
 pub(super) enum Role {
     Plain,
-    /// Its two rules are made by `check`; the rules that users write for it fill its parts.
+    /// Its rules are made by `check`; the rules that users write for it fill its parts.
     State(Parts),
     /// One of the parts of this state.
     Part(RelationId),
+    /// A step from this state's additions to its values. Its rules are made by `check`.
+    Total(RelationId),
     /// It has no rows but those that are given; its rules answer calls.
     Called(Arc<Called>),
     /// The matches of a `never`, whose variables are its columns.
     Constraint,
+    /// It holds while the body of any `settle` does.
+    Settling,
 }
 
 /// The hidden relations that decide a state's next tick.
@@ -63,6 +70,19 @@ pub(super) struct Parts {
     pub removed: RelationId,
     /// The keys on which the host has had its word.
     pub touched: RelationId,
+    /// Present if any rule adds to it.
+    pub counter: Option<Counter>,
+}
+
+/// The hidden relations that add to a state.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Counter {
+    /// A key, an amount, and then what tells this match of a rule from all others.
+    pub added: RelationId,
+    /// A key, and the sum of its amounts.
+    pub total: RelationId,
+    /// A key, and the value that it comes to.
+    pub summed: RelationId,
 }
 
 /// A function that is plain arithmetic, and so is written out wherever it is used.
@@ -110,8 +130,50 @@ impl Signature {
         if let Role::Called(called) = &self.role { Some(called) } else { None }
     }
 
+    /// Whether its rules stand for a declaration, and are not the author's.
+    pub(super) fn has_generated_rules(&self) -> bool {
+        matches!(self.role, Role::State(_) | Role::Total(_))
+    }
+
+    /// The column after `->`, if there is just one.
+    pub(super) fn value_column(&self) -> Option<&Arc<Column>> {
+        self.columns.last().filter(|_| self.key.is_some_and(|key| key + 1 == self.arity))
+    }
+
+    /// Whether its value is a `count`, so that a row with 0 there is no fact.
+    pub(super) fn omits_zero(&self) -> bool {
+        self.value_column().is_some_and(|column| column.is_count())
+    }
+
+    /// Whether a row is no fact, because its count is 0.
+    pub(super) fn omits(&self, row: &[Word]) -> bool {
+        row.last() == Some(&Word::ZERO) && self.omits_zero()
+    }
+
+    /// Those of the rows in `words` that are facts.
+    pub(super) fn facts_among<'w>(&self, words: &'w [Word]) -> Cow<'w, [Word]> {
+        if !self.omits_zero() {
+            return words.into();
+        }
+        words.chunks(self.arity).filter(|row| !self.omits(row)).flatten().copied().collect()
+    }
+
+    /// The column whose type is tested once the relation is derived, and not by its rules.
+    pub(super) fn tested_late(&self) -> Option<usize> {
+        let at = match self.role {
+            Role::Total(_) => Some(self.arity - 1),
+            _ => self.mark.map(|(at, _)| at),
+        };
+        at.filter(|&at| at < self.columns.len())
+    }
+
     pub(super) fn is_function(&self) -> bool {
         self.called().is_some_and(|called| called.function)
+    }
+
+    /// How many of its columns mean anything to the author.
+    pub(super) fn shown_arity(&self) -> usize {
+        self.adds.map_or(self.arity, |key| key + 1)
     }
 
     /// A fact as it is written. An unknown column, which is [`Word::NONE`], shows as `_`.
@@ -119,12 +181,16 @@ impl Signature {
         let show = |&word: &Word| {
             if word == Word::NONE { "_".into() } else { values.export(word).to_string() }
         };
-        let mut args: Vec<_> = row[..self.arity].iter().map(show).collect();
-        let value = args.pop_if(|_| self.is_function());
+        let mut args: Vec<_> = row[..self.shown_arity()].iter().map(show).collect();
+        let value = args.pop_if(|_| self.is_function() || self.adds.is_some());
         let mut text = Value::from(self.name()).to_string();
         text.extend(tick.map(|tick| format!("[{tick}]")));
         text.extend((!args.is_empty()).then(|| format!("({})", args.join(", "))));
-        text.extend(value.map(|value| format!(" = {value}")));
+        text.extend(value.map(|value| match (self.adds, value.strip_prefix('-')) {
+            (None, _) => format!(" = {value}"),
+            (_, None) => format!(" += {value}"),
+            (_, Some(amount)) => format!(" -= {amount}"),
+        }));
         text
     }
 
@@ -142,7 +208,7 @@ impl Signature {
         let (what, fix) = match self.role {
             Role::Part(_) => (
                 "writes",
-                "make the rules exclude each other, or combine the changes with `sum`, `min` or `max`",
+                "make the rules exclude each other, or let each add its change with `+=` or `-=`",
             ),
             Role::Called(_) => ("values", "keep one of them"),
             _ => (
@@ -165,7 +231,7 @@ impl Signature {
 
 impl std::fmt::Display for Signature {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}/{}", self.name, self.arity - usize::from(self.is_function()))
+        write!(f, "{}/{}", self.name, self.shown_arity() - usize::from(self.is_function()))
     }
 }
 
@@ -178,6 +244,8 @@ pub(super) struct Catalog {
     pub functions: FxHashMap<Arc<str>, Vec<RelationId>>,
     pub formulas: FxHashMap<RelationId, Arc<Formula>>,
     pub libraries: Vec<Library>,
+    /// The relation that holds while the body of any `:- settle` does.
+    pub settling: Option<RelationId>,
     by_name: FxHashMap<Arc<str>, Vec<RelationId>>,
     stand_ins: FxHashMap<(RelationId, usize), RelationId>,
     predicates: Arc<[Predicate]>,
@@ -239,6 +307,25 @@ impl Catalog {
         self.by_name.get(name)?.iter().copied().find(|&id| self.relations[id].arity == arity)
     }
 
+    /// The declared relations of this name.
+    pub fn declared(&self, name: &str) -> impl Iterator<Item = &Signature> {
+        let all = self.by_name.get(name).into_iter().flatten().map(|&id| &self.relations[id]);
+        all.filter(|relation| relation.declared_at.is_some())
+    }
+
+    /// The relation of this name that has one column after a key of this width.
+    pub fn keyed(&self, name: &str, key: usize) -> Option<RelationId> {
+        self.find(name, key + 1).filter(|&id| self.relations[id].value_column().is_some())
+    }
+
+    /// Adds a timed relation that belongs to a state.
+    pub fn add_part(&mut self, state: RelationId, arity: usize, role: Role) -> RelationId {
+        let id = self.add_unnamed(&self.relations[state].name.clone(), arity);
+        let part = &mut self.relations[id];
+        (part.timed, part.defined, part.role) = (Some(true), true, role);
+        id
+    }
+
     /// The relation of this name and arity, which is added if it is new.
     pub fn declare(&mut self, name: &str, arity: usize) -> RelationId {
         self.find(name, arity).unwrap_or_else(|| {
@@ -265,6 +352,7 @@ impl Catalog {
             declared_at: None,
             columns: Vec::new(),
             key: None,
+            adds: None,
             deep: false,
             initial_only: None,
         });

@@ -15,6 +15,9 @@ pub(super) enum Type {
     OneOf(Vec<Word>),
 }
 
+/// The name of [`Type::COUNT`].
+pub(super) const COUNT: &str = "count";
+
 #[derive(Debug)]
 pub(super) struct Column {
     pub name: String,
@@ -23,9 +26,13 @@ pub(super) struct Column {
     pub written: String,
     /// Its relation, as `name/arity`.
     pub owner: String,
+    /// What follows its `=`.
+    pub default: Option<Word>,
 }
 
 impl Type {
+    pub const COUNT: Self = Self::Range(0, i64::MAX);
+
     /// The value that a column of this type holds for `value`, if it takes it.
     pub fn admit<'a>(&self, value: View<'a>, values: &Values) -> Option<View<'a>> {
         let fits = match (self, value) {
@@ -65,6 +72,20 @@ impl Type {
 }
 
 impl Column {
+    /// A column that takes anything, and belongs to no declaration.
+    pub fn plain(name: String) -> Self {
+        Self { name, kind: Type::Any, written: String::new(), owner: String::new(), default: None }
+    }
+
+    pub fn is_count(&self) -> bool {
+        self.written == COUNT
+    }
+
+    /// The value that stands in where there is none: its default, or 0 for a `count`.
+    pub fn fallback(&self) -> Option<Word> {
+        self.default.or(self.is_count().then_some(Word::ZERO))
+    }
+
     /// The word that this column holds for `word`, or `None` if it does not take that.
     pub fn admit(&self, word: Word, values: &mut Values) -> crate::Result<Option<Word>> {
         match self.kind.admit(values.view(word), values) {

@@ -71,6 +71,6 @@ pub use program::{Program, ProgramBuilder};
 #[doc(hidden)]
 pub use settings::Optimisation;
 pub use settings::{Cancel, Settings};
-pub use why::{Explanation, Reason, Step};
+pub use why::{Explanation, Reason, Step, Unmet};
 pub use world::{Access, Answers, Difference, Handle, Row, Rows, RuleProfile, World};
 pub(crate) use world::{Names, Stray};

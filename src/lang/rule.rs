@@ -425,11 +425,39 @@ pub(super) struct Clause {
     pub given: Vec<Reg>,
     /// The literals that deny the condition of an if-then-else, whose place they have.
     pub denials: Vec<usize>,
+    /// The literals that read a relation as a function of its key.
+    pub lookups: Vec<Lookup>,
     /// Each place where a named variable is written, in reading order.
     pub mentions: Vec<(Span, Reg)>,
 }
 
+/// The ids of the literals that stand for `hp[n](U)`, where that is a value.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Lookup {
+    pub span: Span,
+    /// The atom that finds the fact, or the aggregate that chooses between it and the default.
+    pub found: usize,
+    /// If there is a default: the negation that says that the key is missing, and the default.
+    pub missing: Option<(usize, Word)>,
+}
+
 impl Clause {
+    /// Adds a variable, whose `initial` value is [`Word::NONE`], or a constant.
+    pub fn add_register(&mut self, name: Option<&str>, initial: Word) -> Reg {
+        self.registers.push(Register { name: name.map(str::to_owned), span: self.head_span });
+        self.initial.push(initial);
+        self.initial.len() - 1
+    }
+
+    /// The lookup that a literal stands for.
+    pub fn lookup(&self, literal: &Literal) -> Option<Lookup> {
+        let has = |lookup: &Lookup| match literal.kind {
+            Kind::Atom(_) | Kind::Aggregate { .. } => lookup.found == literal.id,
+            _ => lookup.missing.is_some_and(|(id, _)| id == literal.id),
+        };
+        self.lookups.iter().copied().find(has)
+    }
+
     /// Which registers have values from the start.
     pub fn bound(&self) -> Vec<bool> {
         let mut bound: Vec<_> = self.initial.iter().map(|&word| word != Word::NONE).collect();

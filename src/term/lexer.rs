@@ -3,10 +3,10 @@
 use super::{Piece, Span};
 
 /// Longer signs come before their prefixes.
-const SIGNS: [&str; 35] = [
+const SIGNS: [&str; 37] = [
     "=:=", "=\\=", "\\==", "=..", ":-", "?-", "->", "\\+", "\\=", "!=", "==", "=<", "<=", ">=",
-    "//", "**", "#min", "#max", "=", "<", ">", "+", "-", "*", "/", "!", "[", "]", "{", "}", ";",
-    "|", ":", "^", "@",
+    "+=", "-=", "//", "**", "#min", "#max", "=", "<", ">", "+", "-", "*", "/", "!", "[", "]", "{",
+    "}", ";", "|", ":", "^", "@",
 ];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -129,7 +129,7 @@ impl<'a> Lexer<'a> {
 
     fn number(&mut self) -> Kind {
         let mut kind = Kind::Int;
-        self.take_while(|c| c.is_ascii_digit());
+        self.digits();
         if self.rest().starts_with([',', ')']) {
             return kind;
         }
@@ -139,7 +139,7 @@ impl<'a> Lexer<'a> {
                 marks.iter().find(|m| self.rest().strip_prefix(**m).is_some_and(digit_after));
             if let Some(mark) = found {
                 self.at += mark.len();
-                self.take_while(|c| c.is_ascii_digit());
+                self.digits();
                 kind = Kind::Float;
             }
         }
@@ -147,6 +147,15 @@ impl<'a> Lexer<'a> {
             return kind;
         }
         Kind::Bad("this is not a number".into(), "a name that starts with a digit goes in quotes")
+    }
+
+    /// Takes digits, and each `_` that stands between two of them.
+    fn digits(&mut self) {
+        loop {
+            self.take_while(|c| c.is_ascii_digit());
+            let [b'_', b'0'..=b'9', ..] = self.rest().as_bytes() else { return };
+            self.at += 1;
+        }
     }
 
     /// Reads to the closing quote even after a mistake, so that the rest is read as intended.

@@ -23,7 +23,7 @@ pub(crate) type Instant = web_time::Instant;
 pub(crate) use cells::{CellKind, Cells, Layout, cell_name};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Result};
 pub use encoding::{Encoding, InputPath};
-pub(crate) use reader::{PlainFacts, Scalar, read, read_goal, read_sparing};
+pub(crate) use reader::{KEYWORDS, PlainFacts, Scalar, read, read_goal, read_sparing};
 pub(crate) use ron::read_ron;
 pub use source::Source;
 pub(crate) use source::Span;

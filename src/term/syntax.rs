@@ -63,6 +63,33 @@ impl Term {
         many.iter().chain(first).chain(second)
     }
 
+    /// As [`Self::children`], to change them in ways that make the term no deeper than a value can be.
+    pub(crate) fn children_mut(&mut self) -> impl Iterator<Item = &mut Term> {
+        use TermKind::*;
+        let (many, first, second): (&mut [Term], _, _) = match &mut self.kind {
+            List(items, tail) => (items, tail.as_deref_mut(), None),
+            Tuple(args) | Compound(_, args) | Operator(_, args) => (args, None, None),
+            Timed(atom, tick) => (&mut [], Some(&mut **atom), Some(&mut **tick)),
+            Aggregate(_, value, body) => (&mut [], value.as_deref_mut(), Some(&mut **body)),
+            _ => (&mut [], None, None),
+        };
+        many.iter_mut().chain(first).chain(second)
+    }
+
+    /// The term that spells a value, all of it at one place.
+    pub(crate) fn of_value(value: &Value, span: Span) -> Self {
+        let all = |values: &[Value]| values.iter().map(|v| Self::of_value(v, span)).collect();
+        let kind = match value {
+            Value::Int(int) => TermKind::Int(*int),
+            Value::Float(float) => TermKind::Float(*float),
+            Value::Symbol(text) => TermKind::Quoted(text.to_string()),
+            Value::List(items) => TermKind::List(all(items), None),
+            Value::Tuple(parts) => TermKind::Tuple(all(parts)),
+            Value::Compound(name, args) => TermKind::Compound(name.to_string(), all(args)),
+        };
+        Self::new(kind, span)
+    }
+
     /// The text of a symbol, quoted or not.
     pub(crate) fn as_symbol(&self) -> Option<&str> {
         match &self.kind {

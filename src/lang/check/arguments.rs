@@ -140,8 +140,9 @@ impl Lowering<'_> {
                 "put a variable here, and bind it in the body",
             ),
             TermKind::Operator("^", _) => ("`^` is not an operator here", "a power is `A ** B`"),
-            TermKind::Timed(..) => {
-                ("a value has no tick", "only a relation or a function takes `[n]`")
+            TermKind::Timed(atom, _) => {
+                let error = super::lookups::refusal(self.catalog, atom);
+                return self.mistakes.push(error.at(self.source, term.span));
             }
             TermKind::Operator(";", parts)
                 if matches!(parts[0].kind, TermKind::Operator("->", _)) =>

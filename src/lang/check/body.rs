@@ -101,6 +101,10 @@ impl Lowering<'_> {
             (TermKind::Operator(":=", _), _) => {
                 self.reject(term.span, "a function cannot be defined here", "write `X = Value`");
             }
+            (TermKind::Operator(sign @ ("+=" | "-="), _), _) => {
+                let fix = "make it the head of a rule, as in `gold[n](P) += 1 :- Body.`";
+                self.reject(term.span, format!("`{sign}` cannot stand in a body"), fix);
+            }
             (TermKind::Operator(":-", _), _) => {
                 self.reject(term.span, "a rule cannot stand here", "only a body can");
             }
@@ -191,7 +195,7 @@ impl Lowering<'_> {
                         Diagnostic::error("a rule without a tick cannot read a timed relation");
                     return Err(error.help("give its head a tick, `[n]`"));
                 }
-                tick.map_or(Ok(0), |tick| self.lag(tick, None))?
+                tick.map_or(Ok(0), |tick| self.lag(tick, self.only_at.map(|own| own + 1)))?
             }
             Setting::Goal { now, .. } => self.lag_in_goal(id, tick, now)?,
         };
@@ -213,7 +217,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// How many ticks back an atom looks. `played` is the number of ticks so far, in a goal.
+    /// How many ticks back an atom looks. `played` is the number of ticks so far, where that is
+    /// known: in a goal, and in a rule for one tick.
     fn lag(&self, tick: &Term, played: Option<u64>) -> Result<usize, Diagnostic> {
         let is_n = |term: &Term| matches!(&term.kind, TermKind::Name(name) if name == "n");
         let error = |message: &str| self.source.error(tick.span, message);
@@ -229,6 +234,10 @@ impl Lowering<'_> {
             },
             (TermKind::Int(fixed @ 0..), Some(played)) => {
                 match played.checked_sub(*fixed as u64 + 1) {
+                    None if self.only_at.is_some() => {
+                        let fix = "a rule can read only its own tick and those before";
+                        return Err(error("this reads the future").help(fix));
+                    }
                     None => return Err(error(&format!("tick {fixed} has not been played yet"))),
                     lag => lag,
                 }
@@ -239,6 +248,14 @@ impl Lowering<'_> {
             Some(lag @ ..=MAX_LAG) => Ok(lag as usize),
             Some(_) => Err(error(&format!("this looks back beyond the limit of {MAX_LAG} ticks"))
                 .kind(ErrorKind::Limit)),
+            None if matches!(self.setting, Setting::Goal { .. }) => {
+                Err(error("a tick in a goal is a number, `n`, or `n-k` for a number `k` from 1")
+                    .help("a goal reads one tick at a time; `run --print` shows them all"))
+            }
+            None if played.is_some() => {
+                Err(error("a tick here is a number, `n`, or `n-k` for a number `k` from 1")
+                    .help("to read this rule's own tick, write `[n]`"))
+            }
             None => Err(error("a tick in a body is `n`, or `n-k` for a number `k` from 1")
                 .help("to keep something from one tick, carry it on: `p[n] :- p[n-1]`")),
         }

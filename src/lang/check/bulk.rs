@@ -52,9 +52,14 @@ pub(super) fn list(
                     None => word,
                 });
             }
-            list.spans.push(span);
+            if relation.omits(&list.words) {
+                list.words.truncate(list.words.len() - facts.args.len());
+            } else {
+                list.spans.push(span);
+            }
             end = stop;
         }
     }
+    all.retain(|list| !list.spans.is_empty());
     Some(all)
 }

@@ -4,7 +4,7 @@ use crate::lang::catalog::Catalog;
 use crate::lang::rule::RelationId;
 use crate::lang::store::{Index, Values, Word};
 use crate::lang::strata::Stratum;
-use crate::term::Span;
+use crate::term::{Span, Term};
 use crate::{Diagnostic, Source};
 use std::sync::Arc;
 
@@ -29,6 +29,8 @@ pub(in crate::lang) struct Checked {
     pub warnings: Vec<Diagnostic>,
     /// Those that only a check of the program reports.
     pub hints: Vec<Diagnostic>,
+    /// The body of each `:- expect`, as it was written.
+    pub expected: Vec<(Source, Term)>,
 }
 
 impl Checked {

@@ -161,10 +161,16 @@ fn unstratified(first: Edge, edges: &[Edge], catalog: &Catalog) -> Diagnostic {
     let (cycle, literal) = (shortest_cycle(first, edges), first.through.expect("it denies"));
     let head_of = |edge: &Edge| &catalog.relations[edge.rule.head.relation];
     let change = cycle.iter().find(|edge| matches!(head_of(edge).role, Role::Part(_)));
-    if let Some(edge) = change.filter(|_| head_of(&first).is_state()) {
+    let unwritten = head_of(&first).has_generated_rules() || first.rule.clause.lookup(literal).is_some();
+    let of_state = cycle.iter().any(|edge| head_of(edge).is_state());
+    if let Some(edge) = change.filter(|_| unwritten && of_state) {
         let (state, clause) = (head_of(edge), &edge.rule.clause);
         let removes = matches!(state.role, Role::Part(id) if catalog.relations[id].parts().is_some_and(|parts| parts.removed == edge.rule.head.relation));
-        let what = if removes { "removal from" } else { "write to" };
+        let what = match state.adds {
+            Some(_) => "addition to",
+            None if removes => "removal from",
+            None => "write to",
+        };
         let reads = |literal: &&Literal| literal.read().is_some_and(|(id, _)| id == edge.to);
         let span = edge
             .rule
@@ -200,7 +206,7 @@ fn explain(mut error: Diagnostic, cycle: &[Edge], catalog: &Catalog) -> Diagnost
             None => "reads",
         };
         let (from, to) = (&catalog.relations[edge.rule.head.relation], &catalog.relations[edge.to]);
-        if !from.is_state() {
+        if !from.has_generated_rules() {
             error = error.note(format!("`{from}` {verb} `{to}` at {}", edge.rule.clause.place()));
         }
     }

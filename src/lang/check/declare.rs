@@ -1,5 +1,6 @@
 //! Enters the relations and functions that heads define in the catalog.
 
+use super::counters;
 use crate::lang::catalog::{Catalog, Role};
 use crate::lang::host::Mode;
 use crate::lang::rule::{Best, Called, RelationId};
@@ -17,6 +18,8 @@ pub(super) struct Head<'a> {
     pub written: &'a [Term],
     /// What follows a function's `:=`.
     pub value: Option<&'a Term>,
+    /// What follows `+=` or `-=`.
+    pub amount: Option<Amount<'a>>,
     /// The state whose facts a negated head removes.
     pub removes: Option<RelationId>,
     pub timed: bool,
@@ -26,10 +29,17 @@ pub(super) struct Head<'a> {
     pub body: Option<&'a Term>,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Amount<'a> {
+    pub state: RelationId,
+    pub term: &'a Term,
+    pub subtracts: bool,
+}
+
 impl<'a> Head<'a> {
     /// A term for each column.
     pub fn args(&self) -> impl Iterator<Item = &'a Term> + use<'a> {
-        self.written.iter().chain(self.value)
+        self.written.iter().chain(self.value).chain(self.amount.map(|amount| amount.term))
     }
 }
 
@@ -91,8 +101,13 @@ pub(super) fn clause<'a>(
         TermKind::Operator(":-", sides) => (&sides[0], Some(&sides[1])),
         _ => (clause, None),
     };
+    let mut change = None;
     let (head, value, negated) = match &whole.kind {
         TermKind::Operator(":=", sides) => (&sides[0], Some(&sides[1]), false),
+        TermKind::Operator(sign @ ("+=" | "-="), sides) => {
+            change = Some((*sign, &sides[1]));
+            (&sides[0], None, false)
+        }
         TermKind::Operator("!", operand) if operand.len() == 1 => (&operand[0], None, true),
         _ => (whole, None, false),
     };
@@ -108,11 +123,15 @@ pub(super) fn clause<'a>(
         return Err(source.error(head.span, "this cannot be the head of a clause").help(fix));
     };
     let arity = within_arity(args.len()).map_err(|error| error.at(source, head.span))?;
-    let id = match value {
-        Some(_) => function(catalog, name, arity).map_err(|error| error.at(source, head.span))?,
-        None => catalog.declare(name, arity),
+    let id = match (value, change) {
+        (Some(_), _) => function(catalog, name, arity),
+        (_, Some((sign, _))) => counters::target(catalog, name, arity, sign),
+        _ => Ok(catalog.declare(name, arity)),
     };
+    let id = id.map_err(|error| error.at(source, head.span))?;
+    let amount = change.map(|(sign, term)| Amount { state: id, term, subtracts: sign == "-=" });
     let relation = match (catalog.relations[id].parts(), negated) {
+        _ if amount.is_some() => counters::declare(catalog, id).added,
         (Some(parts), true) => parts.removed,
         (Some(parts), false) => parts.written,
         (None, false) => id,
@@ -138,8 +157,8 @@ pub(super) fn clause<'a>(
         }
     };
     let (timed, span, clause_span) = (tick.is_some(), whole.span, clause.span);
-    let removes = negated.then_some(id);
-    Ok(Head { relation, written: args, value, removes, timed, only_at, span, clause_span, body })
+    let (written, removes) = (args, negated.then_some(id));
+    Ok(Head { relation, written, value, amount, removes, timed, only_at, span, clause_span, body })
 }
 
 /// The function of this name and number of arguments, which is added if it is new.

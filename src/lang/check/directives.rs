@@ -2,19 +2,20 @@
 
 use super::declare::{note_use, split_tick, within_arity};
 use crate::lang::catalog::{Catalog, Parts, Role};
-use crate::lang::column::{Column, Type};
+use crate::lang::column::{COUNT, Column, Type};
 use crate::lang::host::Mode;
 use crate::lang::parse::is_bundled;
 use crate::lang::rule::{Called, RelationId};
-use crate::lang::store::Values;
-use crate::term::{Term, TermKind};
+use crate::lang::store::{Values, Word};
+use crate::term::{KEYWORDS, Term, TermKind};
 use crate::{Diagnostic, Source};
 use std::sync::Arc;
 
 type Outcome<T = ()> = Result<T, Diagnostic>;
 
-const TYPES: [(&str, Type); 5] = [
+const TYPES: [(&str, Type); 6] = [
     ("int", Type::Int),
+    (COUNT, Type::COUNT),
     ("float", Type::Float),
     ("number", Type::Number),
     ("symbol", Type::Symbol),
@@ -42,7 +43,7 @@ impl Directives<'_> {
             (_, Some(("dynamic", items))) => each(items, Self::dynamic),
             // Every relation is tabled already, and its clauses may stand anywhere.
             (_, Some(("discontiguous" | "multifile" | "table", _)))
-            | (TermKind::Operator("never", _), _) => Vec::new(),
+            | (TermKind::Operator("never" | "settle" | "expect", _), _) => Vec::new(),
             (_, Some(("initial_only", [item, reason, fix]))) if is_bundled(self.source) => {
                 let advice = [reason, fix].map(|text| text.as_symbol().unwrap_or("").to_owned());
                 let id = self.indicated(item).expect("a bundled library is sound");
@@ -51,11 +52,11 @@ impl Directives<'_> {
             }
             (_, found) => {
                 let fix = match found {
-                    Some((word @ ("relation" | "state" | "mode" | "never"), _)) => {
+                    Some((word, _)) if KEYWORDS.contains(&word) => {
                         format!("put a space after `{word}`, and no brackets around what follows")
                     }
-                    _ => "the directives are `include`, `relation`, `state`, `mode`, `never` and \
-                          `dynamic`"
+                    _ => "the directives are `include`, `input`, `facts`, `grid`, `relation`, \
+                          `state`, `mode`, `never`, `settle`, `expect` and `dynamic`"
                         .to_owned(),
                 };
                 let message = "this directive is not part of the rule language";
@@ -136,20 +137,39 @@ impl Directives<'_> {
             items.iter().position(|item| is_arrow(&item)).filter(|&at| at < columns.len());
         (relation.columns, relation.supplied) = (columns, true);
         relation.declared_at = Some((self.source.clone(), item.span));
+        let count = relation.value_column().filter(|column| column.is_count());
+        if count.is_some_and(|count| count.fallback() != Some(Word::ZERO)) {
+            let message = "a `count` of 0 is no fact, so a missing one cannot be anything else";
+            let fix = "write the first values for tick `[0]`, or use a range such as `0..99`";
+            return Err(self.source.error(items[items.len() - 1].span, message).help(fix));
+        }
         self.fits_calls(id, item).map(|()| id)
     }
 
     fn column(&mut self, term: &Term, owner: &str) -> Outcome<Column> {
-        let (name, kind) = match &term.kind {
-            TermKind::Operator(":", sides) => (&sides[0], Some(&sides[1])),
-            _ => (term, None),
-        };
-        Ok(Column {
+        let (typed, default) = split(term, "=");
+        let (name, kind) = split(typed, ":");
+        let mut column = Column {
             name: name.as_symbol().unwrap_or_default().to_owned(),
             kind: kind.map_or(Ok(Type::Any), |kind| self.kind(kind))?,
             written: kind.map_or("any", |kind| self.source.slice(kind.span)).to_owned(),
             owner: owner.to_owned(),
-        })
+            default: None,
+        };
+        if let Some(term) = default {
+            let word = self.word(term)?;
+            let Ok(admitted @ Some(_)) = column.admit(word, self.values) else {
+                let error = self.source.error(term.span, column.refusal(self.values.export(word)));
+                return Err(super::suggest_member(error, &column, word, self.values));
+            };
+            column.default = admitted;
+        }
+        Ok(column)
+    }
+
+    fn word(&mut self, term: &Term) -> Outcome<Word> {
+        let word = self.values.import(&term.to_value(self.source)?);
+        word.map_err(|error| error.at(self.source, term.span).into_diagnostics().remove(0))
     }
 
     fn kind(&mut self, term: &Term) -> Outcome<Type> {
@@ -163,17 +183,13 @@ impl Directives<'_> {
                 _ => Err(error("a range is two integers, the lower first, such as `0..9`")),
             },
             TermKind::List(items, None) if !items.is_empty() => {
-                let word = |item: &Term| {
-                    let word = self.values.import(&item.to_value(source)?);
-                    word.map_err(|error| error.at(source, item.span).into_diagnostics().remove(0))
-                };
-                items.iter().map(word).collect::<Outcome<_>>().map(Type::OneOf)
+                items.iter().map(|item| self.word(item)).collect::<Outcome<_>>().map(Type::OneOf)
             }
             _ => match TYPES.iter().find(|(name, _)| Some(*name) == term.as_symbol()) {
                 Some((_, kind)) => Ok(kind.clone()),
                 None => Err(error("this is not a type").help(
-                    "the types are `int`, `float`, `number`, `symbol`, `any`, a range such as \
-                     `0..9`, and a list of values such as `[north, south]`",
+                    "the types are `int`, `count`, `float`, `number`, `symbol`, `any`, a range \
+                     such as `0..9`, and a list of values such as `[north, south]`",
                 )),
             },
         }
@@ -189,17 +205,14 @@ impl Directives<'_> {
                 .error(item.span, format!("`{state}` is called, so it is no state")));
         }
         let arities = [state.arity, state.arity, state.key.unwrap_or(state.arity)];
-        let [written, removed, touched] = arities.map(|arity| {
-            let part = self.catalog.add_unnamed(&state.name, arity);
-            let relation = &mut self.catalog.relations[part];
-            (relation.timed, relation.defined, relation.role) = (Some(true), true, Role::Part(id));
-            part
-        });
+        let [written, removed, touched] =
+            arities.map(|arity| self.catalog.add_part(id, arity, Role::Part(id)));
         let writes = &mut self.catalog.relations[written];
         (writes.columns, writes.key, writes.declared_at) =
             (state.columns, state.key, state.declared_at);
         let state = &mut self.catalog.relations[id];
-        (state.role, state.derived) = (Role::State(Parts { written, removed, touched }), true);
+        let parts = Parts { written, removed, touched, counter: None };
+        (state.role, state.derived) = (Role::State(parts), true);
         // The host may edit any state, but its values mostly come from the rules.
         state.supplied = false;
         Ok(())
@@ -236,5 +249,13 @@ impl Directives<'_> {
             return Err(error.help("for at most one answer to a call, define a function with `:=`"));
         }
         Ok(())
+    }
+}
+
+/// The two sides of an operator, or else the whole term alone.
+fn split<'t>(term: &'t Term, operator: &str) -> (&'t Term, Option<&'t Term>) {
+    match &term.kind {
+        TermKind::Operator(sign, sides) if *sign == operator => (&sides[0], Some(&sides[1])),
+        _ => (term, None),
     }
 }

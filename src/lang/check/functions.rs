@@ -1,12 +1,12 @@
 //! Tells arithmetic and functions from plain compounds, and lowers their uses.
 //!
 //! A function that is nothing but arithmetic on its arguments is written out where it is used.
-//! Any other is a call.
+//! Any other is a call. So is a relation that is read by its key, until `lookups` replaces that.
 
 use super::declare::{Head, split_tick};
 use super::lower::Lowering;
 use crate::lang::catalog::{Catalog, Formula};
-use crate::lang::rule::{Callee, Expr, Kind, Reg, RelationId};
+use crate::lang::rule::{Callee, Expr, Kind, Lookup, Reg, RelationId};
 use crate::lang::vocabulary::{CLAMP, Library, Operator};
 use crate::term::{Term, TermKind};
 use rustc_hash::FxHashMap;
@@ -22,6 +22,8 @@ pub(super) enum Computation {
     Operator(Operator),
     Clamp,
     Function(RelationId),
+    /// A relation that is read as a function of its key.
+    Lookup(RelationId),
 }
 
 /// How a term is computed, with its operands. Without `own`, the program's functions do not count.
@@ -36,6 +38,7 @@ fn computation<'t>(
         }
         TermKind::Compound(name, operands) => (name, &operands[..]),
         TermKind::Name(name) => (name, &[][..]),
+        TermKind::Quoted(name) if matches!(term.kind, TermKind::Timed(..)) => (name, &[][..]),
         _ => return None,
     };
     if let Some(id) = catalog.function(name, operands.len()).filter(|_| own) {
@@ -43,7 +46,9 @@ fn computation<'t>(
     }
     let math = own && catalog.libraries.contains(&Library::Math);
     let found = match Operator::named(name, operands.len()) {
-        _ if matches!(term.kind, TermKind::Timed(..)) => return None,
+        _ if matches!(term.kind, TermKind::Timed(..)) => {
+            Computation::Lookup(catalog.keyed(name, operands.len())?)
+        }
         Some(operator) if name.len() > 2 && (math || !operator.needs_math()) => {
             Computation::Operator(operator)
         }
@@ -131,15 +136,20 @@ impl Lowering<'_> {
 
     /// The function that a term calls, unless that is written out.
     pub fn called_by(&self, term: &Term) -> Option<RelationId> {
-        let Computation::Function(id) = self.computation(term)?.0 else { return None };
+        let (Computation::Function(id) | Computation::Lookup(id)) = self.computation(term)?.0
+        else {
+            return None;
+        };
         let timed = matches!(term.kind, TermKind::Timed(..));
         (timed || !self.catalog.formulas.contains_key(&id)).then_some(id)
     }
 
     /// Whether a term uses one of the program's functions, be it called or written out.
     pub fn has_function(&self, term: &Term) -> bool {
-        matches!(self.computation(term), Some((Computation::Function(_), _)))
-            || term.children().any(|child| self.has_function(child))
+        matches!(
+            self.computation(term),
+            Some((Computation::Function(_) | Computation::Lookup(_), _))
+        ) || term.children().any(|child| self.has_function(child))
     }
 
     pub fn expr(&mut self, term: &Term) -> Expr {
@@ -203,9 +213,16 @@ impl Lowering<'_> {
             Ok(id) => id,
             Err(mistake) => return self.mistakes.push(mistake.at(self.source, term.span)),
         };
-        let mut args: Vec<_> = atom.children().map(|arg| self.argument(arg)).collect();
+        let (mut args, called) = match self.catalog.relations[id].called().cloned() {
+            Some(called) => (atom.children().map(|arg| self.argument(arg)).collect(), called),
+            None => {
+                let key = atom.as_atom().map_or(&[][..], |(_, key)| key);
+                let key = self.pattern(id, key);
+                self.lookups.push(Lookup { span: term.span, found: self.literals, missing: None });
+                (key, super::lookups::as_function(self.catalog, id).into())
+            }
+        };
         args.push(result);
-        let called = self.catalog.relations[id].called().expect("a function is called").clone();
         self.push(Kind::Call(Callee::Rules(called), args));
         self.calls.push(first..self.literals);
     }

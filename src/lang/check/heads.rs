@@ -3,6 +3,7 @@
 use super::checked::Fact;
 use super::declare::{Head, mark};
 use super::lower::{Choices, Lowering};
+use crate::lang::catalog::Role;
 use crate::lang::column::{Column, Type};
 use crate::lang::host::Mode;
 use crate::lang::rule::{Atom, Expr, Kind, Literal, Reg, RelationId, schedule};
@@ -15,7 +16,7 @@ impl Lowering<'_> {
     pub fn fact(&mut self, head: &Head) -> Option<Fact> {
         let relation = &self.catalog.relations[head.relation];
         let lasting = !head.timed || (head.only_at.is_some() && relation.called().is_none());
-        if head.body.is_some() || head.removes.is_some() || !lasting {
+        if head.body.is_some() || head.removes.is_some() || head.amount.is_some() || !lasting {
             return None;
         }
         let mut row: Vec<_> = head.args().map(|arg| self.ground(arg)).collect::<Option<_>>()?;
@@ -39,6 +40,11 @@ impl Lowering<'_> {
             return args;
         }
         self.in_head = true;
+        if let Some(amount) = head.amount {
+            let args = self.addition(head.written, amount, bodies);
+            self.in_head = false;
+            return args;
+        }
         let relation = self.catalog.relations[head.relation].clone();
         let mut args = Vec::new();
         for (at, arg) in head.args().enumerate() {
@@ -56,6 +62,10 @@ impl Lowering<'_> {
                 _ => self.argument(term),
             });
             self.given.extend(given.then_some(args[at]));
+        }
+        // To a state, a count of 0 is still a write.
+        if relation.omits_zero() && matches!(relation.role, Role::Plain) {
+            self.unless_zero(args[args.len() - 1]);
         }
         (self.in_head, self.in_value) = (false, false);
         if args.is_empty() { self.arguments([]) } else { args }
@@ -95,7 +105,7 @@ impl Lowering<'_> {
     }
 
     /// Whether a body takes a register's value from a column whose values all fit `column`.
-    fn assures(&self, body: &[Literal], reg: Reg, column: &Column) -> bool {
+    pub fn assures(&self, body: &[Literal], reg: Reg, column: &Column) -> bool {
         body.iter().filter_map(Literal::atom).any(|atom| {
             let relation = &self.catalog.relations[atom.relation];
             let mut sources = atom.args.iter().zip(&relation.columns);

@@ -1,16 +1,16 @@
 //! Turns one clause into a fact or into flat rules, giving each variable its register.
 //!
 //! A variable belongs to the outermost scope in which it is written directly. Each aggregate and
-//! each negation opens a scope. `heads`, `body`, `arguments`, `functions` and `conditionals` hold
-//! the rest of this translation.
+//! each negation opens a scope. `heads`, `body`, `arguments`, `functions`, `conditionals` and
+//! `counters` hold the rest of this translation.
 
 use super::checked::Fact;
 use super::conditionals::{Conditional, orient};
 use super::declare::Head;
 use crate::lang::catalog::{Catalog, Role};
-use crate::lang::column::{Column, Type};
+use crate::lang::column::Column;
 use crate::lang::parse::is_bundled;
-use crate::lang::rule::{Atom, Clause, Kind, Literal, Reg, Register, Rule, TICK, schedule};
+use crate::lang::rule::{Atom, Clause, Kind, Literal, Lookup, Reg, Register, Rule, TICK, schedule};
 use crate::lang::store::{Values, Word};
 use crate::term::{Piece, Span, Term, TermKind};
 use crate::{Diagnostic, Source};
@@ -60,9 +60,12 @@ pub(super) struct Lowering<'a> {
     /// The literals of each use of a function, with those of its arguments.
     pub calls: Vec<Range<usize>>,
     pub body_start: u32,
+    /// The one tick at which the clause applies, if its head names one.
+    pub only_at: Option<u64>,
     pub conditionals: Vec<Conditional>,
     /// The literals that deny a condition.
     pub denials: Vec<usize>,
+    pub lookups: Vec<Lookup>,
     /// For each conditional, the variables that are its condition's own, and any doubts about that.
     pub own: Vec<Vec<String>>,
     pub doubts: Vec<Diagnostic>,
@@ -96,8 +99,10 @@ impl<'a> Lowering<'a> {
             given: Vec::new(),
             calls: Vec::new(),
             body_start: 0,
+            only_at: None,
             conditionals: Vec::new(),
             denials: Vec::new(),
+            lookups: Vec::new(),
             own: Vec::new(),
             doubts: Vec::new(),
         }
@@ -106,9 +111,12 @@ impl<'a> Lowering<'a> {
     pub fn clause(&mut self, head: &Head, number: usize) -> Result<Lowered, Vec<Diagnostic>> {
         self.expect_initial(head);
         if let Some(fact) = self.fact(head) {
-            return self.sound().map(|()| Lowered::Fact(fact));
+            let relation = &self.catalog.relations[fact.relation];
+            let omitted = relation.omits(&fact.row) && matches!(relation.role, Role::Plain);
+            let lowered = if omitted { Lowered::Rules(Vec::new()) } else { Lowered::Fact(fact) };
+            return self.sound().map(|()| lowered);
         }
-        self.body_start = head.span.end;
+        (self.body_start, self.only_at) = (head.span.end, head.only_at);
         let (choices, args) = self.translate(|me| {
             head.args().for_each(|arg| {
                 me.expect_no_pair(arg, head.body.is_none() && head.value.is_none())
@@ -156,16 +164,37 @@ impl<'a> Lowering<'a> {
             shown.retain(|&reg| bound[reg]);
         }
         let (head, variables) = self.answer("never", &shown);
-        let column =
-            |name| Column { name, kind: Type::Any, written: String::new(), owner: String::new() };
         let timed = Some(self.is_timed());
         let relation = &mut self.catalog.relations[head.relation];
         (relation.role, relation.defined, relation.timed) = (Role::Constraint, true, timed);
-        relation.columns = variables.into_iter().map(|name| column(name).into()).collect();
+        relation.columns = variables.into_iter().map(|name| Column::plain(name).into()).collect();
         relation.declared_at = Some((self.source.clone(), span));
         // The report of a match uses each of these once more.
         self.mentions.extend(shown.iter().map(|&reg| (Span::default(), reg)));
         let clause = self.take("this constraint".to_owned(), span)?;
+        Ok(Lowered::Rules(rules(Clause { number: Some(number), ..clause }, &head, choices)))
+    }
+
+    /// The rules of `:- settle Body.`, for the relation that holds while any such body does.
+    pub fn cascade(
+        &mut self,
+        body: &Term,
+        span: Span,
+        number: usize,
+    ) -> Result<Lowered, Vec<Diagnostic>> {
+        if !self.is_timed() {
+            let fix = "read the timed relation that says when something is still happening, \
+                       as in `:- settle falling[n](_).`";
+            self.reject(body.span, "this has no tick, so it would hold always or never", fix);
+        }
+        let (choices, _) = self.question(body);
+        let relation =
+            self.catalog.settling.unwrap_or_else(|| self.catalog.add_unnamed("settle", 0));
+        self.catalog.settling = Some(relation);
+        let settling = &mut self.catalog.relations[relation];
+        (settling.role, settling.defined, settling.timed) = (Role::Settling, true, Some(true));
+        let head = Atom { relation, args: self.arguments([]) };
+        let clause = self.take("this `settle`".to_owned(), span)?;
         Ok(Lowered::Rules(rules(Clause { number: Some(number), ..clause }, &head, choices)))
     }
 
@@ -212,6 +241,7 @@ impl<'a> Lowering<'a> {
             }
             self.find_own(&choices, &self.bound());
             self.warnings.truncate(warnings);
+            self.lookups.clear();
             (self.registers, self.initial, self.in_scope, self.mentions) = Default::default();
             (self.literals, self.given, self.calls, self.conditionals, self.denials) =
                 Default::default();
@@ -252,6 +282,7 @@ impl<'a> Lowering<'a> {
             initial: take(&mut self.initial),
             given: take(&mut self.given),
             denials: take(&mut self.denials),
+            lookups: take(&mut self.lookups),
             mentions: take(&mut self.mentions),
         })
     }

@@ -9,6 +9,7 @@ mod bulk;
 mod calls;
 mod checked;
 mod conditionals;
+mod counters;
 mod cycles;
 mod declare;
 mod directives;
@@ -16,8 +17,10 @@ mod functions;
 mod generated;
 mod heads;
 mod lint;
+mod lookups;
 mod lower;
 mod monotone;
+mod named;
 mod safety;
 
 pub(super) use checked::Checked;
@@ -31,7 +34,7 @@ use super::rule::{RelationId, Rule};
 use super::store::{Values, Word};
 use super::strata::{Stratum, stratify};
 use crate::term::{Term, TermKind};
-use crate::{Diagnostic, Error, Result, Source, term};
+use crate::{Diagnostic, Error, Result, Source};
 use checked::{Fact, Stated};
 use directives::Directives;
 use lint::Findings;
@@ -41,11 +44,25 @@ use std::sync::Arc;
 
 /// Gives `None` if some fact among the syntax's runs has to be read as a clause.
 pub(super) fn check(syntax: Syntax, mut catalog: Catalog) -> Result<Option<Checked>> {
-    let Syntax { clauses, runs, libraries, mistakes } = syntax;
+    let Syntax { mut clauses, runs, libraries, mistakes } = syntax;
     let (warnings, mistakes) = mistakes.into_iter().partition(Diagnostic::is_warning);
     let (mut values, mut found) =
         (Values::default(), Findings { mistakes, warnings, ..Findings::default() });
     catalog.libraries = libraries;
+    for (source, clause) in &clauses {
+        let mut directives = Directives { catalog: &mut catalog, values: &mut values, source };
+        found.mistakes.extend(clause.as_directive().into_iter().flat_map(|it| directives.read(it)));
+    }
+    let expected =
+        clauses.iter().filter_map(|(source, clause)| match &clause.as_directive()?.kind {
+            TermKind::Operator("expect", body) => Some((source.clone(), body[0].clone())),
+            _ => None,
+        });
+    let expected = expected.collect();
+    clauses.retain_mut(|(source, clause)| {
+        let arranged = named::arrange_clause(&catalog, &values, source, clause);
+        arranged.map_err(|mistakes| found.mistakes.extend(mistakes)).is_ok()
+    });
     let (mut facts, rules) = lower_all(&clauses, &mut catalog, &mut values, &mut found);
     let Some(listed) = bulk::list(&runs, &catalog, &mut values) else { return Ok(None) };
     let mut strata = stratify(&catalog, 0, rules);
@@ -90,6 +107,7 @@ pub(super) fn check(syntax: Syntax, mut catalog: Catalog) -> Result<Option<Check
         guarded,
         warnings,
         hints,
+        expected,
     }))
 }
 
@@ -100,11 +118,7 @@ fn lower_all(
     values: &mut Values,
     found: &mut Findings,
 ) -> (Vec<Fact>, Vec<Rule>) {
-    for (source, goal) in clauses.iter().filter_map(|(s, clause)| Some((s, clause.as_directive()?)))
-    {
-        found.mistakes.extend(Directives { catalog, values, source }.read(goal));
-    }
-    // Heads come next, because a program's own relation hides a predicate wherever it is used.
+    // Heads come first, because a program's own relation hides a predicate wherever it is used.
     let head = |(source, clause)| {
         let head = Term::as_directive(clause)
             .is_none()
@@ -124,6 +138,9 @@ fn lower_all(
             (_, Some(TermKind::Operator("never", body))) => {
                 lowering.constraint(&body[0], clause.span, number)
             }
+            (_, Some(TermKind::Operator("settle", body))) => {
+                lowering.cascade(&body[0], clause.span, number)
+            }
             _ => continue,
         };
         found.warnings.append(&mut lowering.warnings);
@@ -131,11 +148,12 @@ fn lower_all(
             Ok(Lowered::Fact(fact)) => facts.push(fact),
             Ok(Lowered::Rules(choices)) => {
                 found.mistakes.extend(safety::unbound(&choices));
-                rules.extend(choices);
+                rules.extend(lookups::resolve(choices, catalog));
             }
             Err(mistakes) => found.mistakes.extend(mistakes),
         }
     }
+    counters::tell_apart(&mut rules, catalog);
     let mut first_facts = FxHashMap::default();
     facts.iter().rev().filter(|fact| catalog.relations[fact.relation].is_function()).for_each(
         |fact| {
@@ -146,6 +164,7 @@ fn lower_all(
         let relation = &catalog.relations[id];
         let place = match relation.role {
             Role::State(_) => relation.declared_at.clone(),
+            Role::Total(state) => catalog.relations[state].declared_at.clone(),
             Role::Called(_) if relation.is_function() => first_facts.remove(&id),
             Role::Called(_) if !relation.is_timed() => relation.first_use.clone(),
             _ => None,
@@ -264,18 +283,20 @@ pub(super) struct Goal {
 
 /// Checks a goal that is asked when `now` is the latest tick.
 pub(super) fn goal(
-    source: &Source,
+    (source, mut body): (&Source, Term),
     catalog: &Catalog,
     values: &mut Values,
     now: Option<u64>,
 ) -> Result<Goal> {
-    let (body, mut catalog) = (term::read_goal(source)?, catalog.clone());
+    named::arrange_body(catalog, values, source, &mut body).or_else(report)?;
+    let mut catalog = catalog.clone();
     let setting = Setting::Goal { timed: arguments::mentions_ticks(&body), now };
     let mut lowering = Lowering::new(source, &mut catalog, values, setting);
-    let (mut rules, variables) =
+    let (rules, variables) =
         lowering.goal(&body).or_else(|mistakes| report(mistakes).map(|()| Default::default()))?;
     let warnings = ordered(lowering.warnings);
     report(safety::unbound(&rules))?;
+    let mut rules = lookups::resolve(rules, &catalog);
     rules.iter_mut().for_each(|rule| calls::order(rule, &catalog, &|_| false));
     let relation = RelationId(catalog.relations.len() - 1);
     Ok(Goal { catalog, relation, variables, rules, warnings })

@@ -11,7 +11,7 @@ use crate::lang::store::Values;
 use crate::lang::strata::{Stratum, stratify};
 use crate::lang::vocabulary::{Builtin, CLAMP, Library, OPERATORS};
 use crate::lang::{Program, World};
-use crate::term::Span;
+use crate::term::{Span, read_goal};
 use crate::{Result, Source};
 
 /// A relation, for callers outside `lang`.
@@ -225,7 +225,8 @@ fn with_goal(
 ) -> Result<(Catalog, Vec<Stratum>, Option<RelationId>)> {
     let own = &program.0.catalog;
     let Some(source) = goal else { return Ok((own.clone(), Vec::new(), None)) };
-    let check::Goal { catalog, relation, mut rules, .. } = check::goal(source, own, values, None)?;
+    let goal = (source, read_goal(source)?);
+    let check::Goal { catalog, relation, mut rules, .. } = check::goal(goal, own, values, None)?;
     let added = catalog.ids().skip(own.relations.len());
     rules.extend(added.filter_map(|id| catalog.called.get(&id)).flat_map(|rules| rules.to_vec()));
     let strata = stratify(&catalog, own.relations.len(), rules);

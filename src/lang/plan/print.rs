@@ -50,9 +50,15 @@ impl Printer<'_> {
         let args = atom.args.iter().enumerate().map(arg).collect::<Vec<_>>().join(", ");
         let part = match relation.role {
             Role::Part(state) => self.catalog.relations[state].parts().map(|parts| {
-                let names = [(parts.written, "written "), (parts.removed, "removed ")];
-                names.iter().find(|(id, _)| *id == atom.relation).map_or("edited ", |found| found.1)
+                let names = [
+                    (parts.written, "written "),
+                    (parts.removed, "removed "),
+                    (parts.touched, "edited "),
+                ];
+                names.iter().find(|(id, _)| *id == atom.relation).map_or("added ", |found| found.1)
             }),
+            Role::Total(_) if relation.columns.is_empty() => Some("total "),
+            Role::Total(_) => Some("summed "),
             _ => None,
         };
         format!(

@@ -34,6 +34,15 @@ fn shape_of(rule: &Rule, reg: Reg) -> Option<(Shape, usize)> {
     })
 }
 
+impl Stop<'_> {
+    /// Whether it stops at a lookup with a default, which another choice of its clause gets past.
+    fn has_other_way(&self, rule: &Rule) -> bool {
+        let chosen = |at: &&Literal| !matches!(at.kind, Kind::Aggregate { .. });
+        let lookup = self.at.filter(chosen).and_then(|at| rule.clause.lookup(at));
+        lookup.is_some_and(|lookup| lookup.missing.is_some())
+    }
+}
+
 impl Inquiry<'_> {
     pub(super) fn refute_goal(&mut self) -> Result<()> {
         let (goal, tick) = (self.goal, self.world.tick());
@@ -42,6 +51,9 @@ impl Inquiry<'_> {
             self.add(Step::new(clause.quote(clause.span, &[], &self.world.values), Reason::Absent));
         for rule in &goal.rules {
             let stop = self.stop(rule, &[], tick)?;
+            if stop.has_other_way(rule) {
+                continue;
+            }
             let absent = stop.at.and_then(Literal::read).and_then(|(id, args)| {
                 let row: Vec<_> = args.iter().map(|&reg| stop.regs[reg]).collect();
                 Some((self.resolve(id, tick)?, row))
@@ -102,14 +114,19 @@ impl Inquiry<'_> {
         let key = relation.key.or(relation.is_function().then(|| relation.arity - 1));
         let rival = key.filter(|&key| relation.mark.is_none() && !row[..key].contains(&Word::NONE));
         if let Some(other) = rival.and_then(|key| self.first_like(when, &row, key)) {
-            steps.push(self.add(self.fact(when, &other, Reason::Instead)));
+            let premises = tick.map_or(Vec::new(), |tick| self.summands(id, &other, tick));
+            steps.push(self.add(Step { premises, ..self.fact(when, &other, Reason::Instead) }));
         } else if let (Some(parts), Some(tick)) = (relation.parts(), tick) {
             steps.extend(self.removal(id, parts, &row, tick)?);
         }
         if relation.is_function() {
             row[relation.arity - 1] = Word::NONE;
         }
-        for (rule, given) in Self::rules_for(&program, (self.writer(id), tick), &row) {
+        let mut rules = Self::rules_for(&program, (self.writer(id), tick), &row);
+        if let Some(counter) = relation.parts().and_then(|parts| parts.counter) {
+            rules.extend(Self::rules_for(&program, (counter.added, tick), &row[..row.len() - 1]));
+        }
+        for (rule, given) in rules {
             let differs = |(&reg, wanted): (&Reg, &Option<_>)| {
                 shape_of(rule, reg).zip(*wanted).is_some_and(|(own, wanted)| own != wanted)
             };
@@ -121,7 +138,8 @@ impl Inquiry<'_> {
                 continue;
             }
             let stop = self.stop(rule, &given, tick)?;
-            if stop.at.is_some_and(is_pattern) && stop.held.iter().copied().all(is_pattern) {
+            let misfits = stop.at.is_some_and(is_pattern) && stop.held.iter().copied().all(is_pattern);
+            if misfits || stop.has_other_way(rule) {
                 continue;
             } else if stop.at.is_some() {
                 steps.push(self.stops(rule, &stop, tick));
@@ -162,8 +180,10 @@ impl Inquiry<'_> {
         // What was written as one literal has held only if its patterns and arithmetic have too.
         let is_held = |literal: &&Literal| stop.held.iter().any(|held| held.id == literal.id);
         let open = Vec::from_iter(rule.body.iter().filter(|it| !is_held(it)).map(|it| it.span));
-        let shown =
-            |literal: &&Literal| !open.contains(&literal.span) || literal.called().is_some();
+        let shown = |literal: &&Literal| {
+            let inside = literal.called().is_some() || rule.clause.lookup(literal).is_some();
+            inside || !open.contains(&literal.span)
+        };
         let premises = self.conditions(
             rule,
             stop.held.iter().copied().filter(shown).collect(),

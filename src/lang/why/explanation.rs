@@ -1,6 +1,7 @@
 //! What `why` returns, and its picture as a tree.
 
 use crate::Value;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::fmt::{self, Display};
 
@@ -70,6 +71,10 @@ pub enum Reason {
     Instead,
     /// A fact of a state that a rule removed, or without a place the host.
     Removed,
+    /// A value that `+=` and `-=` made. Its premises are what they went onto, and each amount.
+    Total,
+    /// The default that a total went onto.
+    Default,
 }
 
 impl Step {
@@ -107,7 +112,10 @@ impl Display for Step {
             (Reason::Unchanged, _) => {
                 write!(f, "{text}  unchanged since tick {}", self.since.unwrap_or(0))
             }
-            (Reason::Instead, _) => write!(f, "{text}  holds instead"),
+            (Reason::Total, _) => write!(f, "{text}  is the sum of"),
+            (Reason::Default, _) => write!(f, "{text}  by default"),
+            (Reason::Instead, _) if self.premises.is_empty() => write!(f, "{text}  holds instead"),
+            (Reason::Instead, _) => write!(f, "{text}  holds instead, as the sum of"),
             (Reason::Removed, place) => {
                 write!(f, "{text}  removed by {}", place.as_deref().unwrap_or("the host"))
             }
@@ -119,6 +127,26 @@ impl Display for Step {
 impl Explanation {
     pub(super) fn new(holds: bool, steps: Vec<Step>) -> Self {
         Self { holds, steps }
+    }
+
+    /// The same, without the steps that are more than `depth` below the goal.
+    pub(super) fn cut_below(self, depth: usize) -> Self {
+        let mut numbers = FxHashMap::from_iter([(0, 0)]);
+        let (mut order, mut steps) = (vec![(0, 0)], Vec::new());
+        while let Some(&(at, level)) = order.get(steps.len()) {
+            let mut step = self.steps[at].clone();
+            if level == depth && !step.premises.is_empty() {
+                step = Step { reason: Reason::Condition, premises: Vec::new(), ..step };
+            }
+            for premise in &mut step.premises {
+                *premise = *numbers.entry(*premise).or_insert_with(|| {
+                    order.push((*premise, level + 1));
+                    order.len() - 1
+                });
+            }
+            steps.push(step);
+        }
+        Self { steps, ..self }
     }
 
     /// Whether the goal holds.

@@ -17,8 +17,10 @@ impl<'a> Line<'a> {
         literal
     }
 
-    pub fn is_function(self) -> bool {
-        self.literal().called().is_some_and(|called| called.function)
+    /// Whether it finds a value inside what was written as one literal.
+    pub fn is_value(self, clause: &Clause) -> bool {
+        let literal = self.literal();
+        literal.called().is_some_and(|called| called.function) || clause.lookup(literal).is_some()
     }
 }
 
@@ -31,9 +33,10 @@ pub(super) fn lines<'a>(
     let in_head = |literal: &Literal| {
         literal.in_head || (clause.number.is_some() && literal.span == clause.head_span)
     };
-    let mut all: Vec<_> =
-        literals.into_iter().filter(|l| !in_head(l) || l.called().is_some()).collect();
-    all.sort_by_key(|literal| (in_head(literal), literal.span, literal.id));
+    let shown = |l: &&Literal| !in_head(l) || l.called().is_some() || clause.lookup(l).is_some();
+    let mut all: Vec<_> = literals.into_iter().filter(shown).collect();
+    // What lies inside a literal comes before it.
+    all.sort_by_key(|l| (in_head(l), l.span.end, std::cmp::Reverse(l.span.start), l.id));
     let mut lines = Vec::new();
     for written in all.chunk_by(|a, b| a.span == b.span) {
         lines.extend(
@@ -54,7 +57,16 @@ pub(super) fn quote(
     tick: Option<u64>,
     values: &Values,
 ) -> String {
-    if !clause.denials.contains(&literal.id) {
+    if let Some((_, default)) = clause.lookup(literal).and_then(|lookup| lookup.missing)
+        && literal.group().is_some()
+    {
+        let read = at_tick(clause.quote(literal.span, regs, values), tick);
+        return match literal.kind {
+            Kind::Aggregate { result, .. } if regs[result] == Word::NONE => read,
+            Kind::Aggregate { result, .. } => format!("{read} = {}", values.export(regs[result])),
+            _ => format!("{read} = {}  by default", values.export(default)),
+        };
+    } else if !clause.denials.contains(&literal.id) {
         return at_tick(clause.quote(literal.span, regs, values), tick);
     }
     // A condition's own variables may have other values in the other branch.

@@ -4,12 +4,15 @@
 //! tables: `proof` searches for a shortest derivation, and `absence` finds where each rule stops.
 
 mod absence;
+mod expectations;
 mod explanation;
 mod lines;
 mod numbering;
 mod proof;
 mod state;
+mod totals;
 
+pub use expectations::Unmet;
 pub use explanation::{Explanation, Reason, Step};
 
 use super::World;
@@ -18,6 +21,7 @@ use super::eval::Budget;
 use super::plan::Plan;
 use super::rule::{Literal, Reg, RelationId, Rule};
 use super::store::{Index, Relation, Word};
+use crate::term::{Term, read_goal};
 use crate::{Result, Source};
 use lines::Line;
 use rustc_hash::FxHashMap;
@@ -39,7 +43,13 @@ impl World {
     /// # Ok::<(), ludolog::Error>(())
     /// ```
     pub fn why(&mut self, goal: impl Into<Source>) -> Result<Explanation> {
-        let explained = self.with_goal(&goal.into(), |world, goal, budget| {
+        let source = goal.into();
+        self.why_term((&source, read_goal(&source)?))
+    }
+
+    /// As [`Self::why`], for a goal that has been read.
+    pub(super) fn why_term(&mut self, goal: (&Source, Term)) -> Result<Explanation> {
+        let explained = self.with_term(goal, |world, goal, budget| {
             let mut wanted = goal.catalog.read_by(&goal.rules);
             let timed =
                 world.catalog().ids().filter(|&id| world.catalog().relations[id].is_timed());
@@ -207,7 +217,7 @@ impl Inquiry<'_> {
         tick: Option<u64>,
     ) -> Vec<usize> {
         let show = |line: Line| {
-            let text = match line.literal().read().filter(|_| line.is_function()) {
+            let text = match line.literal().read().filter(|_| line.is_value(&rule.clause)) {
                 Some((id, args)) if let Some((id, tick)) = self.resolve(id, tick) => {
                     let row: Vec<_> = args.iter().map(|&reg| regs[reg]).collect();
                     self.goal.catalog.relations[id].show(&row, tick, &self.world.values)
@@ -222,7 +232,7 @@ impl Inquiry<'_> {
     /// A step for a fact. An unknown column shows as `_`.
     fn fact(&self, (id, tick): When, row: &[Word], reason: Reason) -> Step {
         let relation = &self.goal.catalog.relations[id];
-        let args = row[..relation.arity]
+        let args = row[..relation.shown_arity()]
             .iter()
             .map(|&word| (word != Word::NONE).then(|| self.world.values.export(word)));
         let text = relation.show(row, tick, &self.world.values);

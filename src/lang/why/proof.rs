@@ -4,7 +4,8 @@
 //! height `h` lies within the first `h` layers, so it can stop as soon as the goal has one.
 
 use super::lines::{Line, lines, quote};
-use super::{Inquiry, Reason, Step, When, snapshot, visible};
+use super::totals::Fact;
+use super::{Inquiry, Reason, Step, snapshot, visible};
 use crate::Result;
 use crate::lang::Program;
 use crate::lang::eval::Plans;
@@ -13,8 +14,6 @@ use crate::lang::store::{Index, Relation, Word};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
-
-type Fact = (When, Box<[Word]>);
 
 struct Node<'p> {
     fact: Fact,
@@ -27,7 +26,8 @@ struct Node<'p> {
 struct Way<'p> {
     rule: &'p Rule,
     regs: Vec<Word>,
-    /// A node for each of the rule's atoms and calls. For a state's own rule, the fact as it was written.
+    /// A node for each of the rule's atoms and calls. For a state's own rule, the fact as it was
+    /// written, or what made its total.
     premises: Vec<usize>,
 }
 
@@ -179,10 +179,19 @@ impl Inquiry<'_> {
         let ((id, tick), row) = graph.nodes[at].fact.clone();
         if let (Some(parts), Some(tick)) = (program.0.catalog.relations[id].parts(), tick)
             && let since = self.since(id, parts, &row, tick)
-            && since < tick
+            && (since < tick || self.is_total(parts, &row, tick))
         {
-            let (rule, _) = Self::rules_for(program, (id, Some(tick)), &row).remove(0);
-            let premises = vec![self.node(graph, ((id, Some(since)), row))];
+            let kept = tick == 0 || self.age(tick) + 1 < self.world.past[id].len();
+            let (source, premises) = match parts.counter {
+                Some(_) if since == tick && !kept => {
+                    graph.nodes[at].leaf = Some(Reason::Remembered);
+                    return Ok(());
+                }
+                Some(counter) if since == tick => (counter.summed, self.made_of(id, &row, tick)),
+                _ => (id, vec![((id, Some(since)), row.clone())]),
+            };
+            let (rule, _) = Self::rules_for(program, (source, Some(tick)), &row).remove(0);
+            let premises = premises.into_iter().map(|fact| self.node(graph, fact)).collect();
             graph.nodes[at].ways.push(Way { rule, regs: Vec::new(), premises });
             return Ok(());
         }
@@ -319,11 +328,13 @@ impl Inquiry<'_> {
                     me.add(Step::new(String::new(), Reason::Given))
                 })
             };
-            let unchanged = self.goal.catalog.relations[way.rule.head.relation].is_state();
-            if unchanged {
-                premises.push(step_of(self, way.premises[0]));
+            let head = &self.goal.catalog.relations[way.rule.head.relation];
+            let (unchanged, generated) = (head.is_state(), head.has_generated_rules());
+            if generated {
+                premises.extend(self.default_below(when.0, graph.nodes[way.premises[0]].fact.0.0));
+                premises.extend(way.premises.iter().map(|&node| step_of(self, node)));
             }
-            for line in lines(clause, &way.rule.body).into_iter().filter(|_| !unchanged) {
+            for line in lines(clause, &way.rule.body).into_iter().filter(|_| !generated) {
                 premises.push(match line {
                     Line::Fact(_) => step_of(self, *atoms.next().expect("each has a node")),
                     Line::Condition(literal) => {
@@ -345,6 +356,7 @@ impl Inquiry<'_> {
                     since: graph.nodes[way.premises[0]].fact.0.1,
                     ..self.fact(*when, row, Reason::Unchanged)
                 },
+                _ if generated => Step { premises, ..self.fact(*when, row, Reason::Total) },
                 _ => Step {
                     premises,
                     place: Some(clause.place()),

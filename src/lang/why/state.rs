@@ -14,8 +14,10 @@ impl Inquiry<'_> {
         let given = |tick| self.given((id, Some(tick))).is_some_and(|given| given.contains(row));
         // Without a key, a write may rest on the very fact that is carried on.
         let keyless = self.goal.catalog.relations[id].key.is_none();
-        let carried =
-            |tick| !holds(parts.written, tick) || (keyless && !holds(parts.removed, tick));
+        let carried = |tick| {
+            let kept = !holds(parts.written, tick) || (keyless && !holds(parts.removed, tick));
+            kept && !self.is_total(parts, row, tick)
+        };
         while tick > 0 && known(tick) && holds(id, tick - 1) && carried(tick) && !given(tick) {
             tick -= 1;
         }
@@ -23,28 +25,24 @@ impl Inquiry<'_> {
     }
 
     /// The first fact that agrees with the known columns among the first `width` of `row`.
-    pub(super) fn first_like(
-        &self,
-        (id, tick): When,
-        row: &[Word],
-        width: usize,
-    ) -> Option<Vec<Word>> {
+    pub(super) fn first_like(&self, when: When, row: &[Word], width: usize) -> Option<Vec<Word>> {
+        let all = self.all_like(when, row, width).into_iter();
+        all.min_by(|a, b| self.world.values.compare_rows(a, b))
+    }
+
+    /// All such facts, in no order.
+    pub(super) fn all_like(&self, (id, tick): When, row: &[Word], width: usize) -> Vec<Vec<Word>> {
         let table = tick.map_or_else(
             || self.world.tables[id].clone(),
             |tick| self.world.table_at(id, self.age(tick)),
         );
-        let mut first: Option<Vec<Word>> = None;
+        let mut found = Vec::new();
         table.rows().for_each_row(|other| {
-            let agrees = row[..width].iter().zip(other).all(|(&a, &b)| a == Word::NONE || a == b);
-            if agrees
-                && first
-                    .as_ref()
-                    .is_none_or(|first| self.world.values.compare_rows(other, first).is_lt())
-            {
-                first = Some(other.to_vec());
+            if row[..width].iter().zip(other).all(|(&a, &b)| a == Word::NONE || a == b) {
+                found.push(other.to_vec());
             }
         });
-        first
+        found
     }
 
     /// A step for the latest removal of a fact that has the key of `row`, if one is kept.
@@ -69,6 +67,9 @@ impl Inquiry<'_> {
             (gone.is_some() || touched).then(|| (tick, gone.unwrap_or(row.to_vec()), touched))
         };
         let Some((tick, gone, touched)) = kept.filter_map(change).next() else { return Ok(None) };
+        if let Some(step) = self.emptied(id, &gone, tick) {
+            return Ok(Some(step));
+        }
         let mut step = self.fact((id, Some(tick)), &gone, Reason::Removed);
         for (rule, given) in Self::rules_for(&program, (parts.removed, Some(tick)), &gone) {
             if touched || !self.is_kept(rule, Some(tick)) {

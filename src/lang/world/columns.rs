@@ -105,7 +105,10 @@ impl World {
         let warnings =
             Error::check(found.into_iter().take(MOST_MISTAKES).map(judge).chain(others).collect())?;
         // For state these are writes like any rule's.
-        self.given_mut(relation.parts().map_or(id, |parts| parts.written)).extend(&words);
+        match relation.parts() {
+            Some(parts) => self.given_mut(parts.written).extend(&words),
+            None => self.given_mut(id).extend(&relation.facts_among(&words)),
+        }
         Ok(warnings)
     }
 

@@ -79,13 +79,11 @@ impl World {
     pub(in crate::lang) fn add_rows(&mut self, id: RelationId, words: &[Word]) {
         let relation = &self.program.0.catalog.relations[id];
         if !relation.is_state() {
-            return self.add_given(id, words);
+            return self.add_given(id, &relation.facts_among(words));
         }
-        let (key, edits) =
-            (relation.key.unwrap_or(relation.arity), self.edits.entry(id).or_default());
-        edits.extend(
-            words.chunks(relation.arity.max(1)).map(|row| (row[..key].into(), Some(row.into()))),
-        );
+        let key = relation.key.unwrap_or(relation.arity);
+        let edit = |row: &[Word]| (row[..key].into(), (!relation.omits(row)).then(|| row.into()));
+        self.edits.entry(id).or_default().extend(words.chunks(relation.arity.max(1)).map(edit));
     }
 
     /// Removes a fact that was inserted or stated in the program, and says whether it was there.

@@ -13,6 +13,7 @@ mod incoming;
 mod inspect;
 mod load;
 mod lookup;
+mod migrate;
 mod query;
 mod rival;
 mod save;

@@ -6,6 +6,7 @@ use crate::lang::eval::{Budget, Plans};
 use crate::lang::rule::{Callee, Kind, RelationId, Rule};
 use crate::lang::store::{Index, Keys, Relation};
 use crate::lang::strata::stratify;
+use crate::term::{Term, read_goal};
 use crate::{Error, Result, Source};
 use serde::de::DeserializeOwned;
 use std::ops::ControlFlow;
@@ -22,7 +23,16 @@ impl World {
         &mut self,
         goal: impl Into<Source>,
     ) -> Result<Answers<'_, T>> {
-        self.with_goal(&goal.into(), Self::answer).map(|(rows, variables)| match rows {
+        let source = goal.into();
+        self.query_term((&source, read_goal(&source)?))
+    }
+
+    /// As [`Self::query`], for a goal that has been read.
+    pub(in crate::lang) fn query_term<T>(
+        &mut self,
+        goal: (&Source, Term),
+    ) -> Result<Answers<'_, T>> {
+        self.with_term(goal, Self::answer).map(|(rows, variables)| match rows {
             Found::InOrder(rows) => Answers::listed(&self.values, rows, variables),
             Found::Set(rows) => {
                 Answers::sorted(&self.values, rows, variables.len(), "the goal".into(), variables)
@@ -36,8 +46,17 @@ impl World {
         source: &Source,
         work: impl FnOnce(&mut Self, Goal, &mut Budget) -> Result<T>,
     ) -> Result<T> {
+        self.with_term((source, read_goal(source)?), work)
+    }
+
+    /// As [`Self::with_goal`], for a goal that has been read.
+    pub(in crate::lang) fn with_term<T>(
+        &mut self,
+        goal: (&Source, Term),
+        work: impl FnOnce(&mut Self, Goal, &mut Budget) -> Result<T>,
+    ) -> Result<T> {
         let (mut budget, now) = (self.begin(), self.tick());
-        let mut goal = check::goal(source, &self.program.0.catalog, &mut self.values, now)?;
+        let mut goal = check::goal(goal, &self.program.0.catalog, &mut self.values, now)?;
         self.notes.warnings.append(&mut goal.warnings);
         let result = self.add_tables(&goal).and_then(|()| work(self, goal, &mut budget));
         self.tables.truncate(self.given.len());

@@ -4,6 +4,7 @@
 //! events, and the ticks that are kept. Everything else is derived again.
 
 use super::incoming::HostRows;
+use super::migrate::Heir;
 use super::verify::clashes;
 use super::{Moment, World};
 use crate::lang::Signature;
@@ -17,7 +18,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// Version 2 adds what waits for a state, and says which relations can be dropped without loss.
-const VERSION: u32 = 2;
+/// Version 3 adds the names of columns.
+const VERSION: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename = "World")]
@@ -35,6 +37,8 @@ struct Saved {
 struct SavedRelation {
     name: String,
     arity: usize,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    columns: Vec<String>,
     timed: bool,
     /// Whether rules derived all its facts and no later tick reads them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -90,6 +94,9 @@ impl World {
 
     /// A world that goes on exactly as the saved one would have under these rules.
     ///
+    /// The rules may be newer than the save. New state starts from its rules for tick 0, which read
+    /// the other state as it stands, and a new column from its default.
+    ///
     /// A saved relation for which the rules have no place is dropped with a
     /// [warning](Self::take_warnings) if rules derived it and no later tick read it. To lose any
     /// other is an error, as is any loss from a save of version 1, which does not say which is which.
@@ -131,9 +138,10 @@ impl World {
             return Err(source.error(place("ticks"), "no world has played this many ticks").into());
         }
         let mut seen = std::collections::HashSet::new();
-        for SavedRelation { name, arity, past, .. } in &saved.relations {
+        for SavedRelation { name, arity, columns, past, .. } in &saved.relations {
             let fault = match seen.insert((name, arity)) {
                 false => "is saved twice",
+                true if ![0, *arity].contains(&columns.len()) => "has another number of columns",
                 true if past.len() as u64 > saved.ticks => "has more ticks than were played",
                 true => continue,
             };
@@ -141,7 +149,8 @@ impl World {
             return Err(source.error(place(&format!("{name:?}")), message).into());
         }
         let mut world = Self::new(program);
-        let strays = world.load(&saved).map_err(|(text, error)| error.at(source, place(&text)))?;
+        let (strays, new) =
+            world.load(&saved).map_err(|(text, error)| error.at(source, place(&text)))?;
         let refuse = |stray: &SavedRelation| {
             let (name, tick) = (&stray.name, if stray.timed { "[n]" } else { "" });
             let message =
@@ -150,25 +159,30 @@ impl World {
             if dropping || (stray.spare && version > 1) {
                 return source.warning(place, message + ", so its facts are dropped");
             }
-            let fix = format!("to keep it, add `:- dynamic {name}{tick}/{}.`", stray.arity);
+            let fix = match program.0.catalog.declared(name).find(|own| own.arity > stray.arity) {
+                Some(own) => format!("to keep it, give each new column of `{own}` a default"),
+                None => format!("to keep it, add `:- dynamic {name}{tick}/{}.`", stray.arity),
+            };
             source
                 .error(place, message)
                 .help(fix)
                 .note("`World::restore_dropping` opens the save without it")
         };
         world.notes.warnings.extend(Error::check(strays.into_iter().map(refuse).collect())?);
-        Ok(world)
+        world.start_new_state(&new).map(|()| world)
     }
 
     /// Goes on under edited rules, with the same inserted facts, ticks and settings.
     ///
-    /// The latest tick stays as it was played, and the new rules apply from the next. Facts of a
+    /// The latest tick stays as it was played, and the new rules apply from the next. New state and
+    /// new columns start as they do in [`restore`](Self::restore). Facts of a
     /// relation that is gone are dropped with a [warning](Self::take_warnings). Ticks that the old
     /// rules did not keep read as empty.
     pub fn set_program(&mut self, program: &Program) -> Result<()> {
         let (mut world, saved) = (Self::new(program), self.state());
         world.settings = self.settings.clone();
-        let strays = world.load(&saved).map_err(|(_, error)| error)?;
+        let (strays, new) = world.load(&saved).map_err(|(_, error)| error)?;
+        world.start_new_state(&new)?;
         let old: Vec<_> = self.program.0.warnings.iter().map(Diagnostic::to_string).collect();
         world.notes.warnings.retain(|warning| !old.contains(&warning.to_string()));
         world.notes.warnings.splice(..0, self.take_warnings());
@@ -198,6 +212,7 @@ impl World {
             let mut saved = SavedRelation {
                 name: relation.name().to_owned(),
                 arity: relation.arity,
+                columns: relation.columns().map(str::to_owned).collect(),
                 timed: relation.is_timed(),
                 spare: relation.is_timed()
                     && relation.lag == 0
@@ -227,41 +242,56 @@ impl World {
         Saved { version: VERSION, ticks: self.played, seed: self.settings.seed, relations }
     }
 
-    /// Puts a state into a new world. Gives the relations that have facts but no place in it, or
-    /// an error with the text of the row that caused it.
-    fn load<'s>(&mut self, saved: &'s Saved) -> Result<Vec<&'s SavedRelation>, (String, Error)> {
+    /// Puts a state into a new world. Gives the relations that have facts but no place in it, and
+    /// the states that it lacks; or an error with the text of the row that caused it.
+    fn load<'s>(
+        &mut self,
+        saved: &'s Saved,
+    ) -> Result<(Vec<&'s SavedRelation>, Vec<RelationId>), (String, Error)> {
         (self.played, self.settings.seed) = (saved.ticks, saved.seed);
-        let mut strays = Vec::new();
+        let states = self.catalog().named().filter(|(_, own)| own.is_state());
+        let (mut strays, mut new) = (Vec::new(), Vec::from_iter(states.map(|(id, _)| id)));
+        let is_saved = |own: &Signature| {
+            saved.relations.iter().any(|it| (&*it.name, it.arity) == (own.name(), own.arity))
+        };
         for relation in &saved.relations {
-            let id = self.catalog().find(&relation.name, relation.arity);
+            let SavedRelation { name, arity, columns, .. } = relation;
+            let heir = Heir::of(self.catalog(), (name, *arity), columns, is_saved);
             let fits = |own: &Signature| {
                 own.is_timed() == relation.timed && !(relation.timed && own.called().is_some())
             };
-            let Some(id) = id.filter(|&id| fits(&self.catalog().relations[id])) else {
+            let Some(heir) = &heir.filter(|heir| fits(&self.catalog().relations[heir.id])) else {
                 strays.extend((!relation.is_empty()).then_some(relation));
                 continue;
             };
-            let own = self.catalog().relations[id].clone();
+            let (id, own) = (heir.id, self.catalog().relations[heir.id].clone());
+            new.retain(|&other| other != id);
+            self.notes.warnings.extend(heir.doubt.clone().filter(|_| !relation.is_empty()));
             if own.is_state() {
                 let key = own.key.unwrap_or(own.arity);
                 for text in &relation.removed {
-                    let words = self.read_row(id, key, text)?;
+                    let words = self.read_row(heir, key, text)?;
                     self.edits.entry(id).or_default().insert(words[..key].into(), None);
                 }
             } else if !relation.timed {
-                let removed = self.read_rows(id, &relation.removed)?;
+                let removed = self.read_rows(heir, &relation.removed)?;
                 let given = self.given_mut(id);
                 *given = given.without(&removed);
             }
             self.given_mut(id);
             for text in &relation.added {
-                let words = self.read_row(id, own.arity, text)?;
+                let words = self.read_row(heir, own.arity, text)?;
                 self.add_rows(id, &words);
             }
-            let written = self.read_rows(id, &relation.written)?;
+            let written = self.read_rows(heir, &relation.written)?;
             self.given_mut(own.parts().map_or(id, |parts| parts.written)).absorb(&written);
             for SavedMoment { facts, given } in relation.past.iter().filter(|_| relation.timed) {
-                let table = Relation::new(self.read_rows(id, facts)?);
+                let mut rows = self.read_rows(heir, facts)?;
+                if own.omits_zero() {
+                    let all = rows.clone();
+                    all.for_each_row(|row| _ = own.omits(row) && rows.remove(row));
+                }
+                let table = Relation::new(rows);
                 let latest = own.key.filter(|_| own.is_state() && self.past[id].is_empty());
                 if let Some(rows) =
                     latest.and_then(|key| clashes(table.rows(), key, &self.values).pop())
@@ -273,19 +303,19 @@ impl World {
                         own.clash(facts, None, &self.values).into(),
                     ));
                 }
-                let given = self.read_rows(id, given)?.into();
+                let given = self.read_rows(heir, given)?.into();
                 self.past[id].push_back(Moment { table, given, change: None, sum: None });
             }
         }
         self.show_latest();
-        Ok(strays)
+        Ok((strays, new))
     }
 
-    fn read_rows(&mut self, id: RelationId, rows: &[String]) -> Result<Index, (String, Error)> {
-        let relation = &self.catalog().relations[id];
+    fn read_rows(&mut self, heir: &Heir, rows: &[String]) -> Result<Index, (String, Error)> {
+        let relation = &self.catalog().relations[heir.id];
         let (mut index, arity) = (relation.empty(), relation.arity);
         for text in rows {
-            index.insert(&self.read_row(id, arity, text)?);
+            index.insert(&self.read_row(heir, arity, text)?);
         }
         Ok(index)
     }
@@ -293,17 +323,20 @@ impl World {
     /// The words of a relation's first `width` columns.
     fn read_row(
         &mut self,
-        id: RelationId,
+        heir: &Heir,
         width: usize,
         text: &str,
     ) -> Result<Vec<Word>, (String, Error)> {
         let (program, source) = (self.program.clone(), Source::from(text));
-        let (relation, mut row) = (&program.0.catalog.relations[id], HostRows::default());
+        let (relation, mut row) = (&program.0.catalog.relations[heir.id], HostRows::default());
         let read = match read_goal(&source).and_then(|term| term.to_value(&source)) {
             Ok(Value::List(values)) => values
                 .iter()
                 .try_for_each(|value| self.values.import(value).map(|word| row.words.push(word)))
-                .and_then(|()| self.admit(id, relation.name(), width, &mut row)),
+                .and_then(|()| {
+                    heir.rearrange(&mut row.words, width);
+                    self.admit(heir.id, relation.name(), width, &mut row)
+                }),
             _ => Err(Error::input(format!("this is not a row of `{relation}`"))),
         };
         match read {

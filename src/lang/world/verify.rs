@@ -1,7 +1,7 @@
 //! Holds a relation that has just been derived to its key, or a constraint to having no match.
 //!
-//! Types need nothing here, since rules and edits test them on the way in. A marked column is the
-//! exception, as only the values that stand count.
+//! Types need nothing here, since rules and edits test them on the way in. The exceptions are a
+//! marked column, where only the values that stand count, and the result of additions.
 
 use super::World;
 use crate::lang::catalog::{Role, Signature};
@@ -10,6 +10,9 @@ use crate::lang::rule::{Reg, RelationId};
 use crate::lang::store::{Index, Keys, Relation, Values, Word};
 use crate::{Diagnostic, Result};
 use std::ops::ControlFlow;
+
+/// An error names so many of the additions that made a value.
+const MOST_ADDITIONS: usize = 5;
 
 impl World {
     pub(in crate::lang) fn verify(
@@ -28,19 +31,29 @@ impl World {
                 &self.settings,
             );
         }
-        if let Some((at, _)) = relation.mark {
-            let column = &relation.columns[at];
-            for row in sorted(&rows, &self.values) {
-                if column.admit(row[at], &mut self.values)? != Some(row[at]) {
-                    let refusal = source.error(*span, column.refusal(self.values.export(row[at])));
-                    let note = format!(
-                        "`{}` {}",
-                        relation.show(&row, tick, &self.values),
-                        self.origin(id, &row, budget, tick)?.0
-                    );
-                    self.notes.violation(refusal.note(note), &self.settings)?;
-                    self.drop_row(id, &row);
+        if let Some(at) = relation.tested_late() {
+            let (column, mut misfits) = (&relation.columns[at], Vec::new());
+            rows.for_each_row(|row| {
+                let value = self.values.view(row[at]);
+                if column.kind.admit(value, &self.values) != Some(value) {
+                    misfits.push(row.to_vec());
                 }
+            });
+            misfits.sort_unstable_by(|a, b| self.values.compare_rows(a, b));
+            for row in misfits {
+                let refusal = Diagnostic::error(column.refusal(self.values.export(row[at])));
+                let fact = relation.show(&row, tick, &self.values);
+                let error = match relation.role {
+                    Role::Total(state) => {
+                        let error = refusal.note(format!("the additions come to `{fact}`"));
+                        self.blame_additions(error, state, &row[..at], budget, tick)?
+                    }
+                    _ => {
+                        refusal.note(format!("`{fact}` {}", self.origin(id, &row, budget, tick)?.0))
+                    }
+                };
+                self.notes.violation(error.at(source, *span), &self.settings)?;
+                self.drop_row(id, &row);
             }
         }
         // What a state carries had one value already, and a write replaces it.
@@ -75,13 +88,40 @@ impl World {
         Ok(())
     }
 
+    /// Names the first additions to a key of a state, and gives the error the place of the first.
+    fn blame_additions(
+        &mut self,
+        mut error: Diagnostic,
+        state: RelationId,
+        key: &[Word],
+        budget: &mut Budget,
+        tick: Option<u64>,
+    ) -> Result<Diagnostic> {
+        let program = self.program.clone();
+        let counter = program.0.catalog.relations[state].parts().and_then(|parts| parts.counter);
+        let added = counter.expect("it has a total").added;
+        let mut rows = sorted(self.tables[added].rows(), &self.values);
+        rows.retain(|row| row.starts_with(key));
+        for row in rows.iter().take(MOST_ADDITIONS) {
+            let (origin, place) = self.origin(added, row, budget, tick)?;
+            let addition = program.0.catalog.relations[added].show(row, tick, &self.values);
+            error = error.note(format!("`{addition}` {origin}"));
+            if let Some((source, span)) = place {
+                error = error.at(&source, span);
+            }
+        }
+        if rows.len() > MOST_ADDITIONS {
+            error = error.note(format!("there are {} in all", rows.len()));
+        }
+        Ok(error.help("let the rule's body test that the result fits, or widen the column's type"))
+    }
+
     /// Whether rows that were just added to a relation are sure to break nothing that it declares.
     pub(super) fn admits(&mut self, id: RelationId, added: &Index) -> bool {
         let (relation, table) = (&self.program.0.catalog.relations[id], &mut self.tables[id]);
         let mut sound = true;
-        if let Some((at, column)) =
-            relation.mark.and_then(|(at, _)| Some((at, relation.columns.get(at)?)))
-        {
+        if let Some(at) = relation.tested_late() {
+            let column = &relation.columns[at];
             added.for_each_row(|row| {
                 sound &= column.kind.admit(self.values.view(row[at]), &self.values).is_some()
             });
@@ -131,7 +171,8 @@ impl World {
             shown.retain(|&reg| {
                 clause.registers[reg].name.as_ref().is_some_and(|name| !name.starts_with('_'))
             });
-            shown.retain(|reg| !rule.head.args.contains(reg));
+            let columns = &rule.head.args[..program.0.catalog.relations[id].shown_arity()];
+            shown.retain(|reg| !columns.contains(reg));
             shown.sort_unstable();
             shown.dedup();
             let mut evaluator = self.evaluator(&program.0.catalog, budget, tick);

@@ -1,11 +1,13 @@
-//! The directives that have a grammar of their own: `relation`, `state`, `mode` and `never`.
+//! The directives that have a grammar of their own: declarations, and those that take a body.
 //!
-//! Each comes out as an operator of that name. A column is `NAME` or `:`(`NAME`, `TYPE`), the end
-//! of a key is `->` with no operand, a range is `..`, and a mode is `+` or `-` with no operand.
+//! Each comes out as an operator of that name. A column is `NAME` or `:`(`NAME`, `TYPE`), inside
+//! `=`(…, `VALUE`) if it has a default. The end of a key is `->` with no operand, a range is `..`,
+//! and a mode is `+` or `-` with no operand.
 
 use super::{ARGUMENT, BODY, Kind, Parsed, Reader, Term, TermKind};
 
-const KEYWORDS: [&str; 4] = ["relation", "state", "mode", "never"];
+/// The words that start them.
+pub(crate) const KEYWORDS: [&str; 6] = ["relation", "state", "mode", "never", "settle", "expect"];
 
 impl Reader<'_> {
     /// Reads what follows `:-`, if it is one of these directives.
@@ -20,7 +22,7 @@ impl Reader<'_> {
         let mut items = Vec::new();
         while items.is_empty() || self.eat(",") {
             items.push(match keyword {
-                "never" => self.term(BODY)?,
+                "never" | "settle" | "expect" => self.term(BODY)?,
                 "mode" => self.declared(Self::modes)?,
                 _ => self.declared(Self::columns)?,
             });
@@ -78,15 +80,32 @@ impl Reader<'_> {
         }
     }
 
-    fn column(&mut self) -> Parsed {
+    pub(super) fn column_name(&mut self) -> Parsed {
         let start = self.next.span;
         let name = TermKind::Name(self.label("the name of a column")?);
-        let name = self.finish(name, start)?;
+        self.finish(name, start)
+    }
+
+    /// Takes the colon after a column's name, if there is one. In `x:-5` a number follows it.
+    pub(super) fn colon(&mut self) -> bool {
         if self.at(":-") {
-            // `x:-5..5` starts a range below zero.
             self.split_sign(":");
         }
-        if !self.eat(":") {
+        self.eat(":")
+    }
+
+    fn column(&mut self) -> Parsed {
+        let column = self.typed_column()?;
+        if !self.eat("=") {
+            return Ok(column);
+        }
+        let (start, default) = (column.span, self.term(0)?);
+        self.finish(TermKind::Operator("=", vec![column, default]), start)
+    }
+
+    fn typed_column(&mut self) -> Parsed {
+        let (start, name) = (self.next.span, self.column_name()?);
+        if !self.colon() {
             return Ok(name);
         }
         let mut kind = self.term(0)?;

@@ -6,6 +6,7 @@
 mod declarations;
 mod plain;
 
+pub(crate) use declarations::KEYWORDS;
 pub(crate) use plain::{PlainFacts, Scalar};
 
 use super::lexer::{Kind, Lexer, Token};
@@ -206,7 +207,7 @@ impl<'a> Reader<'a> {
         };
         let (priority, right) = match name {
             ":-" => (CLAUSE, CLAUSE - 1),
-            ":=" => (DEFINITION, ARGUMENT),
+            ":=" | "+=" | "-=" => (DEFINITION, ARGUMENT),
             ";" => (BODY, BODY - 1),
             "->" => (1050, 1050),
             "," => (1000, ARGUMENT),
@@ -292,7 +293,7 @@ impl<'a> Reader<'a> {
     }
 
     fn number(&self, kind: &Kind, span: Span) -> Parsed<TermKind> {
-        let text = self.source.slice(span);
+        let text = self.source.slice(span).replace('_', "");
         let (number, range) = match kind {
             Kind::Int => (text.parse().ok().map(TermKind::Int), "a 64-bit integer"),
             _ => {
@@ -375,7 +376,10 @@ impl<'a> Reader<'a> {
             self.close("]", "`]`")?;
         }
         let atom = if self.eat("(") {
-            let args = if self.at(")") { Vec::new() } else { self.sequence(ARGUMENT)? };
+            let mut args = Vec::new();
+            while if args.is_empty() { !self.at(")") } else { self.eat(",") } {
+                args.push(self.argument()?);
+            }
             self.close(")", "`,` or `)`")?;
             if args.is_empty() { bare(name) } else { TermKind::Compound(name, args) }
         } else {
@@ -385,6 +389,28 @@ impl<'a> Reader<'a> {
             Some(tick) => Ok(TermKind::Timed(Box::new(self.finish(atom, start)?), tick)),
             None => Ok(atom),
         }
+    }
+
+    /// An argument. One that names its column, `cost: K`, is the operator `:`.
+    fn argument(&mut self) -> Parsed {
+        if !self.label_ahead() {
+            return self.term(ARGUMENT);
+        }
+        let label = self.column_name()?;
+        let start = label.span;
+        self.colon();
+        let value = self.term(ARGUMENT)?;
+        self.finish(TermKind::Operator(":", vec![label, value]), start)
+    }
+
+    /// Whether a name and a colon come next, and start no aggregate.
+    fn label_ahead(&self) -> bool {
+        let rest = self.source.text()[self.next.span.end as usize..].trim_start();
+        let mut after = Lexer::new(rest, 1);
+        matches!(self.next.kind, Kind::Name | Kind::Variable | Kind::Quoted(_))
+            && rest.starts_with(':')
+            && !rest.starts_with(":=")
+            && after.token().kind != Kind::Sign("{")
     }
 
     /// Whether at most one expression stands between here and a `:`.

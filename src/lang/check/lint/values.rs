@@ -51,7 +51,7 @@ pub(in crate::lang::check) fn review(
     // The rules that a declaration stands for mention no variable, and hold no constant of the user's.
     let written = |rule: &&&Rule| {
         let head = &catalog.relations[rule.head.relation];
-        !is_bundled(&rule.clause.source) && head.earlier.is_none() && !head.is_state()
+        !is_bundled(&rule.clause.source) && head.earlier.is_none() && !head.has_generated_rules()
     };
     for rule in rules.iter().filter(written) {
         let regs = reviewer.body(rule, &rule.body, reviewer.kinds.start(&rule.clause));

@@ -61,8 +61,7 @@ impl Grounder<'_> {
         let (alarm, key) = (self.formulas.fact(), key.filter(|_| !relation.is_state()));
         let mut some_row = FxHashMap::<&[Word], Wire>::default();
         // Rules test the types of all other columns themselves.
-        let untested =
-            |at: usize| id == self.layout.input || relation.mark.is_some_and(|m| m.0 == at);
+        let untested = |at: usize| id == self.layout.input || relation.tested_late() == Some(at);
         for (row, fact) in table.since(0) {
             let mut fits = !matches!(relation.role, Role::Constraint);
             for (at, column) in relation
