@@ -1,15 +1,16 @@
 //! From rules, tables and facts to a world, as the command line makes one.
 
 use crate::battle::Battles;
-use crate::facts::Facts;
-use crate::lang::{Predicate, Program, ProgramBuilder, World};
+use crate::facts::{Facts, Roster};
+use crate::lang::{Files, Predicate, Program, ProgramBuilder, World};
 use crate::table::{Table, share_identifiers};
 use crate::{Diagnostic, Error, Result, Source};
 use std::sync::{Arc, LazyLock};
 
 /// Rules and tables with every predicate of this crate, before they are compiled.
 ///
-/// Each table declares its relation, so the rules need no `:- dynamic` for it.
+/// Each table declares its relation, so the rules need no `:- dynamic` for it. The
+/// [default](Self::default) one has the facts that the rules name with `:- facts`, or else the classic ones.
 ///
 /// ```
 /// use ludolog::table::{Header, Table};
@@ -23,11 +24,13 @@ use std::sync::{Arc, LazyLock};
 /// assert!(warnings.is_empty() && world.holds("answer", "golem")?);
 /// # Ok::<(), ludolog::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Loader {
-    /// Holds the predicates and the rules.
     builder: ProgramBuilder,
+    /// This crate's predicates, unless their facts are those that the rules name; and the host's.
+    bundled: Option<Vec<Predicate>>,
+    predicates: Vec<Predicate>,
     sources: Vec<Source>,
     tables: Vec<Table>,
 }
@@ -41,8 +44,12 @@ impl Loader {
 
     /// As [`Loader::new`], but `load` runs only when a rule first needs the facts.
     pub fn lazy(load: impl FnOnce() -> Result<Facts> + Send + 'static) -> Self {
-        let builder = Program::builder().predicates(predicates(load));
-        Self { builder, sources: Vec::new(), tables: Vec::new() }
+        Self { bundled: Some(predicates(load)), ..Self::default() }
+    }
+
+    /// Says where the files come from that the rules name. By default that is the disk.
+    pub fn files(self, files: impl Files + 'static) -> Self {
+        Self { builder: self.builder.files(files), ..self }
     }
 
     /// Adds rules and facts.
@@ -62,8 +69,9 @@ impl Loader {
     }
 
     /// Adds host predicates. Each hides any earlier one of the same name and arity.
-    pub fn predicates(self, predicates: impl IntoIterator<Item = Predicate>) -> Self {
-        Self { builder: self.builder.predicates(predicates), ..self }
+    pub fn predicates(mut self, predicates: impl IntoIterator<Item = Predicate>) -> Self {
+        self.predicates.extend(predicates);
+        self
     }
 
     /// Adds tables. Each hides a predicate of its name and arity.
@@ -75,20 +83,30 @@ impl Loader {
 
     /// Compiles the rules, with the tables' relations declared and their rows left unread.
     pub fn compile(&self) -> Result<Program> {
-        let mut builder = self.builder.clone();
-        for table in &self.tables {
-            if let Some(arity) = table.arity() {
-                builder = builder.declare(table.name(), arity);
-            }
-        }
-        let program = builder.clone().compile()?;
-        // An empty table has no width of its own, so it supplies whatever has its name.
-        let empty: Vec<_> = self.tables.iter().filter(|table| table.arity().is_none()).collect();
-        if empty.is_empty() {
-            return Ok(program);
-        }
-        let supplied = program.relations().filter(|r| empty.iter().any(|t| t.name() == r.name()));
-        supplied.fold(builder, |builder, r| builder.declare(r.name(), r.arity())).compile()
+        let bundled = self.bundled.clone().map_or_else(|| self.predicates_of_rules(), Ok)?;
+        let builder = self.builder.clone().predicates(bundled).predicates(self.predicates.clone());
+        let declare =
+            |builder: ProgramBuilder, table: &Table| builder.declare(table.name(), table.arity());
+        self.tables.iter().fold(builder, declare).compile()
+    }
+
+    /// The predicates over the roster that the rules name.
+    fn predicates_of_rules(&self) -> Result<Vec<Predicate>> {
+        let Some(named) = self.builder.named_facts() else {
+            return Ok(predicates(|| Ok(Facts::classic())));
+        };
+        let (path, encoding) = (&named.path, named.source.encoding());
+        let roster = match self.builder.own_files() {
+            _ if named.is_bundled => Facts::bundled(&path.to_string_lossy()).map(Roster::from),
+            Some(files) => files.read(path, encoding).and_then(Roster::parse),
+            None => Roster::load(encoding.of(path)),
+        };
+        let roster = roster.map_err(|error| error.at(&named.source, named.span))?;
+        // A roster of names alone has columns, although it makes no facts to fight with.
+        let columns = roster.clone();
+        let mut all = predicates(move || roster.facts());
+        all.extend(super::roster::lazy_predicates(move || Ok(columns)));
+        Ok(all)
     }
 
     /// A world before its first tick that holds the tables' rows, and any warnings about those.

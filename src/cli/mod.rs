@@ -16,7 +16,8 @@ mod shared;
 mod types;
 
 use crate::{Error, ErrorKind, Result};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::parser::ValueSource;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use shared::Context;
 use std::io::Write;
 use std::process::ExitCode;
@@ -65,7 +66,9 @@ enum Command {
 
 /// Runs the program on its real arguments.
 pub fn main() -> ExitCode {
-    let Cli { command, context } = Cli::parse();
+    let matches = Cli::command().get_matches();
+    let Cli { command, mut context } = Cli::from_arg_matches(&matches).unwrap_or_else(|e| e.exit());
+    context.facts_given = matches.value_source("facts") == Some(ValueSource::CommandLine);
     crate::term::reads::start();
     let Err(error) = context.start_threads().and_then(|()| run(command, &context)) else {
         return ExitCode::SUCCESS;

@@ -80,6 +80,23 @@ impl Facts {
         Self::parse(source).expect("the bundled rosters are valid")
     }
 
+    /// The names of the bundled rosters.
+    pub(crate) const BUNDLED: [&str; 2] = ["classic", "national"];
+
+    /// The bundled roster of this name.
+    pub(crate) fn bundled(name: &str) -> Result<Self> {
+        match name {
+            "classic" => Ok(Self::classic()),
+            "national" => Ok(Self::national()),
+            _ => {
+                let error =
+                    crate::Diagnostic::error(format!("there is no bundled roster `{name}`"));
+                let names = Self::BUNDLED.join("` and `");
+                Err(error.help(format!("they are `{names}`; a file's name goes in quotes")).into())
+            }
+        }
+    }
+
     /// Reads a RON file, a Prolog fact file, a workbook, JSON, a spreadsheet's export, or a folder
     /// of PokeAPI tables, Pokémon Essentials PBS files or spreadsheet exports.
     pub fn load(path: impl Into<InputPath>) -> Result<Self> {

@@ -54,6 +54,7 @@ mod search;
 mod simulate;
 mod solve;
 mod tally;
+mod test;
 mod vary;
 
 mod advice;
@@ -72,6 +73,7 @@ pub use report::Report;
 pub use setup::Game;
 pub use simulate::{Player, Simulate};
 pub use solve::{Solution, Solve};
+pub use test::test;
 pub use vary::Vary;
 #[cfg(feature = "cli")]
 pub(crate) use {

@@ -246,6 +246,8 @@ pub(super) struct Catalog {
     pub libraries: Vec<Library>,
     /// The relation that holds while the body of any `:- settle` does.
     pub settling: Option<RelationId>,
+    /// The names of empty tables, which supply the relation of that name at any arity.
+    supplied_names: Vec<String>,
     by_name: FxHashMap<Arc<str>, Vec<RelationId>>,
     stand_ins: FxHashMap<(RelationId, usize), RelationId>,
     predicates: Arc<[Predicate]>,
@@ -330,9 +332,24 @@ impl Catalog {
     pub fn declare(&mut self, name: &str, arity: usize) -> RelationId {
         self.find(name, arity).unwrap_or_else(|| {
             let id = self.add_unnamed(name, arity);
-            self.by_name.entry(self.relations[id].name.clone()).or_default().push(id);
+            let (supplied, new) =
+                (self.supplied_names.iter().any(|it| it == name), &mut self.relations[id]);
+            (new.defined, new.supplied) = (supplied, supplied);
+            self.by_name.entry(new.name.clone()).or_default().push(id);
             id
         })
+    }
+
+    /// Says that facts of a relation come from outside the rules, before those are read.
+    pub fn supply(&mut self, name: &str, arity: Option<usize>) {
+        let Some(arity) = arity else { return self.supplied_names.push(name.to_owned()) };
+        let id = self.declare(name, arity);
+        (self.relations[id].defined, self.relations[id].supplied) = (true, true);
+    }
+
+    /// Whether the host has any predicates.
+    pub fn has_host(&self) -> bool {
+        !self.predicates.is_empty()
     }
 
     /// Adds a relation that no name leads to.

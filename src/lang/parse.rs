@@ -2,10 +2,13 @@
 //!
 //! A file or library is read once, however many times it is included.
 
+use super::files::{Files, beside};
 use super::gdl::{self, is_gdl};
+use super::inputs::{Inputs, NamedFacts};
 use super::vocabulary::Library;
+use crate::table::{Header, Table};
 use crate::term::{self, MAX_DEPTH, Span, Term};
-use crate::{Diagnostic, ErrorKind, Source};
+use crate::{Diagnostic, Encoding, ErrorKind, Source};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -26,6 +29,7 @@ pub(super) struct Syntax {
     /// The stretches of plain facts that are not among the clauses.
     pub runs: Vec<(Source, Span)>,
     pub libraries: Vec<Library>,
+    pub inputs: Inputs,
     pub mistakes: Vec<Diagnostic>,
 }
 
@@ -35,11 +39,12 @@ pub(super) fn is_bundled(source: &Source) -> bool {
 }
 
 /// With `sparing`, long runs of plain facts stay text.
-pub(super) fn parse(sources: &[Source], sparing: bool) -> Syntax {
-    let mut parser = Parser { sparing, ..Parser::default() };
+pub(super) fn parse(sources: &[Source], files: &dyn Files, sparing: bool) -> Syntax {
+    let (syntax, seen, open) = Default::default();
+    let mut parser = Parser { files, sparing, syntax, seen, open };
     for source in sources {
         // Two texts from memory may share a name, so only real files count as repeats.
-        let identity = Path::new(source.name()).canonicalize().ok();
+        let identity = files.identity(Path::new(source.name()));
         if identity.as_ref().is_none_or(|identity| parser.seen.insert(identity.clone())) {
             parser.read(source, identity);
         }
@@ -47,8 +52,25 @@ pub(super) fn parse(sources: &[Source], sparing: bool) -> Syntax {
     parser.syntax
 }
 
-#[derive(Default)]
-struct Parser {
+/// What `:- facts` says in some rules or in those that they include. No table is read.
+pub(super) fn named_facts(sources: &[Source], files: &dyn Files) -> Option<NamedFacts> {
+    struct NoTables<'a>(&'a dyn Files);
+    impl Files for NoTables<'_> {
+        fn read(&self, path: &Path, encoding: Encoding) -> crate::Result<Source> {
+            self.0.read(path, encoding)
+        }
+        fn tables(&self, _: &Path, _: Encoding, _: Header) -> crate::Result<Vec<Table>> {
+            Ok(Vec::new())
+        }
+        fn identity(&self, path: &Path) -> Option<PathBuf> {
+            self.0.identity(path)
+        }
+    }
+    parse(sources, &NoTables(files), true).inputs.facts
+}
+
+struct Parser<'a> {
+    files: &'a dyn Files,
     syntax: Syntax,
     sparing: bool,
     seen: HashSet<PathBuf>,
@@ -56,7 +78,7 @@ struct Parser {
     open: Vec<(Source, Option<PathBuf>)>,
 }
 
-impl Parser {
+impl Parser<'_> {
     fn read(&mut self, source: &Source, identity: Option<PathBuf>) {
         let mut runs = Vec::new();
         let (clauses, mistakes) = match is_gdl(source) {
@@ -67,15 +89,21 @@ impl Parser {
         self.syntax.mistakes.extend(mistakes);
         self.open.push((source.clone(), identity));
         for clause in clauses {
-            match clause.as_directive().and_then(Term::as_atom) {
-                Some(("include" | "use_module", [target])) => {
-                    if let Err(error) = self.include(source, target) {
-                        self.syntax
-                            .mistakes
-                            .extend(error.at(source, target.span).into_diagnostics());
-                    }
+            let (followed, span) = match clause.as_directive().map(|it| (it, it.as_atom())) {
+                Some((_, Some(("include" | "use_module", [target])))) => {
+                    (self.include(source, target).map(|()| true), target.span)
                 }
-                _ => self.syntax.clauses.push((source.clone(), clause)),
+                Some((other, _)) => {
+                    (self.syntax.inputs.read(source, other, self.files), other.span)
+                }
+                None => (Ok(false), clause.span),
+            };
+            match followed {
+                Ok(true) => {}
+                Ok(false) => self.syntax.clauses.push((source.clone(), clause)),
+                Err(error) => {
+                    self.syntax.mistakes.extend(error.at(source, span).into_diagnostics())
+                }
             }
         }
         self.open.pop();
@@ -89,7 +117,7 @@ impl Parser {
             self.syntax.libraries.push(library);
             return Ok(());
         }
-        let (source, identity) = locate(from, target)?;
+        let (source, identity) = locate(from, target, self.files)?;
         if let Some(start) = self.open.iter().position(|(_, open)| open.as_ref() == Some(&identity))
         {
             let chain = self.open[start..].iter().map(|(source, _)| source.name());
@@ -110,7 +138,7 @@ impl Parser {
 }
 
 /// Reads what an include names. A path starts from the folder of the file that it is in.
-fn locate(from: &Source, target: &Term) -> crate::Result<(Source, PathBuf)> {
+fn locate(from: &Source, target: &Term, files: &dyn Files) -> crate::Result<(Source, PathBuf)> {
     match target.as_atom() {
         Some(("library", [name])) => {
             let name = name.as_symbol().unwrap_or_default();
@@ -127,8 +155,8 @@ fn locate(from: &Source, target: &Term) -> crate::Result<(Source, PathBuf)> {
             Ok((Source::new(&name, *text), name.into()))
         }
         Some((path, [])) => {
-            let path = Path::new(from.name()).parent().unwrap_or(Path::new("")).join(path);
-            Ok((Source::read(from.encoding().of(&path))?, path.canonicalize().unwrap_or(path)))
+            let path = beside(from, path);
+            Ok((files.read(&path, from.encoding())?, files.identity(&path).unwrap_or(path)))
         }
         _ => {
             let error = Diagnostic::error("expected a file name or a library");

@@ -2,8 +2,10 @@
 
 use super::catalog::{Catalog, Signature};
 use super::check::{self, Checked, check};
+use super::files::{Disk, Files};
 use super::host::Predicate;
-use super::parse::parse;
+use super::inputs::NamedFacts;
+use super::parse::{named_facts, parse};
 use super::spellings::Spellings;
 use crate::{Diagnostic, Result, Source};
 use std::sync::Arc;
@@ -76,7 +78,17 @@ impl std::fmt::Debug for Program {
 pub struct ProgramBuilder {
     sources: Vec<Source>,
     predicates: Vec<Predicate>,
-    declared: Vec<(String, usize)>,
+    declared: Vec<(String, Option<usize>)>,
+    files: Option<SharedFiles>,
+}
+
+#[derive(Clone)]
+struct SharedFiles(Arc<dyn Files>);
+
+impl std::fmt::Debug for SharedFiles {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Files")
+    }
 }
 
 impl ProgramBuilder {
@@ -93,22 +105,42 @@ impl ProgramBuilder {
     }
 
     /// Says that the host supplies a relation, as `:- dynamic name/arity.` does in the text.
-    pub(crate) fn declare(mut self, name: &str, arity: usize) -> Self {
-        self.declared.push((name.to_owned(), arity));
+    /// Without an arity, it supplies whatever has that name.
+    pub(crate) fn declare(mut self, name: &str, arity: impl Into<Option<usize>>) -> Self {
+        self.declared.push((name.to_owned(), arity.into()));
         self
+    }
+
+    /// Says where the files come from that the rules name. By default that is the [`Disk`].
+    pub fn files(self, files: impl Files + 'static) -> Self {
+        Self { files: Some(SharedFiles(Arc::new(files))), ..self }
+    }
+
+    /// The host's files, unless they are the disk's.
+    pub(crate) fn own_files(&self) -> Option<&dyn Files> {
+        self.files.as_ref().map(|files| &*files.0)
+    }
+
+    /// What the rules say with `:- facts`. Any mistake in them is left to [`Self::compile`].
+    pub(crate) fn named_facts(&self) -> Option<NamedFacts> {
+        let may_name = |source: &Source| {
+            ["facts", "include", "use_module"].iter().any(|it| source.text().contains(it))
+        };
+        let files = self.own_files().unwrap_or(&Disk);
+        self.sources.iter().any(may_name).then(|| named_facts(&self.sources, files))?
     }
 
     /// Reads and checks everything. The error holds every mistake.
     pub fn compile(self) -> Result<Program> {
         self.predicates.iter().try_for_each(Predicate::validate)?;
-        let mut catalog = Catalog::new(self.predicates);
+        let mut catalog = Catalog::new(self.predicates.clone());
         for (name, arity) in &self.declared {
-            let id = catalog.declare(name, check::within_arity(*arity)?);
-            (catalog.relations[id].defined, catalog.relations[id].supplied) = (true, true);
+            catalog.supply(name, arity.map(check::within_arity).transpose()?);
         }
-        let checked = match check(parse(&self.sources, true), catalog.clone())? {
+        let syntax = |sparing| parse(&self.sources, self.own_files().unwrap_or(&Disk), sparing);
+        let checked = match check(syntax(true), catalog.clone())? {
             Some(checked) => checked,
-            None => check(parse(&self.sources, false), catalog)?.expect("all facts are clauses"),
+            None => check(syntax(false), catalog)?.expect("all facts are clauses"),
         };
         Ok(Program(Arc::new(checked)))
     }
@@ -170,7 +202,7 @@ mod tests {
                 let end = random.choice([".\n", ".\n", ". % note\n", " .\n"]).unwrap();
                 text += &format!("{}({a}, {b}){end}", random.choice(["p", "q"]).unwrap());
             }
-            let plain = check(parse(&[Source::from(&text)], false), Catalog::default());
+            let plain = check(parse(&[Source::from(&text)], &Disk, false), Catalog::default());
             let plain = plain.map(|checked| Program(checked.unwrap().into()));
             let quick = Program::compile(&text);
             listed += usize::from(quick.as_ref().is_ok_and(|program| !program.0.listed.is_empty()));

@@ -1,10 +1,11 @@
-//! `query`, `run`, `why` and `repl`: the commands that evaluate the user's rules.
+//! `query`, `run`, `why`, `test` and `repl`: the commands that evaluate the user's rules.
 
 mod plunit;
 mod query;
 mod repl;
 mod report;
 mod run;
+mod test;
 mod why;
 
 use crate::Result;
@@ -19,6 +20,8 @@ pub(super) enum Command {
     #[command(flatten)]
     Why(why::Command),
     #[command(flatten)]
+    Test(test::Command),
+    #[command(flatten)]
     Repl(repl::Command),
 }
 
@@ -27,6 +30,7 @@ pub(super) fn run(command: Command, context: &Context) -> Result<()> {
         Command::Query(command) => query::run(command, context),
         Command::Run(command) => run::run(command, context),
         Command::Why(command) => why::run(command, context),
+        Command::Test(command) => test::run(command, context),
         Command::Repl(command) => repl::run(command, context),
     }
 }

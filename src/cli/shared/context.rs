@@ -54,6 +54,9 @@ pub struct Context {
     /// How many threads to use where work is parallel [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = threads)]
     pub threads: Option<NonZeroUsize>,
+    /// Whether `--facts` was given, and so overrides `:- facts`.
+    #[arg(skip)]
+    pub facts_given: bool,
     /// Set once the files of `--facts` have been read.
     #[arg(skip)]
     pub(super) facts_read: Arc<OnceLock<()>>,

@@ -2,16 +2,39 @@
 
 use super::context::Context;
 use crate::facts::{Facts, Roster};
+use crate::lang::{NamedFacts, Program, ProgramBuilder};
 use crate::table::Book;
-use crate::{Diagnostic, Result};
-use std::path::Path;
-
-type Bundled = (&'static str, fn() -> Facts);
-
-/// The bundled rosters. A file of the same name is reached as `./classic`.
-const ROSTERS: [Bundled; 2] = [("classic", Facts::classic), ("national", Facts::national)];
+use crate::{Diagnostic, Result, Source};
+use std::path::{Path, PathBuf};
 
 impl Context {
+    /// These options with the facts that some rules name with `:- facts`, unless `--facts` is given.
+    pub fn for_rules(&self, rules: &[Source]) -> Result<Self> {
+        let builder = rules.iter().cloned().fold(Program::builder(), ProgramBuilder::source);
+        let named = (!self.facts_given).then(|| builder.named_facts()).flatten();
+        let Some(NamedFacts { path, is_bundled, source, span }) = named else {
+            return Ok(self.clone());
+        };
+        let is_bare = Facts::BUNDLED.iter().any(|name| path == Path::new(name));
+        let path = if is_bare && !is_bundled { Path::new(".").join(path) } else { path };
+        let facts = path.to_string_lossy().into_owned();
+        // The rules may never need them. They are an input all the same, which nothing writes over.
+        let opened = match () {
+            () if is_bundled => Facts::bundled(&facts).map(drop),
+            () if path.is_dir() => self.unreported_roster(&facts).map(drop),
+            () => Source::open(&Book::file(&path)).map(drop),
+        };
+        opened.map_err(|error| error.at(&source, span))?;
+        Ok(Self { facts, facts_given: true, ..self.clone() })
+    }
+
+    /// As [`Self::for_rules`], for files that are yet to be read in earnest. A pipe is passed over,
+    /// since it can be read only once.
+    pub fn for_rule_files(&self, paths: &[PathBuf]) -> Result<Self> {
+        let files = paths.iter().filter(|path| path.is_file());
+        self.for_rules(&Vec::from_iter(files.filter_map(|path| self.read(path).ok())))
+    }
+
     /// The facts of `--facts`, under `--inverse`. Warnings go to standard error.
     pub fn facts(&self) -> Result<Facts> {
         self.facts_from(&self.facts)
@@ -66,17 +89,18 @@ impl Context {
         Ok(self.bundled(&self.facts)?.is_none().then(|| Path::new(&self.facts)))
     }
 
-    /// The bundled roster that a source names; or nothing, if it is a file or a folder.
+    /// The bundled roster that a source names; or nothing, if it is a file or a folder. A file with
+    /// the name of a bundled roster is reached as `./classic`.
     fn bundled(&self, source: &str) -> Result<Option<Facts>> {
         if source == self.facts {
             self.facts_read.get_or_init(|| ());
         }
         let exists = || !matches!(Book::file(Path::new(source)).try_exists(), Ok(false));
-        match ROSTERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(source)) {
-            Some((name, roster)) if *name == source || !exists() => Ok(Some(roster())),
+        match Facts::BUNDLED.into_iter().find(|name| name.eq_ignore_ascii_case(source)) {
+            Some(name) if name == source || !exists() => Facts::bundled(name).map(Some),
             _ if exists() => Ok(None),
             _ => {
-                let names = ROSTERS.map(|(name, _)| name);
+                let names = Facts::BUNDLED;
                 let error = Diagnostic::error(format!("there is no file or folder `{source}`"));
                 let bundled = format!("the bundled rosters are `{}`", names.join("` and `"));
                 Err(error.suggest(source, names).note(bundled).into())

@@ -161,7 +161,8 @@ fn unstratified(first: Edge, edges: &[Edge], catalog: &Catalog) -> Diagnostic {
     let (cycle, literal) = (shortest_cycle(first, edges), first.through.expect("it denies"));
     let head_of = |edge: &Edge| &catalog.relations[edge.rule.head.relation];
     let change = cycle.iter().find(|edge| matches!(head_of(edge).role, Role::Part(_)));
-    let unwritten = head_of(&first).has_generated_rules() || first.rule.clause.lookup(literal).is_some();
+    let unwritten =
+        head_of(&first).has_generated_rules() || first.rule.clause.lookup(literal).is_some();
     let of_state = cycle.iter().any(|edge| head_of(edge).is_state());
     if let Some(edge) = change.filter(|_| unwritten && of_state) {
         let (state, clause) = (head_of(edge), &edge.rule.clause);

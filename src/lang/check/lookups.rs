@@ -6,7 +6,9 @@
 use crate::Diagnostic;
 use crate::lang::catalog::{Catalog, Signature};
 use crate::lang::host::Mode;
-use crate::lang::rule::{Atom, Called, Clause, Group, Kind, Literal, Lookup, Reg, RelationId, Rule};
+use crate::lang::rule::{
+    Atom, Called, Clause, Group, Kind, Literal, Lookup, Reg, RelationId, Rule,
+};
 use crate::lang::store::Word;
 use crate::lang::vocabulary::Function;
 use crate::term::Term;

@@ -23,7 +23,7 @@ mod monotone;
 mod named;
 mod safety;
 
-pub(super) use checked::Checked;
+pub(super) use checked::{Checked, Fact, Listed};
 pub(super) use declare::within_arity;
 pub(super) use lint::{singletons, suggest_member, undefined};
 
@@ -35,7 +35,7 @@ use super::store::{Values, Word};
 use super::strata::{Stratum, stratify};
 use crate::term::{Term, TermKind};
 use crate::{Diagnostic, Error, Result, Source};
-use checked::{Fact, Stated};
+use checked::Stated;
 use directives::Directives;
 use lint::Findings;
 use lower::{Lowered, Lowering, Setting};
@@ -44,7 +44,8 @@ use std::sync::Arc;
 
 /// Gives `None` if some fact among the syntax's runs has to be read as a clause.
 pub(super) fn check(syntax: Syntax, mut catalog: Catalog) -> Result<Option<Checked>> {
-    let Syntax { mut clauses, runs, libraries, mistakes } = syntax;
+    let Syntax { mut clauses, runs, libraries, inputs, mut mistakes } = syntax;
+    mistakes.extend(inputs.declare(&mut catalog));
     let (warnings, mistakes) = mistakes.into_iter().partition(Diagnostic::is_warning);
     let (mut values, mut found) =
         (Values::default(), Findings { mistakes, warnings, ..Findings::default() });
@@ -64,7 +65,15 @@ pub(super) fn check(syntax: Syntax, mut catalog: Catalog) -> Result<Option<Check
         arranged.map_err(|mistakes| found.mistakes.extend(mistakes)).is_ok()
     });
     let (mut facts, rules) = lower_all(&clauses, &mut catalog, &mut values, &mut found);
-    let Some(listed) = bulk::list(&runs, &catalog, &mut values) else { return Ok(None) };
+    let Some(mut listed) = bulk::list(&runs, &catalog, &mut values) else { return Ok(None) };
+    match inputs.tiles(&catalog, &mut values) {
+        Ok(tiles) => listed.extend(tiles),
+        Err(error) => found.mistakes.extend(error.into_diagnostics()),
+    }
+    if let Some(named) = inputs.facts.as_ref().filter(|_| !catalog.has_host()) {
+        let error = named.source.error(named.span, "no predicate is there to read these facts");
+        found.mistakes.push(error.help("compile these rules with `bridge::Loader::default()`"));
+    }
     let mut strata = stratify(&catalog, 0, rules);
     constraints_first(&mut strata, &catalog);
     for stratum in &mut strata {
@@ -95,7 +104,7 @@ pub(super) fn check(syntax: Syntax, mut catalog: Catalog) -> Result<Option<Check
     let given = given.into_iter().map(Arc::new).collect();
     let (guarded, warnings, hints) =
         (guarded(&catalog, &rules), ordered(found.warnings), ordered(found.hints));
-    Ok(Some(Checked {
+    let checked = Checked {
         catalog,
         values,
         given,
@@ -108,7 +117,8 @@ pub(super) fn check(syntax: Syntax, mut catalog: Catalog) -> Result<Option<Check
         warnings,
         hints,
         expected,
-    }))
+    };
+    inputs.load(checked).map(Some)
 }
 
 /// The facts and the rules of all clauses, and the rules that their declarations stand for.

@@ -172,15 +172,14 @@ impl Arranger<'_> {
             let fix = format!("add `{0}: …`, or declare a default, as in `{0} = 0`", lacking[0]);
             return Err(self.source.error(span, message).help(fix));
         }
-        let fill =
-            |(slot, column): (Option<&Term>, &std::sync::Arc<crate::lang::column::Column>)| match (
-                slot,
-                column.default.filter(|_| place != Place::Pattern),
-            ) {
-                (Some(term), _) => term.clone(),
-                (_, Some(default)) => Term::of_value(&self.values.export(default), span),
-                _ => Term::new(TermKind::Variable("_".into()), span),
-            };
+        let fill = |(slot, column): (
+            Option<&Term>,
+            &std::sync::Arc<crate::lang::column::Column>,
+        )| match (slot, column.default.filter(|_| place != Place::Pattern)) {
+            (Some(term), _) => term.clone(),
+            (_, Some(default)) => Term::of_value(&self.values.export(default), span),
+            _ => Term::new(TermKind::Variable("_".into()), span),
+        };
         Ok(slots.into_iter().zip(&relation.columns).map(fill).collect())
     }
 

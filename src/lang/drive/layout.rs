@@ -25,6 +25,11 @@ impl Program {
         Some((Id(id), &self.0.catalog.relations[id]))
     }
 
+    /// The relation that has a row while the body of a `:- settle` holds.
+    pub(crate) fn settling(&self) -> Option<Id> {
+        self.0.catalog.settling.map(Id)
+    }
+
     /// The head of the first rule or fact for a relation.
     pub(crate) fn first_clause(&self, Id(id): Id) -> Option<(&Source, Span)> {
         let written = self.0.catalog.relations[id].parts().map_or(id, |parts| parts.written);

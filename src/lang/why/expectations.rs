@@ -46,9 +46,11 @@ impl Program {
             };
             term.children().filter_map(latest).chain(own).max()
         }
-        let expected = self.0.expected.iter().filter_map(|(source, body)| {
-            latest(body).map(|(tick, span)| (tick, source, span))
-        });
+        let expected = self
+            .0
+            .expected
+            .iter()
+            .filter_map(|(source, body)| latest(body).map(|(tick, span)| (tick, source, span)));
         let stated = self.0.facts.last().and_then(|it| Some((it.tick?, &it.source, it.span)));
         let clauses = self.0.strata.iter().flat_map(|stratum| &stratum.rules).map(|it| &it.clause);
         let ruled = clauses.filter_map(|it| Some((it.only_at?, &it.source, it.head_span)));
@@ -59,9 +61,11 @@ impl Program {
     pub(crate) fn place_at(&self, name: &str, row: &[Value], tick: u64) -> Option<(&Source, Span)> {
         let id = self.0.catalog.find(name, row.len())?;
         let facts = self.0.facts.iter().filter(|it| (it.relation, it.tick) == (id, Some(tick)));
-        let mut facts = facts.filter(|it| it.row.iter().map(|&w| self.0.values.export(w)).eq(row.to_vec()));
+        let mut facts =
+            facts.filter(|it| it.row.iter().map(|&w| self.0.values.export(w)).eq(row.to_vec()));
         let rules = self.0.strata[self.0.stratum_of[id]].rules.iter();
-        let mut rules = rules.filter(|it| (it.head.relation, it.clause.only_at) == (id, Some(tick)));
+        let mut rules =
+            rules.filter(|it| (it.head.relation, it.clause.only_at) == (id, Some(tick)));
         let ruled = || rules.next().map(|rule| (&rule.clause.source, rule.clause.head_span));
         facts.next().map(|fact| (&fact.source, fact.span)).or_else(ruled)
     }
@@ -72,11 +76,12 @@ impl World {
     pub(crate) fn unmet(&mut self) -> Result<Vec<Unmet>> {
         let program = self.program.clone();
         let judge = |(source, body): &(Source, Term)| {
-            if !self.query_term::<()>((source, body.clone()))?.is_empty() {
+            if self.query_term::<()>((source, body.clone()))?.len() > 0 {
                 return Ok(None);
             }
             let absence = self.why_term((source, body.clone()))?;
-            self.explain(source.error(body.span, "this is expected, but does not hold"), absence).map(Some)
+            self.explain(source.error(body.span, "this is expected, but does not hold"), absence)
+                .map(Some)
         };
         Ok(crate::Error::all(program.0.expected.iter().map(judge))?.into_iter().flatten().collect())
     }
@@ -84,11 +89,13 @@ impl World {
     /// Adds what holds instead to an error, and the reason for the first such fact.
     fn explain(&mut self, error: Diagnostic, absence: Explanation) -> Result<Unmet> {
         let steps = absence.steps();
-        let instead = steps.iter().filter(|it| matches!(it.reason, Reason::Instead | Reason::Beats));
+        let instead =
+            steps.iter().filter(|it| matches!(it.reason, Reason::Instead | Reason::Beats));
         let mut rivals: Vec<_> = instead.map(|step| step.text.clone()).collect();
         let mut verb = "holds instead";
         if rivals.is_empty()
-            && let Some(absent) = steps.iter().find(|step| step.relation.is_some() && step.reason == Reason::Absent)
+            && let Some(absent) =
+                steps.iter().find(|step| step.relation.is_some() && step.reason == Reason::Absent)
         {
             rivals = self.nearest_facts(absent)?;
         } else if rivals.is_empty() {
@@ -106,13 +113,16 @@ impl World {
     /// The facts that agree with an absent one in the most of its first columns, and at least one
     /// unless it has only that.
     fn nearest_facts(&mut self, absent: &Step) -> Result<Vec<String>> {
-        let (Some(name), Some(args)) = (&absent.relation, &absent.args) else { return Ok(Vec::new()) };
+        let (Some(name), Some(args)) = (&absent.relation, &absent.args) else {
+            return Ok(Vec::new());
+        };
         let Some(id) = self.catalog().find(name, args.len()) else { return Ok(Vec::new()) };
         let table = match (absent.tick, self.tick()) {
             (Some(tick), Some(now)) => self.table_at(id, (now - tick) as usize),
             _ => self.tables[id].clone(),
         };
-        let wanted = args.iter().map(|value| self.values.import(value)).collect::<Result<Vec<_>>>()?;
+        let wanted =
+            args.iter().map(|value| self.values.import(value)).collect::<Result<Vec<_>>>()?;
         let (mut most, mut rows) = (usize::from(args.len() > 1), Vec::new());
         table.rows().for_each_row(|row| {
             let shared = row.iter().zip(&wanted).take_while(|(a, b)| a == b).count();
@@ -139,7 +149,8 @@ fn obstacle(steps: &[Step]) -> Option<String> {
         return Some(stop.text[start as usize..end as usize].to_owned());
     }
     let is_fact = |text: &&String| {
-        read(text).is_some_and(|term| matches!(term.kind, TermKind::Timed(..) | TermKind::Compound(..)))
+        read(text)
+            .is_some_and(|term| matches!(term.kind, TermKind::Timed(..) | TermKind::Compound(..)))
     };
     stop.premises.iter().rev().map(|&at| &steps[at].text).find(is_fact).cloned()
 }

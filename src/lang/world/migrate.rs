@@ -42,7 +42,11 @@ impl Heir {
             Some(places) => (places, None),
             None => by_default(own, arity),
         };
-        Some(Self { id: catalog.find(name, own.arity)?, columns: Some(origins(own, places)?), doubt })
+        Some(Self {
+            id: catalog.find(name, own.arity)?,
+            columns: Some(origins(own, places)?),
+            doubt,
+        })
     }
 
     /// Turns a saved row, or the key of one, into the first `width` columns of the heir. One that
@@ -109,7 +113,8 @@ impl World {
             let has_default = relation.value_column().is_some_and(|it| it.fallback().is_some());
             if words.is_empty() && !has_default {
                 let (source, span) = relation.declared_at.as_ref().expect("a state is declared");
-                let warning = source.warning(*span, format!("`{relation}` is new, and starts empty"));
+                let warning =
+                    source.warning(*span, format!("`{relation}` is new, and starts empty"));
                 let fix = format!("if it should not, give `{}[0]` a rule or a fact", relation.name);
                 self.notes.warnings.push(warning.help(fix));
             }

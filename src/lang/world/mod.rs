@@ -165,6 +165,16 @@ impl World {
         std::mem::take(&mut self.notes.warnings)
     }
 
+    /// Whether the body of a `:- settle` holds in the latest tick, so that the game goes on by itself.
+    pub fn is_settling(&self) -> bool {
+        self.catalog().settling.is_some_and(|id| self.tables[id].len() > 0)
+    }
+
+    /// Its program, and the facts that were given to it with their values.
+    pub(super) fn into_given(self) -> (Program, Values, Vec<Arc<Index>>) {
+        (self.program, self.values, self.given)
+    }
+
     pub(super) fn catalog(&self) -> &Catalog {
         &self.program.0.catalog
     }

@@ -3,4 +3,5 @@
 pub mod choose;
 pub mod options;
 pub mod print;
+pub mod replay;
 pub mod ticks;

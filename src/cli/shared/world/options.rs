@@ -125,6 +125,7 @@ impl Inputs {
         let outcomes = [sources.as_ref().map(drop), tables.as_ref().map(drop)];
         Error::all(outcomes.map(|outcome| outcome.map_err(Error::clone)))?;
         let (sources, tables) = (sources?, tables?.concat());
+        let context = &context.for_rules(&sources)?;
         // A roster of names alone has columns, although it makes no facts to fight with.
         let columns = context.clone();
         let columns =

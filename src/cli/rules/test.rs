@@ -1,0 +1,169 @@
+//! `test`: finds the files that say `:- expect`, and runs each as a program of its own.
+
+use crate::cli::shared::cells::counted;
+use crate::cli::shared::world::options::{Evaluation, Inputs};
+use crate::cli::shared::world::replay::Replay;
+use crate::cli::shared::{Context, Format};
+use crate::lang::Unmet;
+use crate::term::{self, TermKind};
+use crate::{Diagnostic, Error, ErrorKind, Result, Source, game};
+use serde_json::json;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "Examples:
+  ludolog test
+  ludolog test tests/opening.dl plays --format json";
+
+/// Folders that tools fill, and that hold nobody's tests.
+const SKIPPED: [&str; 2] = ["target", "node_modules"];
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Runs each file that says `:- expect`, and checks that its stated moves were legal
+    #[command(after_help = EXAMPLES)]
+    Test(Options),
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Test files, or folders in which to find them
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// A file of rules and facts to add to each test; may be repeated
+    #[arg(long, value_name = "FILE")]
+    rules: Vec<PathBuf>,
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    evaluation: Evaluation,
+}
+
+/// How many expectations a file has, and what is not as it says.
+type Outcome = Result<(usize, Vec<Unmet>)>;
+
+pub(super) fn run(Command::Test(options): Command, context: &Context) -> Result<()> {
+    let format = context.format(&[Format::Text, Format::Json])?;
+    let found = Error::all(options.paths.iter().map(|path| find(path, context)))?.concat();
+    let (mut passed, mut failed, mut reached_limit) = (0, 0, true);
+    context.print(|out| {
+        for file in &found {
+            let outcome = run_file(file, &options, context);
+            match &outcome {
+                Ok((0, _)) => continue,
+                Ok((_, unmet)) if unmet.is_empty() => passed += 1,
+                _ => {
+                    failed += 1;
+                    reached_limit &=
+                        outcome.as_ref().is_err_and(|it| it.kind() == ErrorKind::Limit);
+                }
+            }
+            match format {
+                Format::Json => writeln!(out, "{}", to_json(file, &outcome))?,
+                _ => describe(out, file, &outcome)?,
+            }
+            out.flush()?;
+        }
+        if format == Format::Text && passed + failed > 0 {
+            writeln!(out, "{passed} passed, {failed} failed")?;
+        }
+        Ok(())
+    })?;
+    let error = match (passed, failed) {
+        (1.., 0) => return Ok(()),
+        (0, 0) => Diagnostic::error("found no test")
+            .help("a test is a `.dl` file with a line such as `:- expect hp[7](hero, 94).`"),
+        _ => Diagnostic::error(format!("{} failed", counted(failed, "test")))
+            .kind(if reached_limit { ErrorKind::Limit } else { ErrorKind::Input }),
+    };
+    Err(error.into())
+}
+
+/// A file, or the tests below a folder in the order of their names.
+fn find(path: &Path, context: &Context) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !(name.starts_with('.') || SKIPPED.contains(&&*name))
+    };
+    let mut found = Vec::new();
+    for entry in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_wanted)
+    {
+        let failed = |error| Error::io(format!("cannot read `{}`", path.display()), error);
+        let file = entry.map_err(|error| failed(error.into()))?.into_path();
+        let is_rules =
+            file.extension().is_some_and(|it| it.eq_ignore_ascii_case("dl")) && file.is_file();
+        // One that cannot be read may be a test, so it is run and fails.
+        if is_rules && context.read(&file).map_or(true, |source| has_expectation(&source)) {
+            found.push(file.strip_prefix(".").unwrap_or(&file).to_owned());
+        }
+    }
+    Ok(found)
+}
+
+fn has_expectation(source: &Source) -> bool {
+    let read = source.text().contains("expect").then(|| term::read(source));
+    read.is_some_and(|(clauses, mistakes)| {
+        let mut directives = clauses.iter().filter_map(|clause| clause.as_directive());
+        let is_one = |it: &term::Term| {
+            matches!(it.kind, TermKind::Operator("expect", _))
+                || matches!(it.as_atom(), Some(("expect", _)))
+        };
+        !mistakes.is_empty() || directives.any(is_one)
+    })
+}
+
+fn run_file(file: &Path, options: &Options, context: &Context) -> Outcome {
+    let own = options.rules.is_empty().then(|| Replay::of(file, context)).transpose()?.flatten();
+    let mut world = match own {
+        Some(replay) => replay.world()?,
+        None => {
+            let files = [&options.rules[..], &[file.to_owned()]].concat();
+            options.evaluation.world(&options.inputs.with_rules(&files, context)?, context)?
+        }
+    };
+    let expectations = world.program().expectations();
+    let ticks = options.evaluation.ticks.unwrap_or(0);
+    let unmet = if expectations > 0 { game::test(&mut world, ticks) } else { Ok(Vec::new()) };
+    context.warn(&mut world);
+    Ok((expectations, unmet?))
+}
+
+fn describe(out: &mut impl Write, file: &Path, outcome: &Outcome) -> std::io::Result<()> {
+    let file = file.display();
+    match outcome {
+        Ok((count, unmet)) if unmet.is_empty() => {
+            writeln!(out, "{file}: ok, {}", counted(*count, "expectation"))
+        }
+        Ok((_, unmet)) => {
+            writeln!(out, "{file}: failed")?;
+            unmet.iter().try_for_each(|unmet| writeln!(out, "{unmet}"))
+        }
+        Err(error) => writeln!(out, "{file}: failed\n{error}"),
+    }
+}
+
+fn to_json(file: &Path, outcome: &Outcome) -> serde_json::Value {
+    let failure = |error: &Diagnostic, text: String| {
+        let place = error.place();
+        json!({
+            "file": place.map(|place| place.0),
+            "line": place.map(|place| place.1),
+            "column": place.map(|place| place.2),
+            "message": error.message(),
+            "text": text,
+        })
+    };
+    let failures: Vec<_> = match outcome {
+        Ok((_, unmet)) => unmet.iter().map(|it| failure(&it.error, it.to_string())).collect(),
+        Err(error) => error.diagnostics().iter().map(|it| failure(it, it.to_string())).collect(),
+    };
+    json!({
+        "source": file.to_string_lossy(),
+        "ok": failures.is_empty(),
+        "expectations": outcome.as_ref().ok().map(|(count, _)| count),
+        "failures": failures,
+    })
+}

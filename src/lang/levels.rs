@@ -1,0 +1,114 @@
+//! Reads levels that are drawn as text: a tile for each character.
+//!
+//! Blank lines and lines that start with `;` part the levels. In Sokoban's `.xsb` and `.sok` files
+//! so does every line that is no row of a board, and a row may be shortened, as in `4#|#2-#`.
+
+use crate::term::Span;
+use crate::{Diagnostic, ErrorKind, Result, Source};
+use std::path::Path;
+use unicode_segmentation::UnicodeSegmentation;
+
+/// The most tiles in one file.
+const MAX_TILES: usize = 20_000_000;
+
+pub(super) struct Tile<'a> {
+    /// From 1.
+    pub level: usize,
+    pub x: usize,
+    pub y: usize,
+    pub text: &'a str,
+    pub span: Span,
+}
+
+/// Every tile of every level, of which there is at least one.
+pub(super) fn read(source: &Source) -> Result<Vec<Tile<'_>>> {
+    let extension = Path::new(source.name()).extension().unwrap_or_default();
+    let sokoban = ["xsb", "sok"].iter().any(|known| extension.eq_ignore_ascii_case(known));
+    let (mut tiles, mut start, mut level, mut y) = (Vec::new(), 0, 0, 0);
+    for whole in source.text().split('\n') {
+        // Editors add and drop the spaces at the end of a line unseen.
+        let (line, line_start) = (whole.trim_end(), start);
+        start += whole.len() + 1;
+        if line.is_empty() || line.starts_with(';') || (sokoban && !is_board_row(line)) {
+            y = 0;
+            continue;
+        }
+        level += usize::from(y == 0);
+        let (mut x, mut times) = (0, None::<usize>);
+        for (at, text) in line.grapheme_indices(true) {
+            let span = Span::new(line_start + at, line_start + at + text.len());
+            if text == "\t" {
+                let error =
+                    source.error(span, "a tab has no one width, so this row cannot be placed");
+                return Err(error.help("write spaces").into());
+            } else if let Some(digit) = text.parse::<usize>().ok().filter(|_| sokoban) {
+                times = Some(times.unwrap_or(0).saturating_mul(10).saturating_add(digit));
+            } else if sokoban && text == "|" {
+                (x, y) = (0, y + 1);
+            } else {
+                let count = times.take().unwrap_or(1);
+                if count > MAX_TILES - tiles.len() {
+                    let message = format!("this grid is beyond the limit of {MAX_TILES} tiles");
+                    return Err(source.error(span, message).kind(ErrorKind::Limit).into());
+                }
+                tiles.extend((x..x + count).map(|x| Tile { level, x, y, text, span }));
+                x += count;
+            }
+        }
+        y += usize::from(!(sokoban && line.ends_with('|')));
+    }
+    if tiles.is_empty() {
+        let error = Diagnostic::error(format!("`{}` holds no level", source.name()));
+        let row = "a row of a board has only `#@+$*.`, spaces, `-` and `_`, between two walls";
+        return Err(if sokoban { error.note(row) } else { error }.into());
+    }
+    Ok(tiles)
+}
+
+/// Whether a line has only the characters of a Sokoban board, with a wall at each end.
+fn is_board_row(line: &str) -> bool {
+    let is_margin = |c: char| " \t-_|".contains(c);
+    let inner = line.trim_start_matches(|c: char| is_margin(c) || c.is_ascii_digit());
+    let inner = inner.trim_end_matches(is_margin);
+    let walled =
+        inner.starts_with(['#', '*']) && inner.ends_with(['#', '*']) && inner.contains('#');
+    walled && inner.chars().all(|c| "#@+$*.pPbB".contains(c) || is_margin(c) || c.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each level on one line, with `/` between its rows.
+    fn levels(name: &str, text: &str) -> Vec<String> {
+        let (source, mut drawn) = (Source::new(name, text), Vec::<Vec<String>>::new());
+        for Tile { level, x, y, text, .. } in read(&source).unwrap() {
+            drawn.resize(level, Vec::new());
+            drawn[level - 1].resize(y + 1, String::new());
+            assert_eq!(drawn[level - 1][y].graphemes(true).count(), x);
+            drawn[level - 1][y] += text;
+        }
+        drawn.into_iter().map(|rows| rows.join("/")).collect()
+    }
+
+    #[test]
+    fn blank_lines_and_comments_part_levels() {
+        let text = "\n; one\nab  \n c\n \n\n12\r\n;\n⬜\u{fe0f}é|";
+        assert_eq!(levels("l.txt", text), ["ab/ c", "12", "⬜\u{fe0f}é|"]);
+    }
+
+    #[test]
+    fn a_sokoban_file_has_titles_and_short_rows() {
+        let text =
+            "My pack\n#1\n ####\n##@.#\nTitle: A #1 level\nAuthor: *\n2\n4#|#2-#|\n4#\n-----";
+        assert_eq!(levels("p.SOK", text), [" ####/##@.#", "####/#--#/####"]);
+    }
+
+    #[test]
+    fn what_cannot_be_placed_is_refused() {
+        let refusal = |name, text| read(&Source::new(name, text)).err().unwrap().to_string();
+        assert!(refusal("l.txt", "ab\nc\td").starts_with("l.txt:2:2: error: a tab"));
+        assert!(refusal("l.xsb", "abc").contains("holds no level"));
+        assert!(refusal("l.xsb", "#99999999999999999999999#").contains("beyond the limit"));
+    }
+}
