@@ -91,7 +91,7 @@ impl<W: Write> Terminal<W> {
                 "   {unit} {kind:8} hp {hp:2}  damage {damage}  speed {speed}  reach {reach}  push {push}"
             );
         }
-        let status = "points(first, A), points(second, B), target(T), round(R), dusk(D)";
+        let status = "A = points[n](first), B = points[n](second), target(T), round(R), dusk(D)";
         for status in world.query(status)? {
             let (yours, theirs, target, round, dusk): (u32, u32, u32, u32, u32) = status?;
             let round = round.min(dusk);

@@ -10,5 +10,6 @@ mod commands;
 mod encodings;
 mod golden;
 mod outputs;
+mod projects;
 mod repl;
 mod tables;

@@ -4,6 +4,7 @@ use crate::goals::same_answers;
 use crate::harness::{Case, Tally, Verdict, check_with, require, same};
 use crate::model::generate::{self, BY, MATH, game, pick};
 use crate::model::naive::Fact;
+use crate::model::primitives::{aggregate, arithmetic};
 use crate::model::search::{Calls, Open};
 use crate::model::tree::{Role, Row, Term};
 use crate::programs::same_facts;
@@ -75,7 +76,9 @@ fn calls_and_declarations_give_the_naive_facts() {
 
 #[test]
 fn so_does_state_that_the_host_edits_and_saves() {
-    check(200, TICKS, |case| agrees(case, TICKS)).at_least(5, ["State", "removal", "earlier call"]);
+    let tally = check(250, TICKS, |case| agrees(case, TICKS));
+    tally.at_least(5, ["State", "removal", "earlier call"]);
+    tally.at_least(5, ["+=", "-=", "count", "lookup", "default"]);
 }
 
 #[test]
@@ -110,8 +113,12 @@ fn replay(case: &mut Case, why: &Explanation) -> Verdict {
     let (steps, calls) = (why.steps(), Calls::new(program, tables));
     // A function that is written out is no premise.
     let shown = |fact: &Fact| program.relations[fact.0.0].role != Role::Function;
-    for step in steps.iter().filter(|step| !matches!(step.reason, Reason::Condition | Reason::Goal))
-    {
+    let totals = steps.iter().filter(|step| step.reason == Reason::Total);
+    let summands = BTreeSet::from_iter(totals.flat_map(|total| &total.premises));
+    for (at, step) in steps.iter().enumerate() {
+        if matches!(step.reason, Reason::Condition | Reason::Goal | Reason::Default) {
+            continue;
+        }
         let (when @ (id, tick), row) = fact(case, step).ok_or(format!("not a fact: {step}"))?;
         let (relation, below) =
             (&program.relations[id], step.premises.iter().map(|&at| &steps[at]));
@@ -130,7 +137,8 @@ fn replay(case: &mut Case, why: &Explanation) -> Verdict {
             })?;
             continue;
         }
-        require(holds, || format!("false: {step}"))?;
+        // An amount is no fact, and nor is a write that amounts go onto.
+        require(holds || summands.contains(&at), || format!("false: {step}"))?;
         let premises: BTreeSet<_> = below
             .filter(|step| step.reason != Reason::Condition)
             .filter_map(|step| fact(case, step))
@@ -145,8 +153,11 @@ fn replay(case: &mut Case, why: &Explanation) -> Verdict {
                 let Some((ways, _)) = calls.derive(rule, tick, &given, &Open::default()) else {
                     continue;
                 };
-                let mut ways =
-                    ways.into_iter().filter(|way| relation.admit(&way.0).as_ref() == Some(&row));
+                let width = row.len() - usize::from(rule.sign.is_some());
+                let mut ways = ways.into_iter().filter(|(made, _)| {
+                    relation.admit(&made[..width]).as_deref() == Some(&row[..width])
+                        && made[width..] == row[width..]
+                });
                 rule.relation == id
                     && !rule.removes
                     && ways.any(|way| way.1.into_iter().filter(shown).eq(premises.iter().cloned()))
@@ -155,6 +166,17 @@ fn replay(case: &mut Case, why: &Explanation) -> Verdict {
                 (step.since.unwrap()..tick.unwrap())
                     .all(|tick| tables[&(id, Some(tick))].contains(&row))
                     && premises == [((id, step.since), row)].into()
+            }
+            Reason::Total => {
+                let value = |&at: &usize| match &steps[at].args {
+                    Some(args) => args.last().cloned(),
+                    None => Some(relation.fallback().unwrap_or(0.into())),
+                };
+                let values: Vec<_> = step.premises.iter().filter_map(value).collect();
+                let sum = aggregate("sum", values[1..].to_vec()).flatten();
+                let base = relation.value_type().and_then(|kind| kind.admit(&values[0]));
+                base.zip(sum).and_then(|(base, sum)| arithmetic("+", &[base, sum])).as_ref()
+                    == row.last()
             }
             _ => false,
         };
@@ -201,5 +223,5 @@ fn proofs_replay_through_state_and_calls() {
         }
         same_facts(case, &mut world, Some(TICKS - 1))
     });
-    tally.at_least(10, ["Rule", "Unchanged", "call"]);
+    tally.at_least(10, ["Rule", "Unchanged", "Total", "call"]);
 }

@@ -2,10 +2,13 @@
 
 mod calls;
 mod cards;
+mod counters;
 mod declarations;
 mod frames;
 mod hosts;
 mod limits;
+mod new_rules;
+mod projects;
 mod regressions;
 mod saves;
 mod sources;

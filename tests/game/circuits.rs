@@ -46,6 +46,7 @@ fn plays(count: u64, ticks: u64, others: Player) -> Simulate {
 /// `$` stands for a digit from 0 to 3, and `@` for a condition.
 const FRAME: &str = "
     :- dynamic does[n]/2.  :- state on(place).  :- state gold(who -> amount).  :- state turn(-> who).
+    :- state held(place -> copies: count).
     place(X) :- between(0, 3, X).  rival(a, b).  rival(b, a).  link($, $).  link($, $).  link($, $).
     link(X, (X + 1) mod 4) :- place(X).  twice(X) := 2 * X :- X > 0.  twice(X) := 0 :- X =< 0.
     on[0]($).  gold[0](a, $).  gold[0](b, 1).  turn[0](a).
@@ -65,13 +66,15 @@ const FRAME: &str = "
     over[n] :- place(X), X = $, @, @, turn[n](b).";
 
 /// Each may read `X`, which is a place.
-const CONDITIONS: [&str; 28] = [
+const CONDITIONS: [&str; 30] = [
     "lit[n](X, Y?), Y? != X",
     "!lit[n-1](X, $)",
     "pays[n](X + $)",
     "worth[n](X) > $",
     "worth[n-1](X - 1) < 2",
     "X = count : { lit[n]($, _) }",
+    "gold[n](a) > X",
+    "held[n](X) > 0",
     "on[n](X)",
     "!on[n](X)",
     "on[n-1](X)",
@@ -97,11 +100,15 @@ const CONDITIONS: [&str; 28] = [
 ];
 
 /// A game takes one line, or none, of each of these.
-const PARTS: [&[&str]; 8] = [
+const PARTS: [&[&str]; 9] = [
     &[
         "gold[n](P, G + X - $) :- does[n](P, flip(X)), gold[n-1](P, G).",
         "gold[n](P, (G + X) mod 5) :- does[n](P, flip(X)), gold[n-1](P, G), @.",
         "gold[n](P, G + C) :- turn[n](P), gold[n-1](P, G), C = count : { on[n-1](_) }.",
+    ],
+    &[
+        "held[n](X) += 1 :- does[n](_, flip(X)), held[n-1](X) < 2.  held[n](X) -= K :- on[n](X), held[n-1](X, K), X = $.",
+        "gold[n](P) += 1 :- does[n](P, flip(X)), on[n-1](Y), Y > X.  gold[n](a) -= $ :- does[n](_, flip($)).",
     ],
     &[
         "chance[n](die, flip(X), X) :- place(X), @.",
@@ -128,6 +135,7 @@ const PARTS: [&[&str]; 8] = [
         "over[n] :- on[n](3), gold[n](a, G), 6 // (G - $) == 7.",
         "both[n](X) := Y :- on[n](Y), Y > X.  over[n] :- on[n](0), both[n](1) == 7.",
         "score[n](c, X) :- on[n](X), X > 1.",
+        "held[n](0) -= 1 :- does[n](a, flip(3)), on[n](0).",
     ],
 ];
 

@@ -18,4 +18,5 @@ mod lp_solve;
 mod plunit;
 mod report;
 mod report_use;
+mod rewritten;
 mod types;

@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// Version 2 adds what waits for a state, and says which relations can be dropped without loss.
-/// Version 3 adds the names of columns.
+/// Version 3 adds the names of columns, where some have defaults. A save without them is of version 2.
 const VERSION: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
@@ -87,7 +87,9 @@ impl World {
     /// Equal states give equal text.
     pub fn save(&self) -> String {
         let config = ron::ser::PrettyConfig::new().new_line("\n").indentor("  ");
-        ron::ser::to_string_pretty(&self.state(), config)
+        // With defaults on both sides, only names can tell which column later rules have added.
+        let has_default = |own: &Signature| own.columns.iter().any(|it| it.fallback().is_some());
+        ron::ser::to_string_pretty(&self.state(has_default), config)
             .expect("numbers and strings always serialise")
             + "\n"
     }
@@ -179,7 +181,7 @@ impl World {
     /// relation that is gone are dropped with a [warning](Self::take_warnings). Ticks that the old
     /// rules did not keep read as empty.
     pub fn set_program(&mut self, program: &Program) -> Result<()> {
-        let (mut world, saved) = (Self::new(program), self.state());
+        let (mut world, saved) = (Self::new(program), self.state(|_| true));
         world.settings = self.settings.clone();
         let (strays, new) = world.load(&saved).map_err(|(_, error)| error)?;
         world.start_new_state(&new)?;
@@ -197,7 +199,8 @@ impl World {
         Ok(())
     }
 
-    fn state(&self) -> Saved {
+    /// The state, with the names of the columns of each relation that is `named`.
+    fn state(&self, named: impl Fn(&Signature) -> bool) -> Saved {
         let describe = |(id, relation): (RelationId, &Signature)| {
             let text = |rows: Arc<Index>| {
                 let mut rows = self.sorted::<()>(id, rows);
@@ -212,7 +215,11 @@ impl World {
             let mut saved = SavedRelation {
                 name: relation.name().to_owned(),
                 arity: relation.arity,
-                columns: relation.columns().map(str::to_owned).collect(),
+                columns: relation
+                    .columns()
+                    .filter(|_| named(relation))
+                    .map(str::to_owned)
+                    .collect(),
                 timed: relation.is_timed(),
                 spare: relation.is_timed()
                     && relation.lag == 0
@@ -239,7 +246,8 @@ impl World {
         };
         let mut relations: Vec<_> = self.catalog().saved().filter_map(describe).collect();
         relations.sort_by(|a, b| (&a.name, a.arity).cmp(&(&b.name, b.arity)));
-        Saved { version: VERSION, ticks: self.played, seed: self.settings.seed, relations }
+        let version = if relations.iter().all(|it| it.columns.is_empty()) { 2 } else { VERSION };
+        Saved { version, ticks: self.played, seed: self.settings.seed, relations }
     }
 
     /// Puts a state into a new world. Gives the relations that have facts but no place in it, and

@@ -115,6 +115,18 @@ const SCENES: [Scene; 10] = [
         &[("light", &[N, 30]), ("light", &[N, 9]), ("douse", &[N]), ("date", &[N, 40])],
     ),
     (
+        ":- state hp(unit -> points: int = 9), pile(who, card -> copies: count), bank(-> coins).
+         :- dynamic hit[n]/2, draw[n]/2.
+         hp[n](U) -= 1 + A mod 3 :- hit[n](A, U).
+         hp[n](U) += 1 :- armed(U, K), K > 0, hp[n-1](U) < 8.
+         !hp[n](U, _) :- hp[n-1](U, H), H < 3.
+         pile[n](P, C) += 1 :- draw[n](P, C).
+         pile[n](P, C) -= K :- hit[n](_, P), pile[n-1](P, C, K).
+         bank[n] += K :- armed(_, K).
+         weak[n](U) :- armed(U, _), hp[n](U) < 7 + pile[n](U, 0).",
+        &[("hp", &[N, 9]), ("pile", &[N, 3, 3]), ("hit", &[N, N]), ("draw", &[N, 3]), ("armed", &[N, 3])],
+    ),
+    (
         ":- include(library(actors)).",
         &[("alive", &[N]), ("alive", &[N]), ("moveTo", &[N, 9]), ("despawn", &[N]), ("setChild", &[N, N]), ("spawn", &[N, 2, 9]), ("stack", &[N, N])],
     ),

@@ -53,6 +53,18 @@ fn state_costs_its_writes() {
 }
 
 #[test]
+fn a_counter_costs_its_additions() {
+    let rules =
+        ":- state hp(unit -> points: int = 5), blows(-> all: count), felt(unit -> times: count).
+        hp[n](U) -= 1 :- hit[n](U).
+        hp[n](U) -= 2 :- hit[n](U), hp[n-1](U) > 500.
+        blows[n] += 1 :- hit[n](_).
+        felt[n](U) += 1 :- hit[n](U).
+        sore[n](U) :- hp[n](U, H), felt[n](U) > H mod 3.";
+    assert_flat(rules, units, hits);
+}
+
+#[test]
 fn facts_that_are_carried_by_hand_cost_their_changes() {
     let rules =
         "hp[n](U, H) :- hp[n-1](U, H), !hit[n](U). hp[n](U, H - 1) :- hp[n-1](U, H), hit[n](U).";

@@ -4,7 +4,7 @@
 
 pub mod generate;
 pub mod naive;
-mod primitives;
+pub mod primitives;
 mod print;
 pub mod search;
 pub mod tree;

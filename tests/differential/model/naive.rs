@@ -3,6 +3,7 @@
 //! It plays on after a violation, as a lenient world does, and notes the tick.
 //! Whatever gives `None` has given up: the program is too large for this, or is not safe.
 
+use super::primitives::{aggregate, arithmetic};
 pub use super::search::derive;
 use super::search::{Calls, Open};
 use super::tree::{Program, Role, Row, Rule, Term};
@@ -13,6 +14,9 @@ use std::collections::{BTreeMap, BTreeSet};
 pub type When = (usize, Option<u64>);
 pub type Fact = (When, Row);
 pub type Tables = BTreeMap<When, BTreeSet<Row>>;
+
+/// What is added to each key of the one state of a level.
+type Amounts = BTreeMap<Row, Vec<Value>>;
 
 const MOST_ROWS: usize = 60;
 const LONGEST_VALUE: usize = 120;
@@ -92,15 +96,15 @@ impl Model {
         due: impl Fn(&Rule) -> bool,
         tick: Option<u64>,
     ) -> Option<()> {
-        let mut removed = BTreeSet::new();
+        let (mut removed, mut added) = (BTreeSet::new(), Amounts::new());
         for round in 0..16 {
             let next: Tables = derived
                 .iter()
-                .map(|(&when, rows)| (when, self.standing(program, when, rows, &removed)))
+                .map(|(&when, rows)| (when, self.standing(program, when, rows, &removed, &added)))
                 .collect();
             self.tables.extend(next);
-            let (calls, before) =
-                (Calls::new(program, &self.tables), (derived.clone(), removed.len()));
+            let calls = Calls::new(program, &self.tables);
+            let before = (derived.clone(), removed.len(), std::mem::take(&mut added));
             let mut warned = Vec::new();
             for (at, rule) in program.rules.iter().enumerate().filter(|(_, rule)| due(rule)) {
                 // What a state carries on must be known before its writes read it.
@@ -113,9 +117,17 @@ impl Model {
                 let (found, failed) = calls.derive(rule, tick, &[], &Open::default())?;
                 self.fired.extend((!found.is_empty()).then_some(at));
                 warned.extend(failed.then_some(at));
-                for (row, _) in found {
-                    match program.relations[rule.relation].admit(&row) {
+                for (mut row, _) in found {
+                    let (relation, amount) =
+                        (&program.relations[rule.relation], row.pop_if(|_| rule.sign.is_some()));
+                    match relation.admit(&row) {
                         _ if rule.removes => removed.insert(row),
+                        Some(key) if let Some(amount) = amount => {
+                            added.entry(key).or_default().push(amount);
+                            true
+                        }
+                        // To a state, a count of 0 is still a write.
+                        Some(row) if relation.omits(&row) && relation.role != Role::State => false,
                         Some(row) => derived.get_mut(&(rule.relation, tick))?.insert(row),
                         None => self.broken.insert((tick, "type")),
                     };
@@ -126,7 +138,7 @@ impl Model {
                 keep_best(program, id, rows);
                 (!too_large(rows)).then_some(())?;
             }
-            if round > 0 && (&*derived, removed.len()) == (&before.0, before.1) {
+            if round > 0 && (&*derived, removed.len(), &added) == (&before.0, before.1, &before.2) {
                 warned.into_iter().for_each(|at| _ = self.warned.entry(at).or_insert(tick));
                 return Some(());
             }
@@ -135,12 +147,14 @@ impl Model {
     }
 
     /// For each key the host's word, or else the first row derived, or else what a state carries.
+    /// Amounts go onto whichever of the last two there is, or else onto the default.
     fn standing(
-        &self,
+        &mut self,
         program: &Program,
         (id, tick): When,
         derived: &BTreeSet<Row>,
         removed: &BTreeSet<Row>,
+        added: &Amounts,
     ) -> BTreeSet<Row> {
         let (relation, mut rows) = (&program.relations[id], edits(program, id, tick));
         let before =
@@ -150,7 +164,29 @@ impl Model {
         for row in derived.iter().chain(carried) {
             rows.entry(relation.key_of(row)).or_insert(Some(row));
         }
-        rows.into_values().flatten().cloned().collect()
+        let mut rows: BTreeSet<_> = rows.into_values().flatten().cloned().collect();
+        for (key, amounts) in
+            added.iter().filter(|(key, _)| !edits(program, id, tick).contains_key(&key[..]))
+        {
+            let old = rows.iter().find(|row| row.starts_with(key)).cloned();
+            let zero = relation.value_type().and_then(|kind| kind.admit(&Value::Int(0)));
+            let base =
+                old.as_ref().and_then(|row| row.last().cloned()).or(relation.fallback()).or(zero);
+            let sum = aggregate("sum", amounts.clone()).flatten();
+            let Some(total) = base.zip(sum).and_then(|(base, sum)| arithmetic("+", &[base, sum]))
+            else {
+                continue;
+            };
+            match relation.admit(&[&key[..], &[total]].concat()) {
+                Some(new) => {
+                    old.iter().for_each(|old| _ = rows.remove(old));
+                    rows.insert(new)
+                }
+                None => self.broken.insert((tick, "type")),
+            };
+        }
+        rows.retain(|row| !relation.omits(row));
+        rows
     }
 
     fn call_all(&mut self, program: &Program, when: When) -> Option<()> {

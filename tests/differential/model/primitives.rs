@@ -32,6 +32,7 @@ pub fn arithmetic(name: &str, operands: &[Value]) -> Option<Value> {
         ("*", _, [a, b]) => float(a * b),
         ("/", _, [a, b]) => float(a / b),
         ("**", _, [a, b]) => float(libm::pow(*a, *b)),
+        ("+", _, [_]) => Some(operands[0].clone()),
         ("-", &[a], _) => int(-a),
         ("abs", &[a], _) => int(a.abs()),
         ("floor" | "ceiling" | "round", &[a], _) => int(a),

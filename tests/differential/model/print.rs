@@ -36,7 +36,13 @@ fn column(relation: &Relation, at: usize) -> String {
         other => format!("{other:?}").to_lowercase(),
     };
     let before = if relation.key == Some(at) { " -> " } else { ", " };
-    format!("{}c{at}: {kind}", if at == 0 && relation.key != Some(0) { "" } else { before })
+    let default = relation.default.as_ref().filter(|_| at + 1 == relation.arity);
+    let kind = kind + &default.map(|value| format!(" = {}", constant(value))).unwrap_or_default();
+    format!(
+        "{}c{at}of{}: {kind}",
+        if at == 0 && relation.key != Some(0) { "" } else { before },
+        relation.arity
+    )
 }
 
 impl Term {
@@ -134,6 +140,24 @@ impl Program {
         format!("{}{tick}{args}", relation.name)
     }
 
+    /// Now and then, gives the arguments of a declared relation their columns' names, in any order,
+    /// and leaves out a `_` or a default.
+    fn label(&self, id: usize, args: &mut Vec<String>, left_out: &str, rng: &mut Rng) {
+        if self.relations[id].types.is_empty() || args.is_empty() || rng.u32(..3) > 0 {
+            return;
+        }
+        let (first, last) = (rng.usize(..args.len()), self.relations[id].arity - 1);
+        let rest = args.split_off(first).into_iter().zip(first..);
+        let needed = |(arg, at): &(String, usize)| {
+            *at == first || arg != left_out || (arg != "_" && *at != last)
+        };
+        let mut named = Vec::from_iter(
+            rest.filter(needed).map(|(arg, at)| format!("c{at}of{}: {arg}", last + 1)),
+        );
+        rng.shuffle(&mut named);
+        args.append(&mut named);
+    }
+
     fn clause(&self, rule: &Rule, rng: &mut Rng) -> String {
         let mut args: Vec<_> = rule.args.iter().map(Term::to_string).collect();
         if let Some((column, best)) = self.relations[rule.relation].mark.filter(|_| rule.marked) {
@@ -142,12 +166,23 @@ impl Program {
         let tick = rule.only_at.map_or("n".to_owned(), |tick| tick.to_string());
         let role = self.relations[rule.relation].role;
         let value = args.pop_if(|_| role == Role::Function).map(|value| format!(" := {value}"));
+        let amount = rule.sign.map(|sign| format!(" {sign}= {}", args.pop().unwrap()));
+        let default = self.relations[rule.relation].default.as_ref().map(constant);
+        let left_out = if rule.removes { "_" } else { default.as_deref().unwrap_or_default() };
+        self.label(rule.relation, &mut args, left_out, rng);
         let (not, atom) =
             (if rule.removes { "!" } else { "" }, self.atom(rule.relation, &tick, &args));
-        let head = self.named(&format!("{not}{atom}{}", value.unwrap_or_default()));
+        let head = self.named(&format!("{not}{atom}{}", value.or(amount).unwrap_or_default()));
         match &rule.body[..] {
             body if role == Role::Constraint => format!(":- never {}.\n", self.body(body, rng)),
             [] => format!("{head}.\n"),
+            // A rule for one tick may read that tick by its number.
+            body if rule.only_at.is_some() && self.game => {
+                format!(
+                    "{head} :- {}.\n",
+                    self.body(body, rng).replace("[n]", &format!("[{tick}]"))
+                )
+            }
             body => format!("{head} :- {}.\n", self.body(body, rng)),
         }
     }
@@ -161,11 +196,12 @@ impl Program {
     fn literal(&self, literal: &Literal, rng: &mut Rng) -> String {
         let not = ["!", "not ", "\\+ "][rng.usize(..3)];
         match literal {
-            Literal::Atom { relation, lag, args } => self.atom(
-                *relation,
-                &tick(*lag),
-                &args.iter().map(Term::to_string).collect::<Vec<_>>(),
-            ),
+            Literal::Atom { relation, lag, args } => {
+                let mut args = args.iter().map(Term::to_string).collect();
+                self.label(*relation, &mut args, "_", rng);
+                self.atom(*relation, &tick(*lag), &args)
+            }
+            Literal::Lookup(..) => unreachable!("only the search makes one"),
             Literal::Call(name, args) => format!("{name}({})", listed(args)),
             Literal::Equal(a, b) if rng.bool() => format!("{b} = {a}"),
             Literal::Equal(a, b) => format!("{a} {} {b}", ["=", "is"][rng.usize(..2)]),

@@ -17,7 +17,8 @@ const UNWRITTEN: usize = 1_000;
 /// A row, with the facts that the positive atoms matched.
 pub type Derivation = (Row, BTreeSet<Fact>);
 
-/// All that one rule gives, and whether it meets arithmetic without a result.
+/// All that one rule gives, and whether it meets arithmetic without a result. A rule that adds gives
+/// its key and its signed amount, once for each distinct match.
 pub fn derive(
     program: &Program,
     tables: &Tables,
@@ -91,9 +92,14 @@ impl<'a> Calls<'a> {
         let (program, relation) = (self.program, rule.relation);
         let (mut names, mut computed) = (Names(UNWRITTEN, 0, program), Vec::new());
         let mut body = names.body(&rule.body);
+        let mut args = rule.args.clone();
+        if let Some(sign) = rule.sign {
+            let amount = args.pop()?;
+            args.push(Term::Arithmetic(sign, vec![amount]));
+        }
         let head = match rule.removes {
-            true => names.pattern(relation, &rule.args, &mut computed),
-            false => names.terms(&rule.args, &mut computed),
+            true => names.pattern(relation, &args, &mut computed),
+            false => names.terms(&args, &mut computed),
         };
         computed.extend(rule.removes.then(|| Literal::Atom {
             relation,
@@ -106,8 +112,10 @@ impl<'a> Calls<'a> {
         let Some(start) = search.matched(&head[..given.len()], given, &State::default()) else {
             return Some((found, failed));
         };
+        let mut seen = BTreeSet::new();
         for state in search.all(&body, &start, 0)? {
             match search.values(&head, &state).filter(|_| !state.failed) {
+                Some(_) if rule.sign.is_some() && !seen.insert(state.written()) => {}
                 Some(row) => found.push((row, state.used)),
                 None => failed = true,
             }
@@ -129,6 +137,9 @@ impl Names<'_> {
                 let name =
                     Term::Variable(Variable { depth: self.1, number: self.0, anonymous: false });
                 let literal = match self.without_calls(term, computed) {
+                    Term::Apply(id, lag, args) if self.2.relations[id].role != Role::Function => {
+                        Literal::Lookup(id, lag, [args, vec![name.clone()]].concat())
+                    }
                     Term::Apply(relation, lag, args) => {
                         Literal::Atom { relation, lag, args: [args, vec![name.clone()]].concat() }
                     }
@@ -144,7 +155,7 @@ impl Names<'_> {
     /// The same term, with names for the calls inside it.
     fn without_calls(&mut self, term: &Term, computed: &mut Vec<Literal>) -> Term {
         match term {
-            Term::Apply(id, lag, args) => Term::Apply(*id, *lag, self.terms(args, computed)),
+            Term::Apply(id, lag, args) => Term::Apply(*id, *lag, self.pattern(*id, args, computed)),
             Term::Arithmetic(name, operands) => {
                 let operand = |operand: &Term| match operand {
                     Term::Apply(..) => self.term(operand, computed),
@@ -186,6 +197,7 @@ impl Names<'_> {
         match &mut literal {
             Literal::Atom { relation, args, .. } => *args = self.pattern(*relation, args, computed),
             Literal::Call(_, args) => *args = self.terms(args, computed),
+            Literal::Lookup(..) => unreachable!("it is flat already"),
             Literal::If(first, [condition, then, otherwise]) => {
                 let applies =
                     |side: &Term| side.flatten().iter().any(|term| matches!(term, Term::Apply(..)));
@@ -230,6 +242,15 @@ struct State {
     failed: bool,
 }
 
+impl State {
+    /// What tells this match from others: the values of the variables that were written.
+    fn written(&self) -> BTreeMap<Variable, Value> {
+        let mut values = self.values.clone();
+        values.retain(|variable, _| variable.anonymous || variable.number < UNWRITTEN);
+        values
+    }
+}
+
 struct Search<'a> {
     program: &'a Program,
     calls: &'a Calls<'a>,
@@ -271,12 +292,7 @@ impl Search<'_> {
         let inner = |body| {
             let all = self.all(body, &State { failed: false, ..state.clone() }, depth + 1)?;
             let (failed, sound): (Vec<_>, Vec<_>) = all.into_iter().partition(|s| s.failed);
-            let written = |state: &State| {
-                let mut values = state.values.clone();
-                values.retain(|variable, _| variable.anonymous || variable.number < UNWRITTEN);
-                values
-            };
-            let distinct: BTreeMap<_, _> = sound.into_iter().map(|s| (written(&s), s)).collect();
+            let distinct: BTreeMap<_, _> = sound.into_iter().map(|s| (s.written(), s)).collect();
             Some((distinct, Vec::from_iter(failed.first().map(|_| failure()))))
         };
         Some(match literal {
@@ -302,6 +318,18 @@ impl Search<'_> {
                         let given = self.values(&args[..given], state);
                         self.answers(when, given, depth)?.iter().filter_map(matched).collect()
                     }
+                }
+            }
+            Literal::Lookup(relation, lag, args) => {
+                let (relation, lag, (value, key)) = (*relation, *lag, args.split_last()?);
+                let found =
+                    self.step(&Literal::Atom { relation, lag, args: args.clone() }, state, depth)?;
+                match self.program.relations[relation].fallback() {
+                    // A key such as `[1 | 1]` is no value, so it is not missing either.
+                    Some(default) if found.is_empty() && self.values(key, state).is_some() => {
+                        self.matched_one(value, default, state)
+                    }
+                    _ => found,
                 }
             }
             Literal::Call(name, args) => {
@@ -480,6 +508,7 @@ fn ready(program: &Program, literal: &Literal, state: &State, depth: u8) -> bool
             [..program.relations[*relation].given().unwrap_or(0)]
             .iter()
             .all(|arg| known(arg, state)),
+        Literal::Lookup(.., args) => args[..args.len() - 1].iter().all(|arg| known(arg, state)),
         Literal::Choice(_) | Literal::If(..) => true,
         Literal::Call(name, args) => inputs(name, args).all(|arg| known(arg, state)),
         Literal::Equal(_, b @ (Term::Arithmetic(..) | Term::Template(_))) => known(b, state),

@@ -23,7 +23,7 @@ pub enum Term {
     Arithmetic(&'static str, Vec<Term>),
     /// A constant piece is text, and any other is a hole.
     Template(Vec<Term>),
-    /// One of the program's functions, so many ticks back.
+    /// One of the program's functions, or a relation that is read by its key, so many ticks back.
     Apply(usize, u64, Vec<Term>),
 }
 
@@ -44,6 +44,8 @@ pub enum Literal {
         lag: u64,
         args: Vec<Term>,
     },
+    /// What an `Apply` of a relation comes to: the relation, the lag, and the key with the value.
+    Lookup(usize, u64, Vec<Term>),
     Call(&'static str, Vec<Term>),
     Equal(Term, Term),
     Compare(&'static str, Term, Term),
@@ -72,6 +74,8 @@ pub struct Rule {
     pub marked: bool,
     /// Whether the head is negated.
     pub removes: bool,
+    /// `+` or `-`, if the last argument is an amount to add or to take away.
+    pub sign: Option<&'static str>,
     pub body: Vec<Literal>,
 }
 
@@ -99,6 +103,7 @@ pub enum Type {
     Range,
     /// `[0, 2, a]`
     OneOf,
+    Count,
 }
 
 impl Type {
@@ -110,6 +115,7 @@ impl Type {
             | (Type::Int | Type::Number, Value::Int(_))
             | (Type::Float | Type::Number, Value::Float(_))
             | (Type::Range, Value::Int(0 | 1))
+            | (Type::Count, Value::Int(0..))
             | (Type::OneOf, Value::Int(0 | 2)) => Some(value.clone()),
             _ => (self == Type::OneOf && value.as_symbol() == Some("a")).then(|| value.clone()),
         }
@@ -139,6 +145,8 @@ pub struct Relation {
     pub types: Vec<Type>,
     /// How many columns come before `->`.
     pub key: Option<usize>,
+    /// The default of its last column.
+    pub default: Option<Value>,
     /// Whether its first argument counts down, so that its calls may negate its own level.
     pub descends: bool,
 }
@@ -180,6 +188,21 @@ impl Relation {
         &row[..self.key.or(function).unwrap_or(self.arity)]
     }
 
+    /// The type of the column after `->`, if there is just one.
+    pub fn value_type(&self) -> Option<Type> {
+        self.key.filter(|key| key + 1 == self.arity).map(|key| self.types[key])
+    }
+
+    /// Whether a row is no fact, because its count is 0.
+    pub fn omits(&self, row: &[Value]) -> bool {
+        self.value_type() == Some(Type::Count) && row.last() == Some(&Value::Int(0))
+    }
+
+    /// What a missing key reads as.
+    pub fn fallback(&self) -> Option<Value> {
+        self.default.clone().or((self.value_type() == Some(Type::Count)).then_some(Value::Int(0)))
+    }
+
     /// A row as the columns hold it, if they take it.
     pub fn admit(&self, row: &[Value]) -> Option<Row> {
         let types = self.types.iter().chain(std::iter::repeat(&Type::Any));
@@ -219,7 +242,9 @@ impl Literal {
     /// The terms that are written directly in it.
     pub fn terms(&self) -> Vec<&Term> {
         match self {
-            Literal::Atom { args, .. } | Literal::Call(_, args) => args.iter().collect(),
+            Literal::Atom { args, .. } | Literal::Lookup(.., args) | Literal::Call(_, args) => {
+                args.iter().collect()
+            }
             Literal::Equal(a, b) | Literal::Compare(_, a, b) => vec![a, b],
             Literal::Aggregate { result, value, .. } => value.iter().chain([result]).collect(),
             Literal::Not(_) | Literal::Never(_) | Literal::Choice(_) | Literal::If(..) => {
@@ -232,7 +257,7 @@ impl Literal {
     pub fn rename(&mut self, change: &dyn Fn(&mut Variable)) {
         let all = |body: &mut Vec<Literal>| body.iter_mut().for_each(|inner| inner.rename(change));
         match self {
-            Literal::Atom { args, .. } | Literal::Call(_, args) => {
+            Literal::Atom { args, .. } | Literal::Lookup(.., args) | Literal::Call(_, args) => {
                 args.iter_mut().for_each(|arg| arg.rename(change))
             }
             Literal::Equal(a, b) | Literal::Compare(_, a, b) => {
@@ -275,7 +300,7 @@ impl Rule {
     pub fn row(&self) -> Option<Row> {
         let constant =
             |arg: &Term| if let Term::Constant(v) = arg { Some(v.clone()) } else { None };
-        (self.body.is_empty() && !self.marked && !self.removes)
+        (self.body.is_empty() && !self.marked && !self.removes && self.sign.is_none())
             .then(|| self.args.iter().map(constant).collect())?
     }
 }
@@ -290,6 +315,8 @@ impl Program {
         note(rule.only_at.is_some() && !rule.body.is_empty(), "fixed tick");
         note(rule.marked, &format!("#{}", head.mark.map_or("", |mark| mark.1)));
         note(rule.removes, "removal");
+        note(rule.sign.is_some(), &format!("{}=", rule.sign.unwrap_or_default()));
+        note(head.value_type() == Some(Type::Count), "count");
         note(true, format!("{:?}", head.role).split('(').next().unwrap());
         note(head.given().is_some() && rule.marked, "marked call");
         for literal in &literals {
@@ -320,6 +347,7 @@ impl Program {
                 }
                 Literal::Call(name, _) | Literal::Compare(name, ..) => note(true, name),
                 Literal::Equal(..) => note(true, "="),
+                Literal::Lookup(..) => unreachable!("only the search makes one"),
                 Literal::Not(inner) => {
                     let wild = |term: &&Term| term.variables().any(|variable| variable.anonymous);
                     note(true, if inner.terms().iter().any(wild) { "not _" } else { "not" });
@@ -343,7 +371,12 @@ impl Program {
                     note(true, &format!("{name}/{}", operands.len()))
                 }
                 Term::Template(_) => note(true, "template"),
-                Term::Apply(..) => note(true, "function"),
+                Term::Apply(id, ..) => match &self.relations[*id] {
+                    read if read.role == Role::Function => note(true, "function"),
+                    read => {
+                        note(true, if read.fallback().is_some() { "default" } else { "lookup" })
+                    }
+                },
                 Term::Tick => note(true, "n"),
                 Term::Constant(Value::Float(_)) => note(true, "float"),
                 Term::Constant(Value::Int(int)) => note(int.unsigned_abs() > 1 << 52, "extreme"),

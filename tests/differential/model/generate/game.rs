@@ -20,7 +20,7 @@ pub const MATH: [(&str, usize); 9] = [
     ("gcd", 2),
 ];
 const FUNCTIONS: [&str; 8] = ["g", "h", "u", "v", "w", "last", "exp", "mode"];
-const TYPES: [Type; 9] = [
+const TYPES: [Type; 10] = [
     Type::Any,
     Type::Any,
     Type::Any,
@@ -30,6 +30,7 @@ const TYPES: [Type; 9] = [
     Type::Number,
     Type::Range,
     Type::OneOf,
+    Type::Count,
 ];
 
 /// As [`super::program`], with every form of the language. It may break its own constraints.
@@ -72,6 +73,9 @@ pub fn game(rng: &mut Rng, ticks: u64) -> Program {
             if rng.bool() {
                 program.rules.push(Writer::new(rng, &program, relation.clone()).removal(id));
             }
+            for _ in 0..if relation.value_type().is_some() { rng.usize(..3) } else { 0 } {
+                program.rules.push(Writer::new(rng, &program, relation.clone()).addition(id));
+            }
             let (tick, row) = (rng.u64(..ticks), row(rng, &program, id));
             let key = relation.key_of(&row).to_vec();
             program.edits.push(Edit { tick, relation: id, key, row: rng.bool().then_some(row) });
@@ -92,7 +96,7 @@ fn shapes(rng: &mut Rng, level: usize, timed: bool) -> Vec<Relation> {
     let called = Relation { role: Role::Called(rng.usize(1..=arity.min(2))), ..plain.clone() };
     let function = Relation { role: Role::Function, ..plain.clone() };
     let other = Relation { arity: rng.usize(..3), ..plain.clone() };
-    let mut shapes = match rng.u32(..if timed { 16 } else { 10 }) {
+    let mut shapes = match rng.u32(..if timed { 20 } else { 10 }) {
         _ if level == 0 => vec![
             Relation { arity: 2, ..plain },
             other,
@@ -114,8 +118,18 @@ fn shapes(rng: &mut Rng, level: usize, timed: bool) -> Vec<Relation> {
         }
         10 => vec![Relation { role: Role::State, ..other }],
         11 => vec![Relation { role: Role::State, ..declared }],
-        _ => vec![Relation { role: Role::State, key, ..declared }],
+        12..16 => vec![Relation { role: Role::State, key, ..declared }],
+        _ => {
+            let mut counter = Relation { role: Role::State, key: Some(arity - 1), ..declared };
+            counter.types[arity - 1] =
+                pick(rng, &[Type::Count, Type::Count, Type::Int, Type::Float, Type::Any]);
+            vec![counter]
+        }
     };
+    for shape in shapes.iter_mut().filter(|shape| shape.value_type() != Some(Type::Count)) {
+        shape.default =
+            shape.value_type().filter(|_| rng.bool()).and_then(|kind| kind.admit(&Int(2)));
+    }
     for state in shapes.iter_mut().filter(|shape| shape.role == Role::State) {
         state.types.resize(state.arity, Type::Any);
     }
@@ -187,7 +201,10 @@ impl Writer<'_> {
         let own_level =
             (positive && recurs) || (head.descends && self.rank.is_some()) || self.phase() > 0;
         let fits = |other: &Relation| match lag {
-            _ if (other.role == Role::Function) != function || other.role == Role::Constraint => {
+            _ if other.role == Role::Constraint => false,
+            _ if (other.role == Role::Function) != function
+                && !(function && other.timed && other.value_type().is_some()) =>
+            {
                 false
             }
             _ if other.timed && !head.timed => false,
@@ -226,6 +243,9 @@ impl Writer<'_> {
     pub(super) fn application(&mut self, depth: u32) -> Term {
         let lag = u64::from(self.head.timed && !self.in_goal && self.one_in(5));
         match self.readable(lag, false, true).filter(|_| !self.one_in(4)) {
+            Some(id) if let Some(key) = self.program.relations[id].key => {
+                Term::Apply(id, lag, (0..key).map(|_| self.operand()).collect())
+            }
             Some(id) => Term::Apply(id, lag, self.inputs(id, true)),
             None => {
                 let (name, arity) = pick(self.rng, &MATH);
@@ -263,6 +283,19 @@ impl Writer<'_> {
         );
         args.push(value);
         Rule { relation, args, ..Rule::default() }
+    }
+
+    fn addition(mut self, relation: usize) -> Rule {
+        let body = if self.one_in(6) { Vec::new() } else { self.body(3) };
+        let mut args: Vec<_> = (0..self.head.arity).map(|_| self.operand()).collect();
+        self.fit(&mut args, Vec::new());
+        args[self.head.arity - 1] = match self.expression(1) {
+            Term::Constant(_) => Term::Constant(Int(self.rng.i64(-1..3))),
+            amount => amount,
+        };
+        let sign = Some(pick(self.rng, &["+", "+", "-"]));
+        let only_at = self.one_in(6).then(|| self.rng.u64(..3));
+        Rule { relation, only_at, args, sign, body, ..Rule::default() }
     }
 
     fn removal(mut self, relation: usize) -> Rule {

@@ -143,7 +143,7 @@ impl<'a> Writer<'a> {
         self.fit(&mut args, given);
         let marked = cost.map(|(column, cost)| args[column] = cost).is_some();
         let only_at = (self.head.timed && self.one_in(6)).then(|| self.rng.u64(..3));
-        Rule { relation, only_at, args, marked, removes: false, body }
+        Rule { relation, only_at, args, marked, body, ..Rule::default() }
     }
 
     /// The value for a marked column, which may come from the rule's own cycle.
