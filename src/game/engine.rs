@@ -3,8 +3,7 @@
 //! Two engines for one game offer the same moves in the same order, and tell the same positions
 //! apart. Their tokens and their packed bytes are their own.
 
-use crate::lang::Program;
-use crate::{Diagnostic, Error, ErrorKind, Result, Value};
+use crate::{Diagnostic, Result, Value};
 use std::ops::Range;
 
 /// An engine's name for a value: a player, a die, a move or an outcome.
@@ -24,6 +23,8 @@ pub(super) struct Chooser {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Turn {
     pub over: bool,
+    /// Whether a cascade goes on. Then no player chooses, and a tick follows even without dice.
+    pub settles: bool,
     /// The players and then the dice, each in the total order.
     pub choosers: Vec<Chooser>,
     /// The moves or outcomes of each chooser, in the total order.
@@ -35,7 +36,7 @@ pub(super) struct Turn {
 impl Turn {
     /// Whether no tick can follow: this is an ending or a dead end.
     pub fn is_last(&self) -> bool {
-        self.choosers.is_empty()
+        self.choosers.is_empty() && !self.settles
     }
 
     /// The number of ways to pick an option for each chooser, unless it is too large to count.
@@ -130,17 +131,4 @@ pub(super) trait Engine: Clone + Send {
     /// Ignores the switch that cancels from now on, so that what was found can still be replayed.
     fn stop_listening(&mut self);
     fn take_warnings(&mut self) -> Vec<Diagnostic>;
-}
-
-/// A cascade that is still going after so many ticks is taken never to settle.
-pub(super) const LONGEST_CASCADE: u64 = 10_000;
-
-/// The error for a cascade that never settles.
-pub(super) fn endless_cascade(program: &Program) -> Error {
-    let error = Diagnostic::error("this cascade never settles").kind(ErrorKind::Violation);
-    let fix = "let each of its ticks change what this reads, until that no longer holds";
-    match program.settling().and_then(|id| program.first_clause(id)) {
-        Some((source, span)) => error.at(source, span).help(fix).into(),
-        None => error.into(),
-    }
 }

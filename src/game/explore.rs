@@ -43,7 +43,7 @@ pub struct Exploration {
     /// Whether every position was visited. If not, there is a `violation`, or it `stopped`, or a
     /// play goes on beyond [`Explore::ticks`].
     pub complete: bool,
-    /// A shortest play to the goal.
+    /// A shortest play to the goal. The ticks of cascades count for no distance.
     pub goal: Option<Play>,
     /// Where the goal is out of reach. Only a complete exploration knows.
     pub stuck: Option<Stuck>,
@@ -58,8 +58,12 @@ pub struct Exploration {
 
 impl Serialize for Exploration {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let goal =
-            self.goal.as_ref().map(|play| std::collections::BTreeMap::from([("play", play)]));
+        #[derive(Serialize)]
+        struct Goal<'a> {
+            play: &'a Play,
+            length: u64,
+        }
+        let goal = self.goal.as_ref().map(|play| Goal { play, length: play.length() });
         let is_judged = self.violation.is_none() && self.stopped.is_none();
         let mut map = serializer.serialize_map(Some(9))?;
         map.serialize_entry("positions", &self.positions)?;
@@ -128,7 +132,7 @@ fn explore<E: Engine>(
         found.dead_ends += u64::from(turn.is_last() && !turn.over);
         let reached = engine.goal()?.unwrap_or(turn.over);
         goals.extend(reached.then_some(at as u32));
-        let is_furthest = options.ticks == Some(depth as u64);
+        let is_furthest = options.ticks == Some(depth as u64) && !turn.settles;
         goes_further |= is_furthest && !reached && !turn.is_last();
         Ok(Visited { goes_on: !reached && !is_furthest, kept: size_of_val(&goals[..]) })
     })?;

@@ -1,8 +1,10 @@
 //! Visits every position once, breadth first, and keeps the moves between them.
 //!
 //! Positions are numbered as they are found, so the first that has a property is a nearest one.
+//! In a game with cascades, callers know them by the order of their visits, of which the same is true.
 //! Each costs its packed bytes, about 35 more, and 4 for each move out of it.
 
+use super::cascades::{self, Order};
 use super::engine::{Engine, Turn};
 use super::known::Known;
 use super::memory::beyond;
@@ -67,6 +69,8 @@ pub(super) struct Graph {
     edge_ends: Vec<usize>,
     /// The first position at each distance from the start.
     levels: Vec<usize>,
+    /// Present if the game has cascades.
+    order: Option<Order>,
 }
 
 pub(super) fn part<'a, T>(items: &'a [T], ends: &[usize], at: usize) -> &'a [T] {
@@ -122,23 +126,42 @@ impl Graph {
             engine.watch()?;
         }
         engine.pack(&mut bytes);
+        self.order = game.names.settle.map(|_| Order::default());
         self.add(&bytes, (0, 0), 0);
+        self.order.iter_mut().for_each(|order| order.add(None));
         let (first_tick, mut depth, mut limit, mut own) = (engine.tick(), 0, None, Vec::new());
         let mut ticks = 0;
-        for from in 0.. {
-            if from == self.len() {
-                break;
-            }
+        while let Some(from) = self.next() {
             game.go_on()?;
             *last = Some((from, None));
-            depth += usize::from(self.levels.get(depth + 1) == Some(&from));
+            let tick = match &self.order {
+                Some(order) => {
+                    depth = order.depth;
+                    let coming = [from].into_iter().chain(order.coming());
+                    engine.foresee(coming.map(|at| self.known.get(at)));
+                    order.ticks(from)
+                }
+                None => {
+                    depth += usize::from(self.levels.get(depth + 1) == Some(&from));
+                    engine.foresee((from..self.len()).map(|at| self.known.get(at)));
+                    depth as u64
+                }
+            };
             if from > 0 {
-                engine.foresee((from..self.len()).map(|at| self.known.get(at)));
-                engine.unpack(self.known.get(from), first_tick + depth as u64);
+                engine.unpack(self.known.get(from), first_tick + tick);
             }
             engine.turn(&mut turn)?;
+            if let Some(order) = &mut self.order {
+                if !order.admits(from, turn.settles) {
+                    continue;
+                } else if let Some(first) = order.overdue(from).filter(|_| turn.settles) {
+                    *last = Some((first, None));
+                    return Err(cascades::too_long(game.world().program()));
+                }
+            }
+            let visits = self.edge_ends.len();
             // Past a limit, the positions that were found are still looked at.
-            let Visited { goes_on, kept } = visit(engine, &turn, from, depth)?;
+            let Visited { goes_on, kept } = visit(engine, &turn, visits, depth)?;
             let leaves = goes_on && !turn.is_last() && limit.is_none();
             let (mut count, first_edge) =
                 (if leaves { combinations(&turn)? } else { 0 }, self.edges.len());
@@ -175,7 +198,10 @@ impl Graph {
                 }
                 engine.notice(known.is_none())?;
                 let (key, origin) = (engine.recalled().unwrap_or(&bytes), (from as u32, number));
-                let to = known.unwrap_or_else(|| self.add(key, origin, depth + 1));
+                let to = known.unwrap_or_else(|| {
+                    self.order.iter_mut().for_each(|order| order.add(Some((from, turn.settles))));
+                    self.add(key, origin, depth + usize::from(!turn.settles))
+                });
                 self.edges.push(to);
             }
             if !walk.every_edge {
@@ -185,16 +211,30 @@ impl Graph {
                 self.edges.append(&mut own);
             }
             self.edge_ends.push(self.edges.len());
-            if (from + 1).is_multiple_of(REPORTED) {
+            if (visits + 1).is_multiple_of(REPORTED) {
                 game.report(REPORTED as u64);
             }
         }
         game.report((self.len() % REPORTED) as u64);
-        limit.map_or(Ok(()), Err)
+        limit.map_or(Ok(()), Err)?;
+        let Some(order) = &self.order else { return Ok(()) };
+        order.renumber(&mut self.edges);
+        let Some(trapped) = order.first_trapped(|at| self.after(at)) else { return Ok(()) };
+        *last = Some((order.found_as(trapped), None));
+        Err(cascades::circular(game.world().program()))
+    }
+
+    /// The position to look at next.
+    fn next(&mut self) -> Option<usize> {
+        match &mut self.order {
+            Some(order) => order.next(),
+            None => Some(self.edge_ends.len()).filter(|&at| at < self.len()),
+        }
     }
 
     pub fn memory(&self) -> usize {
-        self.known.memory() + 16 * self.len() + 8 * self.levels.len() + 4 * self.edges.len()
+        let order = self.order.as_ref().map_or(0, Order::memory);
+        order + self.known.memory() + 16 * self.len() + 8 * self.levels.len() + 4 * self.edges.len()
     }
 
     fn add(&mut self, bytes: &[u8], origin: (u32, u32), depth: usize) -> u32 {
@@ -249,10 +289,10 @@ impl Graph {
 
     /// A shortest play into a position.
     pub fn replay(&self, game: &Game, engine: &mut impl Engine, to: usize) -> Result<Play> {
-        self.replay_then(game, engine, to, None)
+        self.replay_then(game, engine, self.order.as_ref().map_or(to, |it| it.found_as(to)), None)
     }
 
-    /// As [`Self::replay`], with one more combination, which is not played.
+    /// As [`Self::replay`], for a position as it was found, and with one more combination, which is not played.
     fn replay_then(
         &self,
         game: &Game,
@@ -273,6 +313,7 @@ impl Graph {
             engine.turn(&mut turn)?;
             turn.combination(number, &mut picks);
             play.push(engine, turn.done(&picks));
+            play.cascading += u64::from(turn.settles);
             if !numbers.is_empty() {
                 engine.advance(&turn, &picks)?;
             }

@@ -12,6 +12,8 @@
 //! | `prefer[n](Who, Move, Weight)` | Optional. A scripted player. |
 //! | `show[n](X, Y, Text)` | Optional. The board. |
 //!
+//! While the body of a `:- settle` holds, nobody moves and the game goes on by itself.
+//!
 //! ```
 //! use ludolog::game::{Explore, Game, Simulate, Solve};
 //!
@@ -35,6 +37,7 @@
 //! [`Settings`](crate::lang::Settings).
 
 // What plays a game.
+mod cascades;
 mod circuit;
 mod draw;
 mod engine;

@@ -20,11 +20,18 @@ pub struct Play {
     pub start: u64,
     /// The seed that it needs, if the rules use `random/3`.
     pub seed: Option<u64>,
+    /// How many of its ticks belong to cascades.
+    pub(crate) cascading: u64,
     /// The names and arities that the game's rules read as functions.
     pub(super) computed: Vec<(String, usize)>,
 }
 
 impl Play {
+    /// The number of its ticks, without those of cascades.
+    pub fn length(&self) -> u64 {
+        (self.ticks.len() as u64).saturating_sub(self.cascading)
+    }
+
     pub(super) fn push(
         &mut self,
         engine: &impl Engine,
@@ -65,7 +72,7 @@ impl Play {
 
 impl Display for Play {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.ticks.is_empty() {
+        if self.ticks.iter().all(Vec::is_empty) {
             return writeln!(f, ":- dynamic does[n]/2.");
         }
         for (tick, done) in (self.start + 1..).zip(&self.ticks) {

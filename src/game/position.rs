@@ -1,11 +1,11 @@
 //! A game one move at a time, for a host: positions, their moves, and an opponent.
 
-use super::draw;
 use super::engine::{Engine, Turn};
 use super::rules::Rules;
 use super::search::{LONGEST_TRIAL, Search};
 use super::setup::{Game, locked};
 use super::simulate::Player;
+use super::{cascades, draw};
 use crate::lang::drive::Frame;
 use crate::term::Instant;
 use crate::{Diagnostic, Error, Result, Value};
@@ -38,6 +38,8 @@ struct Inner {
     frame: Frame,
     bytes: Vec<u8>,
     tick: u64,
+    /// For how many ticks its cascade has gone on.
+    cascade: u64,
     turn: Turn,
     choices: Vec<Choice>,
 }
@@ -59,12 +61,12 @@ impl Game {
     pub fn start(&self) -> Result<Position> {
         let mut engine = locked(&self.shared);
         engine.start(self.settings().seed)?;
-        Position::of(self, &mut engine)
+        Position::of(self, &mut engine, 0)
     }
 }
 
 impl Position {
-    fn of(game: &Game, engine: &mut Rules) -> Result<Self> {
+    fn of(game: &Game, engine: &mut Rules, cascade: u64) -> Result<Self> {
         let (mut turn, mut bytes) = (Turn::default(), Vec::new());
         engine.turn(&mut turn)?;
         engine.pack(&mut bytes);
@@ -78,7 +80,7 @@ impl Position {
         });
         let (choices, tick) = (choices.collect(), engine.tick());
         let frame = engine.frame()?;
-        Ok(Self(Arc::new(Inner { game: game.clone(), frame, bytes, tick, turn, choices })))
+        Ok(Self(Arc::new(Inner { game: game.clone(), frame, bytes, tick, cascade, turn, choices })))
     }
 
     fn with_engine<T>(&self, work: impl FnOnce(&mut Rules) -> T) -> T {
@@ -95,6 +97,11 @@ impl Position {
     /// Whether the game has ended.
     pub fn is_over(&self) -> bool {
         self.0.turn.over
+    }
+
+    /// Whether a cascade goes on. Then no player moves, and [`after`](Self::after) takes only rolls.
+    pub fn is_settling(&self) -> bool {
+        self.0.turn.settles
     }
 
     /// The players who move now, and then the dice. An ending and a dead end have none.
@@ -136,10 +143,12 @@ impl Position {
         &self,
         moves: impl IntoIterator<Item = (W, M)>,
     ) -> Result<Self> {
-        let Inner { game, turn, choices, tick, .. } = &*self.0;
+        let Inner { game, turn, choices, tick, cascade, .. } = &*self.0;
         if turn.is_last() {
             let why = if turn.over { "the game is over" } else { "nobody has a move" };
             return Err(Error::input(format!("no tick follows tick {tick}: {why}")));
+        } else if turn.settles && *cascade == cascades::LONGEST {
+            return Err(cascades::too_long(game.world().program()));
         }
         let mut picks = vec![None; choices.len()];
         for (who, what) in moves.into_iter().map(|(who, what)| (who.into(), what.into())) {
@@ -167,7 +176,7 @@ impl Position {
         self.with_engine(|engine| {
             engine.advance(turn, &picks)?;
             engine.confirm()?;
-            Self::of(game, engine)
+            Self::of(game, engine, if turn.settles { cascade + 1 } else { 0 })
         })
     }
 

@@ -27,6 +27,7 @@ pub(super) struct Names {
     pub score: Option<Id>,
     pub prefer: Option<Id>,
     pub show: Option<Id>,
+    pub settle: Option<Id>,
 }
 
 impl Names {
@@ -52,7 +53,8 @@ impl Names {
             found.push(error.help("to replay a play, use `ludolog run` or `ludolog why`"));
         }
         warnings.extend(Error::check(found)?);
-        Ok(Self { does: does.expect("it was checked"), legal, chance, over, score, prefer, show })
+        let (does, settle) = (does.expect("it was checked"), program.settling());
+        Ok(Self { does, legal, chance, over, score, prefer, show, settle })
     }
 }
 
@@ -96,8 +98,8 @@ pub(super) struct Rules {
 
 impl Rules {
     pub fn new(mut world: World, names: Names, goal: Option<&Source>) -> Result<Self> {
-        let Names { does, legal, chance, over, score, .. } = names;
-        let observed: Vec<_> = [legal, chance, over, score].into_iter().flatten().collect();
+        let Names { does, legal, chance, over, score, settle, .. } = names;
+        let observed: Vec<_> = [legal, chance, over, score, settle].into_iter().flatten().collect();
         let layout = Layout::new(&mut world, does, &observed, goal)?;
         let (program, goal, is_seeded) =
             (world.program().clone(), layout.goal(), layout.is_seeded());
@@ -220,10 +222,12 @@ impl Engine for Rules {
         turn.options.clear();
         turn.weights.clear();
         turn.over = self.names.over.map_or(Ok(false), |id| self.stepper.holds(id))?;
+        let settle = self.names.settle.filter(|_| !turn.over);
+        turn.settles = settle.map_or(Ok(false), |id| self.stepper.holds(id))?;
         if turn.over {
             return Ok(());
         }
-        self.read::<2>(self.names.legal)?;
+        self.read::<2>(self.names.legal.filter(|_| !turn.settles))?;
         self.rows().iter().for_each(|&[who, option]| offer(turn, who, option, false, 1.0));
         self.add_dice(turn)
     }

@@ -45,6 +45,8 @@ pub(super) struct Search<E: Engine> {
     pub trials: u64,
     /// The trial in hand: its ticks, its node while it is in the tree, and the arms that it took.
     ticks: u64,
+    /// How many of those ticks belong to cascades.
+    cascading: u64,
     in_tree: bool,
     path: Vec<(usize, Token)>,
     turn: Turn,
@@ -66,6 +68,7 @@ impl<E: Engine> Search<E> {
             random: (seed, 0),
             trials: 0,
             ticks: 0,
+            cascading: 0,
             in_tree: true,
             path: Vec::new(),
             turn: Turn::default(),
@@ -112,11 +115,15 @@ impl<E: Engine> Search<E> {
         if self.ticks == 0 {
             engine.restore(&self.root);
             engine.reseed(self.draw());
-            self.in_tree = true;
+            (self.in_tree, self.cascading) = (true, 0);
         }
         let mut turn = std::mem::take(&mut self.turn);
         engine.turn(&mut turn)?;
-        if turn.is_last() || self.ticks == self.longest {
+        let (used, most) = match turn.settles {
+            true => (self.cascading, super::cascades::LONGEST),
+            false => (self.ticks - self.cascading, self.longest),
+        };
+        if turn.is_last() || used == most {
             self.turn = turn;
             return engine.scores(&mut self.scores).map(|()| true);
         }
@@ -130,7 +137,7 @@ impl<E: Engine> Search<E> {
             };
             self.picks.push(chooser.options.start + pick);
         }
-        self.ticks += 1;
+        (self.ticks, self.cascading) = (self.ticks + 1, self.cascading + u64::from(turn.settles));
         let outcome = engine.advance(&turn, &self.picks);
         self.turn = turn;
         outcome.map(|()| false)

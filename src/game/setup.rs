@@ -143,7 +143,7 @@ impl Game {
     pub(crate) fn empty_play(&self, start: u64, seed: u64) -> Play {
         let (seed, computed) =
             (self.rules.is_seeded().then_some(seed), self.world.program().computed());
-        Play { ticks: Vec::new(), start, seed, computed }
+        Play { ticks: Vec::new(), start, seed, cascading: 0, computed }
     }
 
     pub(super) fn settings(&self) -> &Settings {

@@ -1,5 +1,6 @@
 //! Plays a game many times, on all threads. `draw` decides every random choice.
 
+use super::cascades;
 use super::draw::{self, BLOCK, Source};
 use super::engine::{Engine, Token, Turn};
 use super::figures::Simulation;
@@ -61,7 +62,7 @@ impl std::fmt::Display for Player {
 pub struct Simulate {
     /// How many plays.
     pub plays: u64,
-    /// A play that has not ended after so many ticks is unfinished. 10,000 by default.
+    /// A play that has not ended after so many ticks, not counting cascades, is unfinished. 10,000 by default.
     pub ticks: u64,
     /// How these players choose. Of two entries for one, the last stands.
     pub players: Vec<(Value, Player)>,
@@ -243,6 +244,8 @@ struct Table<'a, E> {
     seats: Vec<(Token, u64, Player)>,
     done: Vec<(Token, Token)>,
     ticks: Vec<usize>,
+    /// How many of those ticks belong to cascades.
+    cascading: u64,
     moves: FxHashMap<(Token, Token), [u64; 2]>,
     /// Also each scripted player's choices, and those that `prefer` guided.
     scripts: FxHashMap<Token, [u64; 2]>,
@@ -263,6 +266,7 @@ impl<'a, E: Engine> Table<'a, E> {
             seats,
             done,
             ticks,
+            cascading: 0,
             moves,
             scripts,
         }
@@ -280,6 +284,8 @@ impl<'a, E: Engine> Table<'a, E> {
             self.engine.forget();
             self.engine.reserve(self.game.settings().reserved);
         }
+        let mut cascade = 0;
+        self.cascading = 0;
         self.engine.start(seed)?;
         loop {
             self.game.go_on()?;
@@ -287,18 +293,29 @@ impl<'a, E: Engine> Table<'a, E> {
             self.engine.turn(&mut self.turn)?;
             *step += 1;
             self.seat();
-            if self.turn.is_last() || self.ticks.len() as u64 == self.options.ticks {
+            if self.turn.is_last() || (self.length() == self.options.ticks && !self.turn.settles) {
                 break;
+            } else if self.turn.settles && cascade == cascades::LONGEST {
+                // The play that is reported ends where the cascade begins.
+                self.ticks.truncate(self.ticks.len() - cascade as usize);
+                self.cascading -= cascade;
+                return Err(cascades::too_long(self.game.world().program()));
             }
+            cascade = if self.turn.settles { cascade + 1 } else { 0 };
             self.choose(seed, lane, *step - 1)?;
             self.done.extend(self.turn.done(&self.picks));
             self.ticks.push(self.picks.len());
+            self.cascading += u64::from(self.turn.settles);
             self.engine.advance(&self.turn, &self.picks)?;
             self.engine.confirm()?;
         }
         self.count()?;
         self.game.report(1);
         Ok(())
+    }
+
+    fn length(&self) -> u64 {
+        self.ticks.len() as u64 - self.cascading
     }
 
     /// Meets the choosers who are new to this play.
@@ -341,8 +358,10 @@ impl<'a, E: Engine> Table<'a, E> {
                 }
                 Player::Search(trials) => {
                     let played = self.ticks.len() as u64;
-                    let (seed, left) =
-                        (draw::stir(draw::stir(seed, played), key), self.options.ticks - played);
+                    let (seed, left) = (
+                        draw::stir(draw::stir(seed, played), key),
+                        self.options.ticks - self.length(),
+                    );
                     let mut search = Search::new(&mut self.engine, &self.turn, seed, left)?;
                     while search.trials < trials {
                         search.work(self.game, &mut self.engine)?;
@@ -372,7 +391,7 @@ impl<'a, E: Engine> Table<'a, E> {
         self.engine.scores(&mut self.scores)?;
         let scores = self.scores.iter().map(|&(who, score)| (self.engine.value(who), score));
         self.tally.add_scores(scores, 1);
-        self.tally.add_length(self.ticks.len() as u64, 1);
+        self.tally.add_length(self.length(), 1);
         for (&(who, choice), &[offered, chosen]) in &self.moves {
             let score =
                 self.scores.iter().find(|score| score.0 == who).map_or(0.0, |score| score.1);
@@ -387,6 +406,7 @@ impl<'a, E: Engine> Table<'a, E> {
         let seed = draw::play_seed(self.game.settings().seed, number);
         let mut play = self.game.empty_play(self.game.world().tick().unwrap_or(0), seed);
         let mut done = self.done.iter().copied();
+        play.cascading = self.cascading;
         self.ticks.iter().for_each(|&count| play.push(&self.engine, done.by_ref().take(count)));
         play
     }

@@ -98,6 +98,7 @@ const POSITION_BYTES: usize = size_of::<Node>() + 2 * size_of::<Scores>();
 struct Node {
     /// Which of the two chooses.
     mover: u8,
+    settles: bool,
     /// The number of its list in [`Survey::odds`].
     odds: u32,
 }
@@ -181,7 +182,11 @@ impl Survey {
         }
         values[CUT] = f64::from(scored && !turn.is_last());
         let odds = self.dice_of(turn, goes_on);
-        self.nodes.push(Node { mover: mover.map_or(0, |(player, _)| player as u8), odds });
+        self.nodes.push(Node {
+            mover: mover.map_or(0, |(player, _)| player as u8),
+            settles: turn.settles,
+            odds,
+        });
         self.values.push(values);
         Ok(())
     }
@@ -276,22 +281,44 @@ impl Survey {
 
     /// Gives the positions that follow the start their values for a game of so many ticks.
     fn cut_short(&mut self, game: &Game, graph: &Graph, ticks: u64, scale: f64) -> Result<()> {
-        for left in 1..ticks {
+        self.settle(game, graph, graph.len(), scale)?;
+        // A tick of a cascade takes none of them.
+        for left in 1..ticks.saturating_add(self.nodes[0].settles.into()) {
             game.go_on()?;
             let reached = graph.within(usize::try_from(ticks - left).unwrap_or(usize::MAX));
             let next: Vec<_> = (0..reached).map(|at| self.best(graph, at)).collect();
             // Once only rounding is left, further ticks change nothing.
-            let bounds = [scale, scale, 1.0].map(|scale| 16.0 * f64::EPSILON * scale);
-            let stays = |(new, old): (&Scores, &Scores)| {
-                (0..3).all(|at| (new[at] - old[at]).abs() <= bounds[at])
-            };
-            if next.iter().zip(&self.values).all(stays) {
+            if next.iter().zip(&self.values).all(|(new, old)| alike(new, old, scale)) {
                 break;
             }
             self.values[..reached].copy_from_slice(&next);
+            self.settle(game, graph, reached, scale)?;
         }
         Ok(())
     }
+
+    /// Gives the cascades among the first positions the values of where they end. With dice they
+    /// can repeat, so this goes over them until only rounding is left.
+    fn settle(&mut self, game: &Game, graph: &Graph, count: usize, scale: f64) -> Result<()> {
+        let mut changed = game.names.settle.is_some();
+        while std::mem::take(&mut changed) {
+            game.go_on()?;
+            for at in (0..count).rev() {
+                if self.nodes[at].settles {
+                    let new = self.best(graph, at);
+                    changed |= !alike(&std::mem::replace(&mut self.values[at], new), &new, scale);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether two values differ only by rounding, in a game whose largest score is `scale`.
+fn alike(a: &Scores, b: &Scores, scale: f64) -> bool {
+    (0..3).all(|at| {
+        (a[at] - b[at]).abs() <= 16.0 * f64::EPSILON * if at == CUT { 1.0 } else { scale }
+    })
 }
 
 fn sum(scores: Scores) -> f64 {
@@ -349,7 +376,7 @@ fn solve<E: Engine>(
 ) -> Result<Solution> {
     let mut survey = Survey::default();
     let (mut graph, stop) = Graph::walk(game, engine, walk, |engine, turn, _, depth| {
-        let goes_on = options.ticks.is_none_or(|ticks| (depth as u64) < ticks);
+        let goes_on = turn.settles || options.ticks.is_none_or(|ticks| (depth as u64) < ticks);
         survey.visit(engine, turn, options.ticks.is_some(), goes_on)?;
         Ok(Visited { goes_on, kept: survey.memory() })
     })?;

@@ -31,8 +31,8 @@ pub fn test(world: &mut World, ticks: u64) -> Result<Vec<Unmet>> {
     let last = last.map_or(0, |last| last.0).max(ticks.saturating_sub(1));
     while world.tick() < Some(last) || offer.goes_on_alone() {
         cascade = if offer.settles { cascade + 1 } else { 0 };
-        if cascade > super::engine::LONGEST_CASCADE {
-            return Err(super::engine::endless_cascade(&program));
+        if cascade > super::cascades::LONGEST {
+            return Err(super::cascades::too_long(&program));
         }
         let tick = world
             .step()

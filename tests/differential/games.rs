@@ -210,7 +210,10 @@ fn proofs_replay_through_state_and_calls() {
         let mut facts: Vec<Fact> =
             all.flat_map(|(when, rows)| rows.iter().map(|row| (*when, row.clone()))).collect();
         case.rng.shuffle(&mut facts);
-        for wanted in facts.iter().take(8) {
+        // Few facts are totals, so those of counters are asked in any case.
+        let adds = |id| case.program.rules.iter().any(|it| it.relation == id && it.sign.is_some());
+        let counters = facts.iter().skip(8).filter(|fact| adds(fact.0.0)).take(8);
+        for wanted in Vec::from_iter(facts.iter().take(8).chain(counters)) {
             let why = world.why(goal(case, wanted))?;
             require(why.holds(), || format!("unproven: {why}"))?;
             replay(case, &why).map_err(|error| format!("{error}\n{why}"))?;
@@ -223,5 +226,6 @@ fn proofs_replay_through_state_and_calls() {
         }
         same_facts(case, &mut world, Some(TICKS - 1))
     });
-    tally.at_least(10, ["Rule", "Unchanged", "Total", "call"]);
+    tally.at_least(10, ["Rule", "Unchanged", "call"]);
+    tally.at_least(3, ["Total"]);
 }

@@ -100,7 +100,7 @@ const CONDITIONS: [&str; 30] = [
 ];
 
 /// A game takes one line, or none, of each of these.
-const PARTS: [&[&str]; 9] = [
+const PARTS: [&[&str]; 10] = [
     &[
         "gold[n](P, G + X - $) :- does[n](P, flip(X)), gold[n-1](P, G).",
         "gold[n](P, (G + X) mod 5) :- does[n](P, flip(X)), gold[n-1](P, G), @.",
@@ -126,6 +126,10 @@ const PARTS: [&[&str]; 9] = [
     &[
         "prefer[n](P, flip(X), X) :- turn[n](P), place(X), @.  prefer[n](a, flip(X), 5) :- on[n](X).",
         "prefer[n](P, flip(X), X / 4) :- turn[n](P), place(X), @.",
+    ],
+    &[
+        ":- settle on[n](3).  !on[n](3) :- on[n-1](3).",
+        ":- settle on[n](X), X > 1, @.  !on[n](X) :- on[n-1](X), X > 1, !does[n](_, flip(_)).",
     ],
     // These can go wrong.
     &[

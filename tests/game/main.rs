@@ -1,5 +1,6 @@
 //! Rule programs as games: the library, the commands and the reader of GDL.
 
+mod cascades;
 mod circuits;
 #[cfg(all(unix, feature = "cli"))]
 mod commands;

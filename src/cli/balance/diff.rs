@@ -137,13 +137,16 @@ fn open(options: &Options, context: &Context) -> Result<[Arena; 2]> {
             .help("name two rosters, or give `--new-rules`, `--new-game` or `--new-matchups`")
             .into());
     }
-    let old = options.old.as_ref().unwrap_or(&context.facts);
     let files = &options.source.files;
+    // New rules that name no roster have that of the old.
+    let before = files.context(context)?;
+    let mut after = context.clone();
+    after.facts.clone_from(&before.facts);
+    let after = newer.context(&after)?;
+    let old = options.old.as_ref().unwrap_or(&before.facts);
+    let new = options.new.as_ref().or(options.old.as_ref()).unwrap_or(&after.facts);
     options.source.expect_use(&[files, &newer])?;
-    let versions = [
-        (files, old),
-        (if newer.are_none() { files } else { &newer }, options.new.as_ref().unwrap_or(old)),
-    ];
+    let versions = [(files, old), (if newer.are_none() { files } else { &newer }, new)];
     let opened = Error::all(
         versions.map(|(files, facts)| options.source.open_version(files, facts, context)),
     )?;

@@ -158,6 +158,7 @@ pub(super) fn run(command: Command, context: &Context) -> Result<()> {
 
 fn report(options: ReportOptions, context: &Context) -> Result<()> {
     let ReportOptions { output, title, noun, level, limit, source } = options;
+    let context = &source.files.context(context)?;
     if context.format.is_some() {
         return Err(Error::usage("`report` writes HTML, and takes no `--format`"));
     }

@@ -50,6 +50,11 @@ pub struct Files {
 }
 
 impl Files {
+    /// The options, with the roster that these rules name unless `--facts` is given.
+    pub fn context(&self, context: &Context) -> Result<Context> {
+        context.for_rule_files(&[&self.rules[..], &self.game].concat())
+    }
+
     /// Whether none is given, which leaves the bundled fight.
     pub fn are_none(&self) -> bool {
         self.rules.is_empty() && self.game.is_empty() && self.matchups.is_none()
@@ -67,7 +72,7 @@ pub enum Arena {
 impl Options {
     pub fn open(&self, context: &Context) -> Result<Arena> {
         self.expect_use(&[&self.files])?;
-        self.open_version(&self.files, &context.facts, context)
+        self.open_version(&self.files, &self.files.context(context)?.facts, context)
     }
 
     /// Refuses the options that none of these sources would read.

@@ -68,6 +68,7 @@ fn range(text: &str) -> Result<RangeInclusive<f64>, &'static str> {
 }
 
 pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
+    let context = &options.source.files.context(context)?;
     if options.name.is_some() && options.stat.len() > 1 {
         return Err(Error::usage("one entrant is tuned by one `--stat`; `--all` takes several"));
     }

@@ -101,16 +101,23 @@ fn describe(found: &Exploration, out: &mut dyn Write) -> Result<()> {
 }
 
 fn show(out: &mut dyn Write, what: &str, play: &Play) -> Result<()> {
-    let length = play.ticks.len();
-    if length == 0 {
+    if play.ticks.is_empty() {
         return Ok(writeln!(out, "{what} at the start.")?);
     }
-    writeln!(out, "{what} after {}:", counted(length, "tick"))?;
-    let (width, hidden) =
-        (length.to_string().len(), MOST_SHOWN / 2..length.saturating_sub(MOST_SHOWN / 2));
-    for (at, done) in play.ticks.iter().enumerate() {
+    let cascades = if play.cascading > 0 {
+        format!(", and {} of cascades", play.cascading)
+    } else {
+        String::new()
+    };
+    // In a tick of a cascade, most often nothing is done.
+    let lines = Vec::from_iter((1..).zip(&play.ticks).filter(|(_, done)| !done.is_empty()));
+    let end = if lines.is_empty() { '.' } else { ':' };
+    writeln!(out, "{what} after {}{cascades}{end}", counted(play.length() as usize, "tick"))?;
+    let width = play.ticks.len().to_string().len();
+    let hidden = MOST_SHOWN / 2..lines.len().saturating_sub(MOST_SHOWN / 2);
+    for (at, (tick, done)) in lines.into_iter().enumerate() {
         if !hidden.contains(&at) {
-            writeln!(out, "  {:width$}. {}", at + 1, setup::tick_text(done))?;
+            writeln!(out, "  {tick:width$}. {}", setup::tick_text(done))?;
         } else if at == hidden.start {
             writeln!(out, "  … and {} more, which `-o DIR` writes", hidden.len())?;
         }

@@ -112,7 +112,8 @@ impl Session<'_> {
         loop {
             self.game.take_warnings().iter().for_each(|warning| self.context.report(warning));
             let position = self.position();
-            let ended = position.choices().is_empty() || position.tick() >= self.seats.ticks;
+            let stops = position.choices().is_empty() || self.play.length() >= self.seats.ticks;
+            let ended = stops && !position.is_settling();
             let reply = if ended { self.finish(&position)? } else { self.tick(&position)? };
             match reply {
                 Some(Reply::Quit) => return Ok(()),
@@ -152,9 +153,12 @@ impl Session<'_> {
             };
             done.push((choice.who.clone(), what));
         }
-        self.say(format!("{}. {}", position.tick() + 1, setup::tick_text(&done)))?;
+        if !done.is_empty() {
+            self.say(format!("{}. {}", position.tick() + 1, setup::tick_text(&done)))?;
+        }
         self.positions.push((position.after(done.clone())?, false));
         self.play.ticks.push(done);
+        self.play.cascading += u64::from(position.is_settling());
         Ok(None)
     }
 
@@ -167,7 +171,7 @@ impl Session<'_> {
         let why = match position.choices() {
             _ if position.is_over() => "The game is over".into(),
             [] => "Nobody has a move, but the game is not over".into(),
-            _ => format!("The game has not ended after {} ticks", position.tick()),
+            _ => format!("The game has not ended after {} ticks", self.play.length()),
         };
         self.say(format!("{why}: {scores}."))?;
         let asked = self.positions.iter().any(|(_, asked)| *asked);
@@ -181,6 +185,7 @@ impl Session<'_> {
         };
         self.positions.truncate(tick + 1);
         self.play.ticks.truncate(tick);
+        self.play.cascading = self.positions.iter().filter(|it| it.0.is_settling()).count() as u64;
         self.say(format!("Back at tick {tick}."))
     }
 

@@ -2,13 +2,13 @@
 
 use super::setup::Files;
 use crate::cli::shared::Context;
+use crate::cli::shared::world::replay::HEADING;
 use crate::game::Play;
 use crate::{Diagnostic, Error, ErrorKind, Result};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-/// How a play's file begins, and how each of its other lines does.
-const HEADING: &str = "% To replay: ludolog run ";
+/// How each line of a play's file begins, but for the first.
 const LINES: [&str; 3] = ["does[", ":- dynamic does[n]/2.", NEEDS];
 
 /// Begins the comment on a play that comes of a varied fact.

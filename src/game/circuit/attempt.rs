@@ -65,7 +65,7 @@ impl<'a> Attempts<'a> {
         work: impl Fn(Wiring, Names, &Rules, &mut u64) -> Result<T, Setback>,
     ) -> Result<T, Setback> {
         let Self { game, start, names, offers, probe, .. } = self;
-        let read = Vec::from_iter([names.over, names.prefer].into_iter().flatten());
+        let read = Vec::from_iter([names.over, names.settle, names.prefer].into_iter().flatten());
         let (mut rows, watched) =
             (granted.min(self.most_rows), start.stepper.clauses(&start.unfired));
         loop {

@@ -32,6 +32,8 @@ pub(super) type Alarms = Vec<(Wire, Option<Exit>)>;
 /// All that can be read in a position.
 pub(super) struct Board {
     pub over: Wire,
+    /// A cascade goes on, and the game is not over.
+    pub settles: Wire,
     /// The players and then the dice. What they are offered counts only if the game is not over.
     pub seats: Vec<Seat>,
     pub alarms: Alarms,
@@ -70,7 +72,11 @@ pub(super) fn alarms(wiring: &mut Wiring, wanted: impl Fn(When, bool) -> bool) -
 
 impl Board {
     pub fn new(wiring: &mut Wiring, names: Names) -> Outcome<Self> {
-        let over = holds(wiring, names.over)?;
+        let (over, settles) = (holds(wiring, names.over)?, holds(wiring, names.settle)?);
+        let (settles, mut legal) = (wiring.net.all([settles, !over]), rows(wiring, names.legal)?);
+        if names.settle.is_some() {
+            legal.iter_mut().for_each(|(_, wire)| *wire = wiring.net.all([*wire, !settles]));
+        }
         let (mut seats, mut mistakes) = (Vec::new(), Vec::new());
         let weight = |(row, wire): &(Vec<Value>, Wire)| {
             row[2].as_number().filter(|&weight| weight >= 0.0).ok_or(*wire).map(|n| (n, *wire))
@@ -79,7 +85,7 @@ impl Board {
         for row in rows(wiring, names.prefer)? {
             preferred.entry((row.0[0].clone(), row.0[1].clone())).or_default().push(weight(&row));
         }
-        for own in rows(wiring, names.legal)?.chunk_by(|a, b| a.0[0] == b.0[0]) {
+        for own in legal.chunk_by(|a, b| a.0[0] == b.0[0]) {
             let offers = own.iter().map(|(row, wire)| {
                 let mut weights = Vec::new();
                 for weight in
@@ -129,7 +135,7 @@ impl Board {
             score_alarms.push((net.several(&Vec::from_iter(amounts.iter().map(|a| a.1))), None));
             scores.push((rows[0].0[0].clone(), amounts));
         }
-        Ok(Self { over, seats, alarms: own, scores, score_alarms })
+        Ok(Self { over, settles, seats, alarms: own, scores, score_alarms })
     }
 
     pub fn offers(&self) -> impl Iterator<Item = (&Seat, &Offer)> {

@@ -26,7 +26,7 @@ pub(super) struct Layout {
     first: Vec<u64>,
     /// One for each offer.
     pub taken: Vec<Wire>,
-    /// A position shows its offers, `over`, the goal, its alarms and its weights, and has its scores.
+    /// A position shows its offers, `over`, the goal, whether it settles, its alarms and its weights, and has its scores.
     pub view: Vec<Wire>,
     pub scores: Vec<Wire>,
     /// A tick gives the latches, and tells of its alarms and of the watched clauses that fire.
@@ -65,7 +65,11 @@ impl Layout {
             news.push(wiring.wire(fact, When::Next)?);
         }
         let mut view: Vec<_> = board.offers().map(|(_, offer)| offer.wire).collect();
-        view.extend([board.over, goal].into_iter().chain(board.alarms.iter().map(|alarm| alarm.0)));
+        view.extend(
+            [board.over, goal, board.settles]
+                .into_iter()
+                .chain(board.alarms.iter().map(|alarm| alarm.0)),
+        );
         let (mut tokens, mut values, mut offers) = (BTreeMap::new(), Vec::new(), Vec::new());
         let mut token = |value: &Value| {
             *tokens.entry(value.clone()).or_insert_with(|| {
@@ -117,7 +121,8 @@ impl Layout {
         turn.options.clear();
         turn.weights.clear();
         places.clear();
-        turn.over = bit(view, self.offers.len());
+        (turn.over, turn.settles) =
+            (bit(view, self.offers.len()), bit(view, self.offers.len() + 2));
         let words = if turn.over { 0 } else { self.offers.len().div_ceil(64) };
         each_one(&view[..words], |place| {
             let Some(&(seat, option, _)) = self.offers.get(place) else { return };
@@ -251,7 +256,7 @@ impl Circuit {
                 self.load();
                 fill(&mut self.view, &self.layout.view, |wire| self.machine.get(wire));
             }
-            self.check(&self.layout.board.alarms, &self.view, self.layout.offers.len() + 2)?;
+            self.check(&self.layout.board.alarms, &self.view, self.layout.offers.len() + 3)?;
         }
         Ok(())
     }

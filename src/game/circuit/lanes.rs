@@ -9,11 +9,11 @@ use super::board::{Alarms, Board};
 use super::choose::Choice;
 use super::code::{Code, Machine};
 use super::endings::Endings;
-use crate::game::draw;
 use crate::game::rules::{Names, Rules};
 use crate::game::setup::{Game, locked};
 use crate::game::simulate::{Failure, Player, Simulate, on_threads, play_one};
 use crate::game::tally::Tally;
+use crate::game::{cascades, draw};
 use crate::lang::drive::ground::{Exit, Gate, Latch, Outcome, Wire, Wiring};
 use fearless_simd::{Level, dispatch};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -68,7 +68,7 @@ impl Lanes {
             latch.next =
                 if is_latch && next != latch.wire { net.all([goes_on, next]) } else { next };
         }
-        let mut now = vec![board.over];
+        let mut now = vec![board.over, board.settles];
         now.extend(board.alarms.iter().map(|alarm| alarm.0));
         now.extend(choices.iter().flat_map(|choice| choice.total.iter().chain([&choice.any])));
         now.extend(choices.iter().filter_map(|choice| choice.script).flatten());
@@ -133,6 +133,10 @@ struct Table<'a> {
     endings: Endings<'a>,
     /// For each lane the play in hand, and the one before it.
     plays: Vec<[Begun; 2]>,
+    /// For each lane, the step from which the length of its play counts. A tick of a cascade puts that off.
+    starts: Vec<u64>,
+    /// For each lane, the first and the last step of its latest cascade.
+    cascades: Vec<[u64; 2]>,
     planes: Vec<[Wide; 3]>,
     /// For each seat, whether it has had an option.
     met: Vec<bool>,
@@ -147,9 +151,22 @@ impl<'a> Table<'a> {
         let Lanes { board, scorer, latches, code, .. } = circuit;
         let (machine, met) = (Machine::new(code), vec![false; board.seats.len()]);
         let endings = Endings::new(board, scorer, latches, shared.options.moves);
-        let (plays, planes, lengths, tally) = Default::default();
+        let (plays, starts, cascades, planes, lengths, tally) = Default::default();
         let scripts = vec![[0; 2]; board.seats.len()];
-        Self { circuit, shared, machine, endings, plays, planes, met, scripts, lengths, tally }
+        Self {
+            circuit,
+            shared,
+            machine,
+            endings,
+            plays,
+            starts,
+            cascades,
+            planes,
+            met,
+            scripts,
+            lengths,
+            tally,
+        }
     }
 
     /// Plays all the plays of a group of lanes.
@@ -158,6 +175,7 @@ impl<'a> Table<'a> {
         let (circuit, Shared { game, options, lanes, bound, .. }) = (self.circuit, self.shared);
         let (first, mut active) = (group * LANES as u64, Wide::NONE);
         self.plays = (first..first + LANES as u64).map(|number| [(number, 0); 2]).collect();
+        (self.starts, self.cascades) = (vec![0; LANES], vec![[u64::MAX; 2]; LANES]);
         (first..*lanes).take(LANES).for_each(|lane| active.flip((lane - first) as usize));
         for latch in &circuit.latches {
             self.machine.set(latch.wire, Wide::splat(latch.first));
@@ -174,22 +192,28 @@ impl<'a> Table<'a> {
                     &self.plays,
                     0,
                 );
+            let mut settles = active & self.machine.get(circuit.board.settles);
+            if settles.any() {
+                let endless = self.follow_cascades(step, settles);
+                (active, settles) = (active & !endless, settles & !endless);
+            }
             let over = active & self.machine.get(circuit.board.over);
             let mut goes_on = Wide::NONE;
             for (choice, met) in circuit.choices.iter().zip(&mut self.met) {
                 let chooses = active & !over & self.machine.get(choice.any);
                 (goes_on, *met) = (goes_on | chooses, *met || chooses.any());
             }
+            goes_on = goes_on | settles;
             self.tally.add_unfinished(true, (active & !over & !goes_on).count());
             if step >= due {
-                due = self.stop_long_plays(step, &mut goes_on);
+                due = self.stop_long_plays(step, &mut goes_on, settles);
             }
             let stopped = active & !goes_on;
             if stopped.any() {
                 self.end(over, stopped);
                 let bound = bound.load(Relaxed);
                 each_one(&over.0, |lane| {
-                    let length = (step - self.plays[lane][0].1) as usize;
+                    let length = (step - self.starts[lane]) as usize;
                     if length >= self.lengths.len() {
                         self.lengths.resize(length + 1, 0);
                     }
@@ -199,6 +223,7 @@ impl<'a> Table<'a> {
                     let [current, before] = &mut self.plays[lane];
                     *before =
                         std::mem::replace(current, (current.0.saturating_add(*lanes), step + 1));
+                    self.starts[lane] = step + 1;
                     if current.0 >= bound {
                         active.flip(lane);
                     }
@@ -216,10 +241,28 @@ impl<'a> Table<'a> {
         outcome
     }
 
+    /// Counts a tick of a cascade in some lanes, and gives those whose cascade has gone on too long.
+    fn follow_cascades(&mut self, step: u64, settles: Wide) -> Wide {
+        let mut endless = Wide::NONE;
+        each_one(&settles.0, |lane| {
+            let [first, last] = &mut self.cascades[lane];
+            if step.checked_sub(1) != Some(std::mem::replace(last, step)) {
+                *first = step;
+            }
+            self.starts[lane] += 1;
+            if step - *first == cascades::LONGEST {
+                endless.flip(lane);
+                self.shared.note(None, self.plays[lane][0]);
+            }
+        });
+        endless
+    }
+
     /// Takes the plays that have had their ticks out of those that go on, and says when the next is due.
-    fn stop_long_plays(&mut self, step: u64, goes_on: &mut Wide) -> u64 {
+    fn stop_long_plays(&mut self, step: u64, goes_on: &mut Wide, settles: Wide) -> u64 {
         let (ticks, mut oldest) = (self.shared.options.ticks, step + 1);
-        each_one(&{ goes_on.0 }, |lane| match self.plays[lane][0].1 {
+        each_one(&settles.0, |lane| oldest = oldest.min(self.starts[lane]));
+        each_one(&(*goes_on & !settles).0, |lane| match self.starts[lane] {
             began if step - began < ticks => oldest = oldest.min(began),
             _ => {
                 goes_on.flip(lane);
