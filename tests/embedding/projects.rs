@@ -52,11 +52,11 @@ fn rules_reach_only_the_files_of_their_host() {
 
 #[test]
 fn a_loader_has_the_named_facts_unless_it_is_given_others() -> Result<()> {
-    let rules = ":- facts('data/units.csv').  strong(U) :- stat(U, power, 3).  first(U) :- stat(U, hp, 250).";
+    let rules = ":- facts('data/units.csv').  strong(U) :- stat(U, power, 3).  known(U) :- stat(U, hp, _), member(U, [imp, mew]).";
     let (mut named, _) = Loader::default().files(files(0)).source(rules).world()?;
     assert_eq!(ask(&mut named, "strong(U)"), "imp");
     let (mut given, _) = Loader::new(Facts::classic()).files(files(0)).source(rules).world()?;
-    assert_eq!(ask(&mut given, "first(U)"), "chansey");
+    assert_eq!(ask(&mut given, "known(U)"), "mew");
     assert_refused(Program::compile(rules), "no predicate is there to read these facts");
     Ok(())
 }

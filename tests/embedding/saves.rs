@@ -46,7 +46,7 @@ fn a_damaged_or_newer_save_is_refused() {
         assert_refused(restore(&VERSION_1[..length]), "not a whole saved world");
     }
     let edits = [
-        ("version: 1", "version: 3, novelty: 3", "use a newer ludolog"),
+        ("version: 1", "version: 4, novelty: 4", "use a newer ludolog"),
         ("[barn]", "[barn, 2]", "2 columns instead of 1"),
         ("[barn]", "[Barn]", "not a row of `lit/1`"),
         ("\"lit\"", "\"lid\"", "no place for the saved `lid[n]/1`"),

@@ -102,11 +102,13 @@ impl World {
             (rivals, verb) = (Vec::from_iter(obstacle(steps)), "holds");
         }
         rivals.dedup();
-        let notes = rivals.iter().take(MOST_RIVALS);
-        let error = notes.fold(error, |error, fact| error.note(format!("`{fact}` {verb}")));
         // A value that only GDL can spell is no goal, and then there is no proof to add.
         let proof = rivals.first().and_then(|fact| self.why(fact).ok()).filter(Explanation::holds);
         let proof = proof.map(|proof| proof.cut_below(PROOF_DEPTH));
+        // The proof has values where a negation had `_`.
+        proof.iter().for_each(|proof| rivals[0].clone_from(&proof.steps()[0].text));
+        let notes = rivals.iter().take(MOST_RIVALS);
+        let error = notes.fold(error, |error, fact| error.note(format!("`{fact}` {verb}")));
         Ok(Unmet { error, reasons: [absence].into_iter().chain(proof).collect() })
     }
 

@@ -1,8 +1,9 @@
 //! Fits a world's state to rules that have gained columns or state since it was saved.
 
 use super::{Moment, World};
-use crate::lang::catalog::{Catalog, Signature};
+use crate::lang::catalog::{Catalog, Role, Signature};
 use crate::lang::convert::same_name;
+use crate::lang::program::Program;
 use crate::lang::rule::RelationId;
 use crate::lang::store::{Relation, Word};
 use crate::{Diagnostic, Result};
@@ -95,6 +96,19 @@ fn origins(own: &Signature, places: Vec<Option<usize>>) -> Option<Vec<Origin>> {
     places.into_iter().enumerate().map(origin).collect()
 }
 
+/// Whether a warning has its place in the declaration of a state, or in one of the rules for it.
+fn is_about(program: &Program, state: RelationId, warning: &Diagnostic) -> bool {
+    let relations = &program.0.catalog.relations;
+    let rules = program.0.strata.iter().flat_map(|stratum| &stratum.rules).filter(|rule| {
+        let head = rule.head.relation;
+        head == state || matches!(relations[head].role, Role::Part(id) if id == state)
+    });
+    let mut places = rules.map(|rule| (rule.clause.source.name(), rule.clause.span));
+    warning
+        .reading_order()
+        .is_some_and(|(file, at)| places.any(|it| it.0 == file && it.1.to(at) == it.1))
+}
+
 impl World {
     /// Gives the latest tick what the `new` states would hold at a tick 0 in which all other state
     /// is as it is now.
@@ -103,7 +117,8 @@ impl World {
             return Ok(());
         }
         let (program, mut start) = (self.program.clone(), self.first_tick_with(new)?);
-        self.notes.warnings.append(&mut start.notes.warnings);
+        let concerns = |warning: &Diagnostic| new.iter().any(|&id| is_about(&program, id, warning));
+        self.notes.warnings.extend(start.take_warnings().into_iter().filter(concerns));
         for &id in new {
             let (relation, mut words) = (&program.0.catalog.relations[id], Vec::new());
             start.tables[id].rows().for_each_row(|row| words.extend_from_slice(row));
@@ -136,7 +151,6 @@ impl World {
         // Its words have to stay those of this world.
         before.collect_at = usize::MAX;
         before.notes.warnings.clear();
-        before.accounted.fill(true);
         let mut old = Vec::new();
         for (id, relation) in catalog.saved() {
             if !relation.is_timed() {

@@ -405,11 +405,15 @@ impl<'a> Reader<'a> {
 
     /// Whether a name and a colon come next, and start no aggregate.
     fn label_ahead(&self) -> bool {
-        let rest = self.source.text()[self.next.span.end as usize..].trim_start();
+        let whole = &self.source.text()[self.next.span.end as usize..];
+        let rest = whole.trim_start();
+        // In `x:-5` a number follows. With a space it is a rule's `:-`, after a missing bracket.
+        let is_neck = rest.starts_with(":-")
+            && (whole.len() > rest.len() || rest[2..].starts_with(char::is_whitespace));
         let mut after = Lexer::new(rest, 1);
         matches!(self.next.kind, Kind::Name | Kind::Variable | Kind::Quoted(_))
             && rest.starts_with(':')
-            && !rest.starts_with(":=")
+            && !(is_neck || rest.starts_with(":="))
             && after.token().kind != Kind::Sign("{")
     }
 

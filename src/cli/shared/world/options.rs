@@ -125,7 +125,8 @@ impl Inputs {
         let outcomes = [sources.as_ref().map(drop), tables.as_ref().map(drop)];
         Error::all(outcomes.map(|outcome| outcome.map_err(Error::clone)))?;
         let (sources, tables) = (sources?, tables?.concat());
-        let context = &context.for_rules(&sources)?;
+        let named = context.for_rules(&sources);
+        let context = named.as_ref().unwrap_or(context);
         // A roster of names alone has columns, although it makes no facts to fight with.
         let columns = context.clone();
         let columns =
@@ -137,7 +138,13 @@ impl Inputs {
             warnings.iter().for_each(|warning| context.report(warning));
             Ok(facts)
         });
-        Ok(sources.into_iter().fold(loader.predicates(columns).tables(tables), Loader::source))
+        let loader =
+            sources.into_iter().fold(loader.predicates(columns).tables(tables), Loader::source);
+        if let Err(error) = named {
+            // Facts that are not there hide no other mistake.
+            Error::all([loader.compile().map(drop), Err(error)])?;
+        }
+        Ok(loader)
     }
 }
 
