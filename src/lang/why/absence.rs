@@ -138,7 +138,8 @@ impl Inquiry<'_> {
                 continue;
             }
             let stop = self.stop(rule, &given, tick)?;
-            let misfits = stop.at.is_some_and(is_pattern) && stop.held.iter().copied().all(is_pattern);
+            let misfits =
+                stop.at.is_some_and(is_pattern) && stop.held.iter().copied().all(is_pattern);
             if misfits || stop.has_other_way(rule) {
                 continue;
             } else if stop.at.is_some() {
