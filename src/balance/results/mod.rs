@@ -96,6 +96,9 @@ impl Results {
             rows.push(Row(row.collect()));
         }
         let mut found = Found::new(&source);
+        found
+            .warnings
+            .extend(rows.last().and_then(|row| reader.doubtful_comment(Some(row.0.len()))));
         if list::is_evident(&rows) || !matrix::read(&rows, &mut found) {
             list::read(&rows, &mut found)?;
         }

@@ -286,6 +286,8 @@ pub(super) struct Goal {
     /// The program's catalog, with the relations that only this goal needs.
     pub catalog: Catalog,
     pub relation: RelationId,
+    /// What was asked, to check it again.
+    pub body: Term,
     pub variables: Vec<String>,
     pub rules: Vec<Rule>,
     pub warnings: Vec<Diagnostic>,
@@ -309,5 +311,5 @@ pub(super) fn goal(
     let mut rules = lookups::resolve(rules, &catalog);
     rules.iter_mut().for_each(|rule| calls::order(rule, &catalog, &|_| false));
     let relation = RelationId(catalog.relations.len() - 1);
-    Ok(Goal { catalog, relation, variables, rules, warnings })
+    Ok(Goal { catalog, relation, body, variables, rules, warnings })
 }

@@ -11,6 +11,7 @@ use crate::lang::eval::Budget;
 use crate::lang::rule::RelationId;
 use crate::lang::settings::Optimisation;
 use crate::lang::store::Relation;
+use crate::term::Term;
 use crate::{ErrorKind, Result, Source};
 use std::sync::{Arc, Mutex};
 
@@ -35,7 +36,7 @@ pub(super) enum Outcome {
 pub(super) struct Rival {
     /// `None` once it has no more turns, so that the original need not share its storage.
     world: Option<World>,
-    goal: (Source, RelationId),
+    goal: (Source, Term, RelationId),
     /// The most warnings with which it may win. What is wrong in a part that the goal does not
     /// need is not the goal's to report.
     warnings: usize,
@@ -53,7 +54,7 @@ impl Rival {
     /// A rival without turns. It may have any number of `warnings` if the goal needs all that it reads.
     pub fn new(world: World, goal: &Goal, warnings: Option<usize>) -> Self {
         Self {
-            goal: (goal.rules[0].clause.source.clone(), goal.relation),
+            goal: (goal.rules[0].clause.source.clone(), goal.body.clone(), goal.relation),
             warnings: warnings.unwrap_or(usize::MAX),
             world: Some(world),
             whole: (NEVER, Vec::new()),
@@ -94,11 +95,11 @@ impl Rival {
             won = outcome.filter(|&won| won).map(|_| Outcome::Whole);
         }
         if work >= self.wide.0 && won.is_none() {
-            let (allowed, (source, relation)) = (self.wide.1, &self.goal);
+            let (allowed, (source, body, relation)) = (self.wide.1, &self.goal);
             let goal = world.tables.split_off(world.given.len());
             let outcome = Budget::new(&world.settings, &world.values).refereed(
                 move |work| work > allowed,
-                |budget| world.answer_widely(source, self.large, budget),
+                |budget| world.answer_widely((source, body), self.large, budget),
             );
             world.tables.splice(world.given.len().., goal);
             self.wide = match outcome {
@@ -163,14 +164,19 @@ impl World {
     /// A goal's answers by its wide rewriting, unless that needs all of the `large` stratum.
     fn answer_widely(
         &mut self,
-        source: &Source,
+        (source, body): (&Source, &Term),
         large: Option<usize>,
         budget: &mut Budget,
     ) -> Result<Option<Relation>> {
         // It is rewritten again once what it reads is finished, since sizes guide the rewriting.
         loop {
             let now = self.tick();
-            let mut goal = check::goal(source, &self.program.0.catalog, &mut self.values, now)?;
+            let mut goal = check::goal(
+                (source, body.clone()),
+                &self.program.0.catalog,
+                &mut self.values,
+                now,
+            )?;
             let Some(demand) = self.demand(&mut goal, Breadth::Wide) else { return Ok(None) };
             let due = self.due(goal.catalog.read_by(&demand.rules));
             if large.is_some_and(|at| due.contains(&at)) {
