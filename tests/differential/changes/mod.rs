@@ -46,7 +46,7 @@ const ROADS: &[(&str, &[i64])] = &[("road", &[N, N, 4]), ("road", &[N, N, 4]), (
 /// Stands for the size of the scene.
 const N: i64 = -1;
 
-const SCENES: [Scene; 10] = [
+const SCENES: [Scene; 11] = [
     (
         "reach(X) :- root(X), X mod 16 =:= 0. reach(Y) :- reach(X), edge(X, Y).
          lost(X) :- edge(X, _), !reach(X). size(S) :- S = count : { reach(_) }.",
