@@ -81,6 +81,9 @@ fn open(path: &Path, create_unnamed: fn(&Path) -> Option<File>) -> io::Result<(F
     let target = follow_links(path)?;
     let old = fs::metadata(path).ok();
     if let Some(old) = &old {
+        if let Some(file) = is_stream(&target).then(|| standard_stream(old)).flatten() {
+            return Ok((file, Plan::Direct));
+        }
         // This also refuses a folder, and a file that is protected.
         let file = OpenOptions::new().append(true).open(path)?;
         if is_stream(&target) || !old.is_file() {
@@ -115,6 +118,21 @@ impl Plan {
 fn is_stream(path: &Path) -> bool {
     let folder = folder_of(path).canonicalize().unwrap_or_default();
     folder.starts_with("/proc") || folder == Path::new("/dev/fd")
+}
+
+/// Our standard output or error, if it leads to this file. Opened anew, the file would have a
+/// position of its own, and whoever redirected us would go on to write over our part.
+#[cfg(unix)]
+fn standard_stream(wanted: &fs::Metadata) -> Option<File> {
+    use std::os::{fd::AsFd, unix::fs::MetadataExt};
+    let is_wanted = |own: fs::Metadata| (own.dev(), own.ino()) == (wanted.dev(), wanted.ino());
+    let streams = [io::stdout().as_fd(), io::stderr().as_fd()].map(|it| it.try_clone_to_owned());
+    streams.into_iter().flatten().map(File::from).find(|file| file.metadata().is_ok_and(is_wanted))
+}
+
+#[cfg(not(unix))]
+fn standard_stream(_: &fs::Metadata) -> Option<File> {
+    None
 }
 
 /// Where a chain of symbolic links ends or reaches a stream, whether or not anything is there.

@@ -43,6 +43,11 @@ impl<'s, T> At<'s, T> {
         self.place.map(|(_, span)| span)
     }
 
+    /// Whether two values of one source have one place, as the rows of a merged cell do.
+    pub(super) fn is_at(&self, other: &Self) -> bool {
+        self.place.zip(other.place).is_some_and(|(own, other)| own.1 == other.1)
+    }
+
     /// The place as `FILE:LINE`.
     pub(super) fn line(&self) -> Option<String> {
         self.place.map(|(source, span)| source.place(span))

@@ -20,6 +20,14 @@ pub(crate) fn snake_case(heading: &str) -> String {
     name
 }
 
+/// Whether a heading is that of a row's own name, as `displayName` is and `spriteName` is not.
+pub(crate) fn is_own_name(heading: &str) -> bool {
+    let kinds = "display full short internal english localized entrant species pokemon creature \
+        monster enemy unit hero character champion fighter ship card";
+    let name = snake_case(heading).replace('_', "");
+    name.strip_suffix("name").is_some_and(|of| of.is_empty() || kinds.split(' ').any(|it| it == of))
+}
+
 /// The headings of a header that takes these two rows, if it does. `below` is the row after them.
 ///
 /// `Attack` runs across `Melee` and `Ranged` in the upper row, and gives `Attack Melee`. A lower

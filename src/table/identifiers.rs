@@ -49,8 +49,23 @@ fn odd(text: &str) -> Option<Odd> {
 
 /// Whether text such as `007` or `1e5` would lose something as a number. The last zero of `1.10`
 /// counts only where it is not `among_numbers`.
-pub(crate) fn is_code(text: &str, among_numbers: bool) -> bool {
+pub(super) fn is_code(text: &str, among_numbers: bool) -> bool {
     odd(text).is_some_and(|odd| odd != Odd::Trailing || !among_numbers)
+}
+
+/// Whether text is such as `007`, which no program writes for a number.
+pub(crate) fn is_padded(text: &str) -> bool {
+    odd(text) == Some(Odd::Padded)
+}
+
+/// The first two texts that are spelled apart but are one decimal, as `1.1` and `1.10` are.
+pub(crate) fn twin_decimals<'t>(mut texts: impl Iterator<Item = &'t str>) -> Option<[&'t str; 2]> {
+    let mut firsts = FxHashMap::default();
+    texts.find_map(|text| {
+        let (_, bits) = number(text).filter(|(is_whole, _)| !is_whole)?;
+        let first = *firsts.entry((bits, text.contains('.'))).or_insert(text);
+        (first != text).then_some([first, text])
+    })
 }
 
 /// How many characters follow the point, if there is one.

@@ -38,8 +38,9 @@ pub use relation::{Header, Table};
 
 pub(crate) use book::{Book, Lists};
 pub(crate) use delimited::looks_like_formula;
+pub(crate) use heading::is_own_name;
 pub(crate) use heading::{join_headings, snake_case};
-pub(crate) use identifiers::is_code;
+pub(crate) use identifiers::{is_padded, twin_decimals};
 #[cfg(feature = "cli")]
 pub(crate) use patch::{Edit, can_patch, patch};
 pub(crate) use relation::share_identifiers;

@@ -75,6 +75,16 @@ fn a_chart_is_read_in_its_own_notation() {
         ("Name,EL,OR,YK,WR|Elf,,.6,.3,.45|Orc,.4,,.5,.45|Yak,.7,.5,,.6", ""),
         ("Name,YK,EL,OR|Elf,.3,,.6|Orc,.5,.4,|Yak,,.7,.5", ""),
         ("No,Name,1,2,3,Pts|1,Elf,*,.6,.3,.9|2,Orc,.4,*,½,.9|3,Yak,.7,½,*,1.2", ""),
+        (",Elf,Orc,Yak,Meta share,Win %|Elf,,.6,.3,.2,.4|Orc,,,.5,.3,.4|Yak,,,,.5,.6", ""),
+        (
+            ",Elf,Orc,Yak,Top Tier|Elf,,.6,.3,1|Orc,,,.5,0|Yak,,,,1",
+            "`Top Tier` is taken for a summary",
+        ),
+        ("Deck,Opponent,Matchup|Elf,Orc,6-4|Elf,Yak,3-7|Orc,Yak,5-5", ""),
+        (
+            "Deck,Opponent,Win %,Opp win %|Elf,Orc,60,51|Elf,Yak,30,49|Orc,Yak,50,49",
+            "not from `Opp",
+        ),
         ("Deck,Opponent,Loss rate|Elf,Orc,.4|Elf,Yak,.7|Orc,Yak,.5", ""),
         ("Deck,Opponent,Opponent win %|Elf,Orc,40|Elf,Yak,70|Orc,Yak,50", ""),
         ("Deck,Opponent,Win rate,Draw rate|Elf,Orc,50%,20%|Elf,Yak,30%,0%|Orc,Yak,0%,100%", ""),
@@ -109,12 +119,16 @@ fn counts_are_read_under_the_headings_that_sites_give_them() {
         ("Opponent,Deck,W-D-L|Orc,Elf,5-2-3|Yak,Elf,3-0-7|Yak,Orc,0-4-0", ""),
         ("Matchup,Games,Win %|Elf vs Orc,10,60|Elf vs. Yak,20,30|Orc vs Yak,4,50", ""),
         ("winner,loser,count|Elf,Orc,6|Orc,Elf,4|Elf,Yak,3|Yak,Elf,7|Orc,Yak,1|Yak,Orc,1", ""),
-        (",Elf,Orc,Yak|Elf,,5-3-2,6-14|Orc,3-5-2,,1-1|Yak,14-6,1-1,", ""),
+        (",Elf,Orc,Yak|Elf,,5-3-2,6-14|Orc,3-5-2,,1-1|Yak,14-6,1-1,", "count once; 3 pairs"),
         (",Elf,Orc,Yak|Elf,,12-8,3-7|Orc,,,1-1|Yak,,,", "`12-8` is read as 12 won and 8 lost"),
-        (",Elf,Orc,Yak|Elf,,3/5,6/20|Orc,2/5,,1/2|Yak,14/20,1/2,", ""),
+        (",Elf,Orc,Yak|Elf,,3/5,6/20|Orc,2/5,,1/2|Yak,14/20,1/2,", "count once; 3 pairs"),
         (",Elf,Orc,Yak|Elf,,60% (120),30% (3-7)|Orc,,,50% (n=8)|Yak,,,", ""),
         (",Elf,Orc,Yak|Elf,0,12,3|Orc,8,0,1|Yak,7,1,0", "`12` is read as a number of wins"),
         ("Wins,Elf,Orc,Yak|Elf,,\"1,200\",3|Orc,800,,5|Yak,7,5,", ""),
+        (
+            "Deck,Opponent,Wins,Games|Elf,Orc,6,10|Elf,Yak,3,10|Elf,Total,9,20|Orc,Yak,1,2|Orc Total,,1,2|All,Yak,4,12",
+            "3 rows like this are taken for subtotals",
+        ),
         ("Elf,Orc,6,10|Elf,Yak,3,10|Orc,Yak,1,2", "read as wins and games"),
     ] {
         assert_read(text, [0.6, 0.3, 0.5], true, warning);
@@ -146,6 +160,12 @@ fn a_row_may_be_one_game() {
             "Away,Home,Score|Elf,Orc,2-1|Elf,Yak,0:3|Orc,Yak,1-1",
             "`2-1` is read as the score of one game",
         ),
+        ("Home,Away,Score|Elf,Orc,6-4|Elf,Yak,3-7|Orc,Yak,5-5", "`6-4` is read as the score"),
+        ("Home \\ Away,Elf,Orc,Yak|Elf,,6-4,3-7|Orc,,,5-5|Yak,,,", "is read as the score"),
+        (
+            "a,b,expected win rate,result|Elf,Orc,.4,W|Elf,Yak,.7,L|Orc,Yak,.2,D",
+            "not from `expected",
+        ),
         ("Player 1,Player 2,Winner|Elf,Orc,elf|Elf,Yak,2|Orc,Yak,Draw", ""),
         ("model_a,model_b,winner|Elf,Orc,model_a|Elf,Yak,model_b|Orc,Yak,tie (bothbad)", ""),
         ("team,opponent,goals against,goals for|Elf,Orc,0,1|Elf,Yak,2,1|Orc,Yak,0,0", ""),
@@ -155,6 +175,68 @@ fn a_row_may_be_one_game() {
         ),
     ] {
         assert_read(text, [1.0, 0.0, 0.5], true, warning);
+    }
+}
+
+#[test]
+fn the_plainest_heading_of_a_win_rate_is_read() {
+    for other in ["Opponent share", "Deck share", "Share", "%", "Overall win rate", "Score"] {
+        for rate in ["Win rate", "Matchup win rate", "avg win rate"] {
+            let text = format!(
+                "Deck,Opponent,{other},{rate}|Elf,Orc,10%,60%|Elf,Yak,20%,30%|Orc,Yak,20%,50%"
+            );
+            assert_read(&text, [0.6, 0.3, 0.5], false, &format!("not from `{other}`"));
+        }
+    }
+    for (heading, warning) in [
+        ("Matchup Win Rate", ""),
+        ("Overall win rate", ""),
+        ("expected win rate", ""),
+        ("winrate_adj", ""),
+        ("p", "`p` is read as the win rate of `deck`"),
+        ("Siegquote", "`Siegquote` is read as the win rate"),
+        ("Deck share", "`Deck share` is read as the win rate"),
+    ] {
+        let text = format!("deck,opponent,{heading}|Elf,Orc,0.6|Elf,Yak,0.3|Orc,Yak,0.5");
+        assert_read(&text, [0.6, 0.3, 0.5], false, warning);
+    }
+    for heading in ["Meta share", "% of games", "W/L ratio", "win rate delta", "p,q"] {
+        let cells = if heading == "p,q" { "0.6,0.3" } else { "0.6" };
+        let error = read(&format!("deck,opponent,{heading}\na,b,{cells}")).unwrap_err();
+        assert!(error.contains("do not give two names and who won"), "{error}");
+    }
+}
+
+#[test]
+fn a_name_may_have_a_word_of_a_summary() {
+    for name in ["Tier Zero", "Total War", "Average Joe", "Edge"] {
+        for text in [
+            format!(",A,B,{name}|A,,0.6,0.7|B,,,0.5"),
+            format!(",A,B|A,,|B,0.4,|{name},0.3,0.5"),
+            format!("deck,opponent,share|A,B,0.6|A,{name},0.7|B,{name},0.5"),
+        ] {
+            let (roster, found) = matchups(&text, &["A", "B", name]);
+            assert_eq!(table(&roster, &found)[0], [0.5, 0.6, 0.7], "{text}");
+        }
+    }
+}
+
+#[test]
+fn only_a_table_that_mirrors_itself_has_its_games_halved() {
+    for (text, [wins, losses], is_halved) in [
+        ("deck,opp,wins,losses|a,b,60,40|b,a,10,90", [150, 50], false),
+        ("deck,opp,wins,games|a,b,60,100|b,a,10,100", [150, 50], false),
+        ("deck,opp,wins,games|a,b,60,100|b,a,40,100", [60, 40], true),
+        ("home,away,wins,losses|a,b,6,4|b,a,4,6", [12, 8], false),
+        ("home,away,home goals,away goals|a,b,2,1|b,a,1,2", [2, 0], false),
+        ("white,black,result|a,b,1-0|b,a,0-1", [2, 0], false),
+        ("team,opp,goals for,goals against|a,b,2,1|b,a,0,3", [2, 0], false),
+        ("team,opp,goals for,goals against|a,b,2,1|b,a,1,2", [1, 0], true),
+    ] {
+        let [found, plain] = [text, &format!("a,b,wins,losses|a,b,{wins},{losses}")]
+            .map(|text| matchups(text, &["a", "b"]).1);
+        assert_eq!(found.records(None)[0].error, plain.records(None)[0].error, "{text}");
+        assert_eq!(warnings(&found).contains("count once"), is_halved, "{text}");
     }
 }
 

@@ -116,6 +116,18 @@ fn a_link_to_standard_output_adds_to_where_that_leads() {
     assert_eq!(shell(&scratch.path(""), script).ok(), format!("kept\n{}", "p(1).\n".repeat(4)));
 }
 
+#[test]
+fn what_follows_on_a_redirected_stream_does_not_write_over_the_output() {
+    let scratch = Scratch::new();
+    scratch.file("p.dl", "p(1).");
+    let script = "ln -s /dev/stdout link
+        dump() { ludolog dump p --rules p.dl --format prolog -o $1; }
+        (echo before; dump /dev/stdout; dump link; dump /dev/fd/3 3>&1; echo after) >log 2>/dev/null
+        cat log";
+    let expected = format!("before\n{}after\n", "p(1).\n".repeat(3));
+    assert_eq!(shell(&scratch.path(""), script).ok(), expected);
+}
+
 #[cfg(feature = "workbooks")]
 #[test]
 fn a_workbook_that_has_no_room_is_an_error_and_leaves_nothing() {

@@ -45,6 +45,34 @@ fn an_objects_own_text_names_it_before_that_of_a_part() {
 }
 
 #[test]
+fn only_a_key_that_names_comes_before_a_nested_name_or_an_id() {
+    for (text, expected) in [
+        (r#"[{"text": "Small.", "monster": {"name": "imp"}}]"#, "imp: text='Small.'"),
+        (r#"[{"iconName": "a", "foe": {"name": "imp"}}]"#, "imp: icon_name='a'"),
+        (r#"[{"title": "imp", "weapon": {"name": "Axe"}}]"#, "imp: weapon_name='Axe'"),
+        (r#"{"imp": {"hp": 1, "spriteName": "a.png"}}"#, "imp: hp=1 sprite_name='a.png'"),
+        (r#"{"imp": {"hp": 1, "weapon_name": "Axe"}}"#, "imp: hp=1 weapon_name='Axe'"),
+        (r#"{"u": {"iconName": "a", "displayName": "imp"}}"#, "imp: id='u' icon_name='a'"),
+        (r#"{"7": {"rarity": "rare", "card": {"name": "imp"}}}"#, "imp: id=7 rarity='rare'"),
+    ] {
+        assert_eq!(read("a.json", text), expected);
+    }
+}
+
+#[test]
+fn numbers_that_are_saved_as_text_are_stats_unless_they_are_codes() {
+    for (one, other, expected) in [
+        ("2.50", "1.25", "a: p=2.5; b: p=1.25"),
+        ("3.00", "3", "a: p=3; b: p=3"),
+        ("1e3", "1.50", "a: p=1000; b: p=1.5"),
+        ("1.1", "1.10", "a: p='1.1'; b: p='1.10'"),
+    ] {
+        let text = format!(r#"[{{"name": "a", "p": "{one}"}}, {{"name": "b", "p": "{other}"}}]"#);
+        assert_eq!(read("a.json", &text), expected);
+    }
+}
+
+#[test]
 fn each_number_of_a_list_is_a_stat() {
     let text = r#"[{"name": "a", "p": [9, 0.5]}, {"name": "b", "p": []}, {"name": "c", "p": [null, "2"]}]"#;
     assert_eq!(read("a.json", text), "a: p_1=9 p_2=0.5; b:; c: p_2=2");

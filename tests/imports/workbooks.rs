@@ -61,6 +61,25 @@ fn a_merged_cell_belongs_to_each_of_its_rows() {
 }
 
 #[test]
+fn a_merged_name_is_one_entrant_unless_its_rows_have_numbers_of_their_own() {
+    let merged = |rows: &str| {
+        let mut book = Workbook::new();
+        let own = sheet(&mut book, "t", rows);
+        own.merge_range(1, 0, 2, 0, "imp", &Format::new()).unwrap();
+        own.merge_range(1, 1, 2, 1, "", &Format::new()).unwrap().write(1, 1, 1).unwrap();
+        book
+    };
+    let loaded = load(&mut merged("name|power|ability\n||Fly\n||Burn\nogre|'3.50|Smash")).unwrap();
+    assert_eq!(roster(&loaded), "imp: power=1 ability='Fly'; ogre: power=3.5 ability='Smash'");
+    assert_warns(loaded.warnings(), &["left out 1 row of notes"]);
+    let loaded = load(&mut merged("name|power|level\n||1\n||2")).unwrap();
+    assert_eq!(loaded.names(), ["imp (1)", "imp (2)"]);
+    let mut book = merged("name|hp|type|attack|defense\n||fire|2|3\n||dark");
+    let facts = ludolog::facts::Facts::load(saved(&Scratch::new(), &mut book)).unwrap();
+    assert_eq!(crate::species(&facts), ["imp fire/dark 1"]);
+}
+
+#[test]
 fn an_ods_file_has_merged_cells_and_times_too() {
     let cell = |attributes: &str| format!("<table:table-cell {attributes}/>");
     let rows = [

@@ -16,6 +16,8 @@ pub(super) struct Columns {
     pub is_turned: bool,
     /// Those that are not read, though they might bear on the results.
     pub unread: Vec<usize>,
+    /// One that is read as a rate of wins, though its heading does not say so.
+    pub doubtful: Option<usize>,
 }
 
 /// Two names and a share or a result; or two names, wins and games.
@@ -33,22 +35,29 @@ pub(super) fn by_position(row: &Row) -> Option<Columns> {
         }
         _ => return None,
     };
-    Some(Columns { names, figures, is_turned: false, unread: Vec::new() })
+    Some(Columns { names, figures, is_turned: false, unread: Vec::new(), doubtful: None })
 }
 
-pub(super) fn by_header(header: &Row, rows: &[Row]) -> Option<Columns> {
+/// With `may_guess`, the heading of the results need not be understood.
+pub(super) fn by_header(header: &Row, rows: &[Row], may_guess: bool) -> Option<Columns> {
     if header.filled().any(|at| table::number(header.text(at)).is_some()) {
         return None;
     }
     let table = Sample::new(header, rows);
     let names = table.names()?;
     let candidates = Candidates::new(&table, names);
-    let (figures, is_turned) = candidates.choose()?;
+    let (figures, is_turned) = if may_guess { candidates.guess() } else { candidates.choose() }?;
     let unread = table.beside(names).filter(|&at| {
         !(figures.columns().contains(&at)
             || table.heading(at).is_background()
             || candidates.is_implied(at, figures)
             || rows.iter().all(|row| is_nothing(row.text(at))))
     });
-    Some(Columns { names, figures, is_turned, unread: unread.collect() })
+    Some(Columns {
+        names,
+        figures,
+        is_turned,
+        unread: unread.collect(),
+        doubtful: candidates.doubtful(figures),
+    })
 }

@@ -1,8 +1,9 @@
 //! Chooses the columns of a list that say who won.
 //!
-//! Invariant: a column is only read as a result if its heading or its cells say that it is one.
+//! Invariant: a column is only read as a result if its heading or its cells say that it is one,
+//! or with a warning.
 
-use super::heading::{Holds, Side};
+use super::heading::{Clarity, Holds, Side};
 use super::sample::Sample;
 use super::written::{count, is_result, outcome};
 use super::{Row, name_key};
@@ -76,9 +77,39 @@ impl<'a> Candidates<'a> {
         (self.counts(Holds::Wins, Holds::Losses))
             .or_else(|| self.counts(Holds::Losses, Holds::Wins))
             .or_else(|| self.record())
-            .or_else(|| self.rate())
+            .or_else(|| self.rate(Clarity::Plain))
+            .or_else(|| self.rate(Clarity::Qualified).map(|rate| self.log().unwrap_or(rate)))
+            .or_else(|| self.rate(Clarity::Bare))
             .or_else(|| Some((self.game()?, false)))
             .or_else(|| self.result())
+    }
+
+    /// The one column of figures that nothing is known of, as a rate of wins.
+    pub fn guess(&self) -> Choice {
+        let (table, is_alone) = (self.table, self.table.beside(self.names).count() == 1);
+        let is_share = |text: &str| match is_alone {
+            true => is_result(text),
+            false => table::number(text).is_some_and(|it| 0.0 < it && it < 1.0),
+        };
+        let is_name = |text: &str| !is_result(text) || text.chars().all(char::is_alphanumeric);
+        let unknown = table.beside(self.names).filter(|&at| {
+            self.known.iter().all(|it| it.at != at)
+                && table.heading(at).may_be_win_rate()
+                && table.holds_mostly(at, is_share)
+        });
+        let [at] = Vec::from_iter(unknown)[..] else { return None };
+        let cell = Figures::Cell { at, holds: Holds::WinRate, games: self.games(0.0), rest: None };
+        self.names.iter().all(|&at| table.holds_mostly(at, is_name)).then_some((cell, false))
+    }
+
+    /// The chosen column, if it is read as a rate of wins though its heading does not say so.
+    pub fn doubtful(&self, chosen: Figures) -> Option<usize> {
+        let Figures::Cell { at, holds: Holds::WinRate, rest: None, .. } = chosen else {
+            return None;
+        };
+        let heading = self.table.heading(at);
+        let is_clear = heading.clarity() != Clarity::Bare || heading.is_only_a_rate();
+        (!is_clear || self.known.iter().all(|it| it.at != at)).then_some(at)
     }
 
     /// Whether a column only repeats the chosen ones, as a rate does its counts.
@@ -132,20 +163,48 @@ impl<'a> Candidates<'a> {
         Some((cell, it.side == Side::Second))
     }
 
-    fn rate(&self) -> Choice {
+    fn rate(&self, clarity: Clarity) -> Choice {
         // `Wins` over `55%` is a rate.
         let is_rate = |it: &&Known| self.table.holds_mostly(it.at, |text| text.contains('%'));
-        let column =
-            |rate, count| Some(self.all(rate).chain(self.all(count).filter(is_rate)).next()?.at);
+        let columns =
+            |rate, count| self.all(rate).chain(self.all(count).filter(is_rate)).map(|it| it.at);
+        let column = |rate, count| {
+            let fitting =
+                columns(rate, count).filter(|&at| self.table.heading(at).clarity() == clarity);
+            fitting.min_by_key(|&at| {
+                let heading = self.table.heading(at);
+                (!heading.is_only_a_rate(), heading.has("overall"))
+            })
+        };
         let (wins, losses) =
             (column(Holds::WinRate, Holds::Wins), column(Holds::LossRate, Holds::Losses));
-        let rest = (wins.and(losses).map(|at| (Holds::LossRate, at))).or(column(
-            Holds::DrawRate,
-            Holds::Draws,
-        )
-        .map(|at| (Holds::DrawRate, at)));
+        // `Opponent share` is not the rest of `share`.
+        let losses =
+            losses.filter(|_| !wins.is_some_and(|at| self.table.heading(at).is_only_a_rate()));
+        let losses = losses.filter(|&at| !wins.is_some_and(|wins| self.is_overall(at, wins)));
+        let draws = columns(Holds::DrawRate, Holds::Draws).next();
+        let rest = (wins.and(losses).map(|at| (Holds::LossRate, at)))
+            .or(draws.map(|at| (Holds::DrawRate, at)));
         let (at, games) = (wins.or(losses)?, self.games(0.0));
         Some((Figures::Cell { at, holds: Holds::WinRate, games, rest }, wins.is_none()))
+    }
+
+    /// Whether the opponent's win rate is too high to be the rest of `own`, and so is against all.
+    fn is_overall(&self, at: usize, own: usize) -> bool {
+        let is_too_high = |row: &Row| match [at, own].map(|at| table::number(row.text(at))) {
+            [Some(a), Some(b)] => a + b > if a.max(b) > 1.0 { 101.01 } else { 1.0101 },
+            _ => false,
+        };
+        let heading = self.table.heading(at);
+        heading.side().is_some() && !heading.is_seat() && self.table.rows.iter().any(is_too_high)
+    }
+
+    /// The results of single games, beside which an expected or an overall rate is background.
+    fn log(&self) -> Choice {
+        let is_chart =
+            |at: usize| self.all(Holds::Score).chain(self.all(Holds::Value)).any(|it| it.at == at);
+        let result = || self.result().filter(|(it, _)| !is_chart(it.columns()[0]));
+        self.game().map(|game| (game, false)).or_else(result)
     }
 
     fn game(&self) -> Option<Figures> {

@@ -29,6 +29,17 @@ pub(super) enum Holds {
     Value,
 }
 
+/// How plainly the heading of a rate says that it is of this matchup's results.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Clarity {
+    /// `win rate`
+    Plain,
+    /// `expected win rate`
+    Qualified,
+    /// `share` or `%`, which may also be of the games that were played.
+    Bare,
+}
+
 /// Words for a side that only headings of names can place, and those that need no placing.
 const FIRST_SEAT: &str = "1 a one first home white winner winning attacker";
 const SECOND_SEAT: &str = "2 b two second away black visitor loser losing defender";
@@ -43,6 +54,18 @@ const GAMES: &str = "games game matches match played plays n total count gp mp s
 
 /// Words that change nothing of what a column of figures holds.
 const FILLERS: &str = "num number of no player p team side deck char character size unintentional";
+
+/// Words that say how a rate was reckoned.
+const QUALIFIERS: &str = "overall avg average mean expected exp estimated est predicted observed \
+    actual raw adj adjusted weighted smoothed normalized normalised";
+
+/// Figures that are no share of wins.
+const OTHER_FIGURES: &str = "pick picks picked play use usage used ban bans banned meta metagame \
+    popularity presence frequency appearance elo rating mmr rank tier level turns rounds duration \
+    length damage kills cost price error stderr stddev std sd se ci delta diff difference change";
+
+/// What a matrix may give for each entrant, beside its matchups.
+const SUMMARIES: &str = "overall rank tier total average avg share rate pct percent popularity";
 
 /// What is played, as against who plays it.
 const PICKS: &str =
@@ -105,6 +128,49 @@ impl Heading {
         self.has("pct percent percentage")
     }
 
+    pub fn clarity(&self) -> Clarity {
+        match [WINS, LOSSES, DRAWS].iter().any(|words| self.has(words)) {
+            false => Clarity::Bare,
+            true if self.has(QUALIFIERS) => Clarity::Qualified,
+            true => Clarity::Plain,
+        }
+    }
+
+    /// Whether it is `share` or `%`, and says neither of what nor whose.
+    pub fn is_only_a_rate(&self) -> bool {
+        self.words.iter().all(|word| is_among(word, RATE))
+    }
+
+    /// Whether a heading that is not understood could still be that of a share of wins.
+    pub fn may_be_win_rate(&self) -> bool {
+        let is_of_games = if self.has(WINS) { !self.has(RATE) } else { self.has(GAMES) };
+        let is_other = [LOSSES, DRAWS, OTHER_FIGURES].iter().any(|words| self.has(words));
+        !(is_other || is_of_games || self.is_background())
+    }
+
+    /// Whether it sums up matchups. The last word tells `Meta share` from `Tier Zero`.
+    pub fn is_summary(&self) -> bool {
+        let own = self.words.iter().take_while(|it| !is_among(it, "vs versus against of across"));
+        own.last().is_some_and(|word| is_among(word, SUMMARIES)) || self.is_surely_summary()
+    }
+
+    /// Whether it does so in words that no entrant has for a name.
+    pub fn is_surely_summary(&self) -> bool {
+        let is_known =
+            |word: &String| [SUMMARIES, OTHER_FIGURES, WINS].iter().any(|all| is_among(word, all));
+        (self.has(SUMMARIES) && self.words.iter().all(is_known))
+            || self.holds_alone().is_some_and(|holds| holds != Holds::Value)
+    }
+
+    /// Whether it tells a side by where or in what order it played, or by the result.
+    pub fn is_seat(&self) -> bool {
+        self.has(FIRST_SEAT) || self.has(SECOND_SEAT)
+    }
+
+    pub fn is_venue(&self) -> bool {
+        self.has("home away visitor")
+    }
+
     pub fn is_pick(&self) -> bool {
         self.has(PICKS)
     }
@@ -137,8 +203,7 @@ impl Heading {
         if !is_among(word, FIRST_SEAT) && !is_among(word, SECOND_SEAT) {
             return Some(side);
         }
-        let [first, second] =
-            names.map(|name| name.side().filter(|_| name.has(FIRST_SEAT) || name.has(SECOND_SEAT)));
+        let [first, second] = names.map(|name| name.side().filter(|_| name.is_seat()));
         (first? != second?).then(|| if first == Some(side) { Side::First } else { Side::Second })
     }
 
@@ -180,6 +245,12 @@ impl Heading {
                 None if !is_among(word, FILLERS) => rest.push(word.as_str()),
                 _ => {}
             }
+        }
+        if self.clarity() != Clarity::Bare {
+            let is_rate = self.has(RATE);
+            rest.retain(|it| {
+                !(is_among(it, "matchup mu") || (is_rate && is_among(it, QUALIFIERS)))
+            });
         }
         let all = |words: &[&str]| rest.iter().all(|it| words.iter().any(|w| is_among(it, w)));
         let any = |words: &str| rest.iter().any(|word| is_among(word, words));

@@ -40,19 +40,38 @@ pub(super) fn is_evident(rows: &[Row]) -> bool {
 /// The header if there is one, the rows under it, and their columns.
 fn layout<'a, 's>(rows: &'a [Row<'s>]) -> Option<(Option<&'a Row<'s>>, &'a [Row<'s>], Columns)> {
     let mut top = rows.iter().enumerate().take(MOST_TITLE_ROWS);
-    top.find_map(|(at, row)| match columns::by_header(row, &rows[at + 1..]) {
-        Some(columns) => Some((Some(row), &rows[at + 1..], columns)),
-        // Under a header that was not understood, the third column may be anything.
-        None if rows[..at].iter().any(|above| above.filled().count() >= 3) => None,
-        None => columns::by_position(row).map(|columns| (None, &rows[at..], columns)),
+    let understood =
+        top.clone().find_map(|(at, row)| match columns::by_header(row, &rows[at + 1..], false) {
+            Some(columns) => Some((Some(row), &rows[at + 1..], columns)),
+            // Under a header that was not understood, the third column may be anything.
+            None if rows[..at].iter().any(|above| above.filled().count() >= 3) => None,
+            None => columns::by_position(row).map(|columns| (None, &rows[at..], columns)),
+        });
+    understood.or_else(|| {
+        let (at, header) = top.find(|(_, row)| row.filled().count() >= 3)?;
+        Some((Some(header), &rows[at + 1..], columns::by_header(header, &rows[at + 1..], true)?))
     })
 }
 
 pub(super) fn read(rows: &[Row], found: &mut Found) -> Result<()> {
     let (header, rows, columns) = layout(rows).ok_or_else(|| not_understood(rows, found))?;
-    let mut list = List { header, columns, marks: Vec::new(), unplayed: Vec::new(), found };
+    let (marks, unplayed, subtotals) = Default::default();
+    let mut list = List { header, columns, marks, unplayed, subtotals, found };
     rows.iter().for_each(|row| list.read(row));
-    let List { columns: Columns { figures, unread, .. }, marks, unplayed, .. } = list;
+    let List { columns, marks, unplayed, subtotals, .. } = list;
+    let Columns { names, figures, is_turned, unread, doubtful } = columns;
+    if let Some(header) = header {
+        let sides = names.map(|at| Heading::new(header.text(at)));
+        found.telling.has_venues = sides.iter().any(Heading::is_venue);
+        found.telling.has_seats = sides.iter().all(Heading::is_seat);
+        if let Some(at) = doubtful {
+            let [heading, whose] = [at, names[usize::from(is_turned)]].map(|at| header.text(at));
+            let message = format!("`{heading}` is read as the win rate of `{whose}`");
+            found.assume(header.span(at), message, HEADINGS);
+        }
+    }
+    found.telling.is_log = matches!(figures, Figures::Game { .. } | Figures::Won { .. });
+    found.telling.has_losses = matches!(figures, Figures::Counts { losses: Some(_), .. });
     match (figures, header) {
         (Figures::Cell { at, holds, .. }, _) => {
             let says_percent = header.is_some_and(|it| Heading::new(it.text(at)).says_percent());
@@ -84,6 +103,13 @@ pub(super) fn read(rows: &[Row], found: &mut Found) -> Result<()> {
         };
         found.assume(first, message, "a bye or an unplayed game says nothing of a matchup");
     }
+    if let Some(&first) = subtotals.first() {
+        let message = match subtotals.len() {
+            1 => "this row is taken for a subtotal, and is left out".into(),
+            all => format!("{all} rows like this are taken for subtotals, and are left out"),
+        };
+        found.assume(first, message, "if this is an entrant, give it a longer name");
+    }
     Ok(())
 }
 
@@ -114,11 +140,29 @@ fn is_blank(text: &str) -> bool {
     ["", "-", "--", "–", "—"].contains(&text)
 }
 
+/// Whether a name stands for all the opponents of `other`. Single games have no `Average` or `All`.
+fn is_subtotal(name: &str, other: &str, is_log: bool) -> bool {
+    let is = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(name));
+    let means = ["sum", "average", "avg", "mean", "median", "overall"];
+    let everyone = ["all", "(all)", "all decks", "all opponents", "all matchups"];
+    let is_total = |word: &str| {
+        let word = word.trim_matches([':', '(', ')']);
+        ["total", "totals", "subtotal", "sub-total"].iter().any(|it| it.eq_ignore_ascii_case(word))
+    };
+    // A pivot table writes `Mill Total`.
+    let is_own =
+        |whose: &str| is_blank(other) || whose == other || whose.eq_ignore_ascii_case("grand");
+    is_total(name)
+        || name.rsplit_once(' ').is_some_and(|(whose, word)| is_total(word) && is_own(whose))
+        || (!is_log && (is(&means) || is(&everyone)))
+}
+
 struct List<'a, 'f, 's> {
     header: Option<&'a Row<'s>>,
     columns: Columns,
     marks: Vec<Mark>,
     unplayed: Vec<Span>,
+    subtotals: Vec<Span>,
     found: &'a mut Found<'f>,
 }
 
@@ -143,6 +187,8 @@ impl List<'_, '_, '_> {
             texts.iter().any(|it| it.trim_matches(['*', '(', ')']).eq_ignore_ascii_case("bye"));
         if self.header.is_some_and(is_header) || (lacks_name && is_remark) {
             return;
+        } else if let Some(at) = (0..2).find(|&at| is_subtotal(texts[at], texts[1 - at], is_log)) {
+            return self.subtotals.push(row.span(names[at]));
         } else if is_bye || (lacks_name && is_log) {
             return self.unplayed.push(row.span(first));
         } else if lacks_name {
@@ -154,7 +200,14 @@ impl List<'_, '_, '_> {
             Figures::Cell { .. } => return self.cell(row, pair),
             _ if pair[0] == pair[1] => return,
             Figures::Counts { wins, .. } => (self.counts(row), wins),
-            Figures::Game { winner, scores } => (self.game(row, texts, winner, scores), first),
+            Figures::Game { winner, scores } => {
+                if let Some([Some(a), Some(b)]) =
+                    scores.map(|it| it.map(|at| table::number(row.text(at))))
+                {
+                    self.found.telling.add_score(pair, [a, b]);
+                }
+                (self.game(row, texts, winner, scores), first)
+            }
             Figures::Won { times } => {
                 (times.map_or(Some(1.0), |at| self.count(row, at)).map(|n| at_rate(1.0, n)), first)
             }

@@ -51,12 +51,14 @@ pub(super) fn read(rows: &[Row], found: &mut Found) -> bool {
     }
     notation::read(marks, label, found);
     layout.check_names(found);
+    layout.warn_of_summaries(rows, found);
     true
 }
 
 /// What the cells hold, and whether they are the results of the columns and not of the rows.
 fn read_corner(corner: &str, layout: &Layout, found: &mut Found) -> (Label, bool) {
     let heading = Heading::new(corner);
+    found.telling.has_venues = heading.is_venue();
     let lower = corner.to_lowercase();
     let halves = ["\\", " vs ", " vs. ", "/", "|"].iter().find_map(|mark| lower.split_once(mark));
     let is_second = |text: &str| Heading::new(text).side() == Some(Side::Second);
@@ -96,10 +98,11 @@ fn read_corner(corner: &str, layout: &Layout, found: &mut Found) -> (Label, bool
 
 /// Whether a row or a column with this heading sums up the others.
 fn is_summary(name: &str) -> bool {
-    let heading = Heading::new(name);
-    is_total(name)
-        || heading.has("overall rank tier total average avg share rate pct percent popularity")
-        || (name.len() > 1 && heading.holds_alone().is_some())
+    is_total(name) || (name.len() > 1 && without_remark(name).is_summary())
+}
+
+fn without_remark(name: &str) -> Heading {
+    Heading::new(name.split('(').next().filter(|own| !own.is_empty()).unwrap_or(name))
 }
 
 /// Whether most of the first cells are results.
@@ -256,6 +259,24 @@ impl<'a, 's> Layout<'a, 's> {
             && 2 * matched >= names.len()
             && (has_diagonal || !is_numbered))
             .then_some(Self { header: Some(header), below, label, shift: 0, columns })
+    }
+
+    /// `Meta share` is no entrant, but `Top Tier` may be one.
+    fn warn_of_summaries(&self, rows: &[Row], found: &mut Found) {
+        let Some(header) = self.header else { return };
+        let has_results =
+            |at: &usize| self.below.iter().any(|row| is_result(row.text(at + self.shift)));
+        let across = header.filled().filter(|&at| at > self.label).filter(has_results);
+        let below = rows.iter().skip_while(|&row| !std::ptr::eq(row, header)).skip(1);
+        let down = below.filter(|row| row.filled().any(|at| is_result(row.text(at))));
+        for (row, at) in across.map(|at| (header, at)).chain(down.map(|row| (row, self.label))) {
+            let name = row.text(at);
+            let is_sure = || is_total(name) || without_remark(name).is_surely_summary();
+            if !found.positions.contains_key(&name_key(name)) && is_summary(name) && !is_sure() {
+                let message = format!("`{name}` is taken for a summary, and is left out");
+                found.assume(row.span(at), message, "an entrant needs both a row and a column");
+            }
+        }
     }
 
     /// Only a bare triangle may lack both a row and a column. Elsewhere they are one name, spelt twice.

@@ -53,10 +53,16 @@ enum Parts {
 pub(super) fn read(mut marks: Vec<Mark>, label: Label, found: &mut Found) {
     marks.sort_by_key(|mark| (pair_key(mark.pair), mark.pair));
     let (numbers, parts) = (numbers(&marks, label, found), parts(&marks, label, found));
+    found.telling.has_losses |= matches!(parts, Parts::Record { .. });
     for mark in marks.iter().filter(|mark| mark.pair[0] != mark.pair[1]) {
         let figure = match mark.written {
             Written::Games(games) => Figure::Games(games),
-            Written::Parts { parts: [a, b], third, .. } => of_parts(parts, [a, b], third),
+            Written::Parts { parts: [a, b], third, .. } => {
+                if parts == Parts::Score {
+                    found.telling.add_score(mark.pair, [a, b]);
+                }
+                of_parts(parts, [a, b], third)
+            }
             Written::Number(number) => match numbers {
                 Numbers::Edge(step) => Figure::Share(rounded(0.5 + number.value * step)),
                 Numbers::Wins => Figure::Games(at_rate(1.0, number.count.unwrap_or(number.value))),
@@ -76,6 +82,8 @@ pub(super) fn read(mut marks: Vec<Mark>, label: Label, found: &mut Found) {
                 }
             },
         };
+        found.telling.is_log |= label.holds == Holds::Result
+            && matches!(figure, Figure::Games(it) if it.count() == 1.0);
         let figure = match (figure, mark.games) {
             (Figure::Share(share), _) if !(-1e-12..=1.0 + 1e-12).contains(&share) => {
                 let ([one, other], text) = (found.names_of(mark.pair), found.quote(mark.span));
@@ -215,13 +223,15 @@ fn parts(marks: &[Mark], label: Label, found: &mut Found) -> Parts {
     let twins = both_orders(marks, of);
     let are_mirrored = mostly(&twins, |[a, b]| (a.0, a.1, a.2) == (b.1, b.0, b.2));
     let (a, b, third, _) = all.clone().next().expect("one was found");
+    let are_scores =
+        label.holds == Holds::Result || (label.holds == Holds::Value && found.telling.has_venues);
     let mut assume = |reading: Parts, meaning: String, help: &str| {
         found.assume(span, format!("{} is read as {meaning}", found.quote(span)), help);
         reading
     };
     let has_numbers = others.clone().any(|mark| matches!(mark.written, Written::Number(_)));
     let are_fractions = are_slashed && all.clone().all(|(a, b, ..)| a <= b);
-    if add_up_to(10.0) || add_up_to(100.0) {
+    if (add_up_to(10.0) || add_up_to(100.0)) && (are_slashed || !are_scores) {
         if are_fractions && !are_mirrored {
             let meaning = format!("odds of {a} to {b}, and not as a fraction");
             return assume(Parts::Odds, meaning, "write odds as 4-6, and a fraction as 0.667");
@@ -237,9 +247,13 @@ fn parts(marks: &[Mark], label: Label, found: &mut Found) -> Parts {
         assume(Parts::WinsOfGames, format!("{a} wins in {b} games"), help)
     } else if add_up_to(1.0) {
         Parts::Score
-    } else if label.holds == Holds::Result {
+    } else if are_scores {
         let meaning = "the score of one game, which the higher number wins".into();
-        assume(Parts::Score, meaning, "if it counts wins and losses, head the column `W-L`")
+        assume(
+            Parts::Score,
+            meaning,
+            "if it counts wins and losses, head the column `W-L`; if it gives odds, `matchup`",
+        )
     } else if are_mirrored {
         Parts::Record { has_draws_second: false }
     } else if mostly(&twins, |[a, b]| (Some(a.0), a.1, a.2) == (b.2, b.1, Some(b.0))) {

@@ -1,6 +1,7 @@
 //! Makes one result for each pair out of all that a table says of it, in either order.
 
 use super::{Entry, Figure, Found, Games, ROUNDING, pair_key, rounded, slack};
+use rustc_hash::FxHashMap;
 
 /// Up to this many pairs whose shares add up to over 1 are slips. With more, each side has given
 /// its own figure, as when the first seat has an edge.
@@ -8,6 +9,29 @@ const MOST_SLIPS: usize = 2;
 
 /// What each order of a pair comes to. Both are from the side of their own first name.
 type Orders = (Entry, Option<Entry>);
+
+/// What shows, beside the results, whether the two orders of a pair can be the same games.
+#[derive(Default)]
+pub(super) struct Telling {
+    /// The sides are home and away.
+    pub has_venues: bool,
+    /// Both sides are marked, as `Player 1` and `Player 2` are.
+    pub has_seats: bool,
+    /// Each result is one game.
+    pub is_log: bool,
+    /// Losses are counted, and are not just the games that were not won.
+    pub has_losses: bool,
+    /// For each pair, its two scores in one order less those in the other.
+    scores: FxHashMap<[usize; 2], [f64; 2]>,
+}
+
+impl Telling {
+    pub fn add_score(&mut self, pair: [usize; 2], [a, b]: [f64; 2]) {
+        let sums = self.scores.entry(pair_key(pair)).or_default();
+        let [a, b] = if pair == pair_key(pair) { [a, b] } else { [-b, -a] };
+        *sums = [sums[0] + a, sums[1] + b];
+    }
+}
 
 pub(super) fn pool(found: &mut Found) -> Vec<Entry> {
     let mut entries = std::mem::take(&mut found.entries);
@@ -18,9 +42,22 @@ pub(super) fn pool(found: &mut Found) -> Vec<Entry> {
         (orders.next().expect("a chunk is not empty"), orders.next())
     });
     let pairs: Vec<Orders> = pairs.collect();
-    let is_repeated = repeats_games(&pairs);
+    let repeated = repeated(&pairs, &found.telling);
+    if let Some(at) = repeated.iter().position(|&it| it) {
+        let (first, count) = (pairs[at].0, repeated.iter().filter(|&&it| it).count());
+        let [one, other] = found.names_of(first.pair);
+        let mut message = format!(
+            "`{one}` against `{other}` and `{other}` against `{one}` are taken for the same games, and count once"
+        );
+        message.extend((count > 1).then(|| format!("; {count} pairs are like that")));
+        found.assume(
+            first.span,
+            message,
+            "if they are different games, give a pair one order only",
+        );
+    }
     let (mut blank, mut short, mut over) = (Vec::new(), Vec::new(), Vec::new());
-    let pooled = pairs.iter().filter_map(|&(own, other)| {
+    let pooled = pairs.iter().zip(repeated).filter_map(|(&(own, other), is_repeated)| {
         let Some(other) = other else { return Some(own) };
         let figure = match (own.figure, other.figure) {
             (Figure::Games(a), Figure::Games(b)) => {
@@ -95,18 +132,36 @@ fn add_up(order: &[Entry], found: &mut Found) -> Entry {
     sum
 }
 
-/// Whether the table tells the same games from both sides, as most sites do. To count those twice
-/// would change no share, but would shrink every error.
-fn repeats_games(pairs: &[Orders]) -> bool {
-    let counted = pairs.iter().filter_map(|(own, other)| match (own.figure, (*other)?.figure) {
-        (Figure::Games(a), Figure::Games(b)) => Some([a, b]),
-        _ => None,
-    });
-    let are_same = |[a, b]: &[Games; 2]| {
-        // Where only wins and games are given, draws are lost to both sides.
-        let may_hide_draws = a.draws + b.draws == 0.0 && a.count() >= 10.0;
+/// For each pair, whether the table tells the same games from both sides, as most sites do. To
+/// count those twice would change no share, but would shrink every error.
+fn repeated(pairs: &[Orders], telling: &Telling) -> Vec<bool> {
+    let counted =
+        Vec::from_iter(pairs.iter().map(|(own, other)| match (own.figure, (*other)?.figure) {
+            (Figure::Games(a), Figure::Games(b)) => Some([a, b]),
+            _ => None,
+        }));
+    let are_equal = |a: f64, b: f64| (a - b).abs() < 1e-6;
+    // Where only wins and games are given, draws are lost to both sides. Then only the numbers of
+    // games tell, by agreeing within each pair and not between pairs.
+    let mut sizes = counted.iter().flatten().map(|[a, _]| a.count());
+    let sizes_tell = sizes.next().is_some_and(|first| sizes.any(|it| !are_equal(it, first)));
+    let are_same = |[a, b]: [Games; 2]| {
         let gap = a.share() + b.share() - 1.0;
-        (a.count() - b.count()).abs() < 1e-6 && gap < 0.0101 && (gap > -0.0101 || may_hide_draws)
+        let may_hide_draws = sizes_tell && a.draws + b.draws == 0.0 && a.count() >= 10.0;
+        are_equal(a.count(), b.count())
+            && match telling.has_losses || telling.is_log {
+                true => are_equal(a.wins, b.losses) && are_equal(a.losses, b.wins),
+                false => gap < 0.0101 && (gap > -0.0101 || may_hide_draws),
+            }
     };
-    4 * counted.clone().filter(are_same).count() >= 3 * counted.count()
+    let same = Vec::from_iter(counted.iter().map(|both| both.is_some_and(are_same)));
+    let count = same.iter().filter(|&&it| it).count();
+    let is_mirror = !telling.has_venues
+        && telling.scores.values().flatten().all(|&rest| are_equal(rest, 0.0))
+        && match telling.is_log {
+            // Single games mirror each other by chance.
+            true => !telling.has_seats && count == pairs.len(),
+            false => 4 * count >= 3 * counted.iter().flatten().count(),
+        };
+    same.into_iter().map(|it| it && is_mirror).collect()
 }

@@ -1,9 +1,9 @@
 //! Reads any table of entrants: finds its names, and keeps each other column as numbers and text.
 
 use super::forms::Forms;
-use super::repeats;
 use super::sheet::{self, MOST_TITLE_ROWS, Row, Sheet, is_nothing};
 use super::spreadsheet::{FORM, NAME};
+use super::{merged, repeats};
 use crate::facts::columns::{Column, MAX_COLUMNS, name_apart, number_cell};
 use crate::facts::draft::Name;
 use crate::facts::problems::{LeftOut, Problems};
@@ -25,7 +25,7 @@ const OTHER_NAMES: &[&str] = &[
 ];
 
 /// Headings of what a row is called where it has no name.
-const LABELS: [&str; 5] = ["title", "label", "id", "slug", "key"];
+const LABELS: [&str; 7] = ["title", "label", "id", "identifier", "slug", "key", "handle"];
 
 /// A table with a row for each entrant, and the column of their names.
 pub(super) fn sheet<'s>(source: &'s Source, problems: &mut Problems) -> Result<(Sheet<'s>, usize)> {
@@ -37,7 +37,7 @@ pub(super) fn sheet<'s>(source: &'s Source, problems: &mut Problems) -> Result<(
     };
     let mut sheet = Sheet::below(rows, top);
     sheet.check_widths(problems);
-    let name = name_column(&sheet);
+    let name = name_column(&sheet, source.has_header());
     let no_names = || sheet.header.0[0].error("the header has no `name` column");
     let name = name.ok_or_else(no_names)?;
     sheet.column(NAME, problems);
@@ -54,11 +54,12 @@ pub(super) fn sheet<'s>(source: &'s Source, problems: &mut Problems) -> Result<(
         }
         !is_remark
     });
+    merged::fold(&mut sheet, name, None, problems);
     settle_names(&mut sheet, name, problems);
     Ok((sheet, name))
 }
 
-fn name_column(sheet: &Sheet) -> Option<usize> {
+fn name_column(sheet: &Sheet, is_json: bool) -> Option<usize> {
     let known = |field| sheet.columns(field).first().copied();
     let is_text = |&column: &usize| {
         let mut cells = sheet.rows.iter().map(|row| row.text(column));
@@ -67,20 +68,25 @@ fn name_column(sheet: &Sheet) -> Option<usize> {
     let columns = || 0..sheet.keys.len();
     let says_name =
         |&at: &usize| sheet.keys[at].ends_with("name") && !FORM.contains(&&*sheet.keys[at]);
-    // `weapon.name` names a part of the row, so the row's own text comes first.
+    // `weapon.name` names a part of the row, so a key of the row's own that names comes first.
     let is_part = |&at: &usize| sheet.header.text(at).to_lowercase().ends_with(".name");
     let is_distinct = |&at: &usize| {
         let mut seen = rustc_hash::FxHashSet::default();
         sheet.rows.iter().all(|row| !row.text(at).is_empty() && seen.insert(row.text(at)))
     };
-    let own_text = || {
-        let labels =
-            LABELS.iter().filter_map(|label| sheet.keys.iter().position(|key| key == label));
-        labels.chain(columns()).find(|at| !is_part(at) && is_text(at) && is_distinct(at))
+    let is_own_name = |&at: &usize| is_json && table::is_own_name(sheet.header.text(at));
+    let label = || {
+        let kinds = OTHER_NAMES.iter().filter(|kind| !["deck", "weapon"].contains(kind));
+        let labels = LABELS.iter().chain(kinds);
+        let mut labels = labels.filter_map(|label| sheet.keys.iter().position(|key| key == label));
+        labels.find(|at| is_text(at) && is_distinct(at))
     };
+    let part = columns().filter(is_part).min_by_key(|at| !is_own_name(at));
     known(NAME)
-        .or_else(|| columns().filter(says_name).find(|at| !is_part(at)))
-        .or_else(|| columns().find(is_part).map(|part| own_text().unwrap_or(part)))
+        .or_else(|| columns().filter(is_own_name).find(|at| !is_part(at)))
+        .or_else(|| columns().filter(says_name).find(|at| !is_json && !is_part(at)))
+        .or_else(|| part.map(|part| label().unwrap_or(part)))
+        .or_else(|| columns().find(says_name))
         .or_else(|| known(OTHER_NAMES).filter(|&column| column == 0 || !is_text(&0)))
         .or_else(|| columns().find(is_text))
 }
@@ -174,10 +180,17 @@ fn cells(rows: &[Row], at: usize, marks: &Marks) -> (Vec<Option<Value>>, Option<
     let has_typed_numbers = all().any(|cell| cell.kind.number().is_some());
     // `None` may be a class of armour, but among numbers it is a blank.
     let has_numbers = has_typed_numbers || all().any(|cell| is_number(&cell.value));
-    // Numbers are often saved as text by mistake, but not those such as `007`.
-    let has_codes = all()
-        .any(|cell| cell.kind == CellKind::Text && table::is_code(&cell.value, has_typed_numbers));
-    let mut doubt = None;
+    // Numbers are often saved as text, but not as `007`, nor as both `1.1` and `1.10`.
+    let texts = || all().filter(|cell| cell.kind == CellKind::Text);
+    let twins =
+        table::twin_decimals(texts().map(|cell| &*cell.value)).filter(|_| !has_typed_numbers);
+    let has_codes = twins.is_some() || texts().any(|cell| table::is_padded(&cell.value));
+    let mut doubt = twins.and_then(|[one, other]| {
+        let message =
+            format!("`{one}` and `{other}` would be one number, so this column stays text");
+        let warning = texts().find(|cell| cell.value == other)?.warning(message);
+        Some(warning.help("if they are numbers, write each in one way"))
+    });
     let mut value = |cell: &Name| match (cell.kind, &*cell.value) {
         (CellKind::Int(int), _) => Some(Value::Int(int)),
         (CellKind::Float(float), _) => Some(number_cell(float)),

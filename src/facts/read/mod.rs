@@ -7,6 +7,7 @@ mod essentials;
 mod folder;
 mod forms;
 mod known;
+mod merged;
 mod optional;
 #[cfg(feature = "cli")]
 mod origin;

@@ -221,6 +221,7 @@ pub(super) fn species_sheet<'s>(
         }
         !remark
     });
+    super::merged::fold(&mut sheet, name, Some(types[0]), problems);
     let forms = entrants::settle_names(&mut sheet, name, problems);
     Ok((sheet, columns, types, forms))
 }

@@ -4,7 +4,7 @@
 
 use super::super::{Lists, Room};
 use super::node::Node;
-use crate::table::snake_case;
+use crate::table::{is_own_name, snake_case};
 use crate::term::{CellKind, Cells, Layout, Span};
 use crate::{Diagnostic, ErrorKind, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -92,7 +92,7 @@ pub(super) fn cells<'s>(
     let has_text_ids = ids.any(|id| id.text.contains(char::is_alphabetic));
     let mut header = paths.headings(&order, has_text_ids);
     if let Some(key) = objects.first().and_then(|object| object.key) {
-        header.insert(0, (heading_of_ids(&header).to_owned(), key.span()));
+        header.insert(0, (heading_of_ids(&header, has_text_ids).to_owned(), key.span()));
     }
     let mut columns = vec![None; paths.all.len()];
     (header.len() - order.len()..).zip(order).for_each(|(column, at)| columns[at] = Some(column));
@@ -220,11 +220,15 @@ impl<'s> Paths<'s> {
     }
 }
 
-/// The ids that objects stand under are their names, unless they have others.
-fn heading_of_ids(header: &[(String, Span)]) -> &'static str {
-    let own = header.iter().filter(|(heading, _)| !heading.contains('.'));
-    let taken: FxHashSet<_> = own.map(|(heading, _)| snake_case(heading)).collect();
-    if !taken.iter().any(|heading| heading.ends_with("name")) {
+/// The ids that objects stand under are their names, unless they have others. Any name is better
+/// than a number.
+fn heading_of_ids(header: &[(String, Span)], are_text: bool) -> &'static str {
+    let taken: FxHashSet<_> = header.iter().map(|(heading, _)| snake_case(heading)).collect();
+    let is_name = |heading: &str| match are_text {
+        true => !heading.contains('.') && is_own_name(heading),
+        false => snake_case(heading).ends_with("name"),
+    };
+    if !header.iter().any(|(heading, _)| is_name(heading)) {
         return "name";
     }
     ["id", "key"].into_iter().find(|&heading| !taken.contains(heading)).unwrap_or("json_key")
