@@ -160,7 +160,8 @@ fn every_link_leads_somewhere_and_the_readme_to_every_page() {
     for page in pages() {
         let text = std::fs::read_to_string(&page).unwrap();
         // Code has `](` too, as in `hp[n](U)`.
-        let prose = text.split('`').step_by(2).collect::<String>();
+        let prose = text.split("```").step_by(2).flat_map(|text| text.split('`').step_by(2));
+        let prose = prose.collect::<String>();
         for link in prose.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };

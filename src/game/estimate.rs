@@ -134,6 +134,7 @@ pub(crate) fn rounded(value: f64) -> String {
 }
 
 /// A count as a percentage. It has one decimal, or as many as keep it from seeming all or none.
+#[cfg(any(feature = "cli", test))]
 pub(crate) fn percent(count: u64, of: u64) -> String {
     let share = 100.0 * count as f64 / of.max(1) as f64;
     let is_clear = |text: &String| {

@@ -1,6 +1,6 @@
 //! Runs a program as a test: plays the ticks that it names, and holds it to what it expects.
 
-use crate::lang::{Unmet, World};
+use crate::lang::{Program, Unmet, World};
 use crate::{Diagnostic, Error, ErrorKind, Result, Value};
 
 /// The furthest tick that a test may name.
@@ -26,6 +26,7 @@ pub fn test(world: &mut World, ticks: u64) -> Result<Vec<Unmet>> {
         let message = format!("a test cannot go beyond the limit of {FURTHEST} ticks");
         return Err(source.error(span, message).kind(ErrorKind::Limit).into());
     }
+    expect_checkable(&program)?;
     world.settings_mut().history = usize::MAX;
     let (mut unmet, mut offer, mut cascade) = (Vec::new(), Offer::of(world)?, 0);
     let last = last.map_or(0, |last| last.0).max(ticks.saturating_sub(1));
@@ -45,6 +46,29 @@ pub fn test(world: &mut World, ticks: u64) -> Result<Vec<Unmet>> {
     }
     unmet.extend(world.unmet()?);
     Ok(unmet)
+}
+
+/// Fails where a game's moves could not be held to what it offers, since a name is misused.
+fn expect_checkable(program: &Program) -> Result<()> {
+    let named = |name| program.relations().filter(move |it| it.name() == name);
+    let offers = named("legal")
+        .filter(|it| it.arity() == 2)
+        .chain(named("chance").filter(|it| it.arity() == 3));
+    let offers = Vec::from_iter(offers);
+    let mut moves = named("does").filter(|it| it.is_timed() && !offers.is_empty()).peekable();
+    let timeless =
+        offers.iter().copied().find(|it| !it.is_timed()).filter(|_| moves.peek().is_some());
+    let (relation, fault) = match (timeless, moves.find(|it| it.arity() != 2)) {
+        (Some(offer), _) => (offer, "has no tick"),
+        (_, Some(misfit)) => (misfit, "is not `does[n](Who, Move)`"),
+        _ => return Ok(()),
+    };
+    let error = Diagnostic::error(format!("`{relation}` {fault}, so the moves cannot be checked"));
+    let found = program.find(relation.name(), relation.arity());
+    Err(match found.and_then(|(id, _)| program.first_use(id)) {
+        Some((source, span)) => error.at(source, span).into(),
+        None => error.into(),
+    })
 }
 
 /// What may be done after a tick.

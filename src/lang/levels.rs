@@ -11,6 +11,8 @@ use unicode_segmentation::UnicodeSegmentation;
 /// The most tiles in one file.
 const MAX_TILES: usize = 20_000_000;
 
+const BOARD: &str = "a row starts with a wall, and has only `#@+$*.`, spaces, `-`, `_` and counts";
+
 pub(super) struct Tile<'a> {
     /// From 1.
     pub level: usize,
@@ -25,11 +27,25 @@ pub(super) fn read(source: &Source) -> Result<Vec<Tile<'_>>> {
     let extension = Path::new(source.name()).extension().unwrap_or_default();
     let sokoban = ["xsb", "sok"].iter().any(|known| extension.eq_ignore_ascii_case(known));
     let (mut tiles, mut start, mut level, mut y) = (Vec::new(), 0, 0, 0);
-    for whole in source.text().split('\n') {
-        // Editors add and drop the spaces at the end of a line unseen.
-        let (line, line_start) = (whole.trim_end(), start);
+    let mut lines = source.text().split('\n').peekable();
+    while let Some(whole) = lines.next() {
+        let (line, line_start) = (drawn(whole, sokoban), start);
         start += whole.len() + 1;
-        if line.is_empty() || line.starts_with(';') || (sokoban && !is_board_row(line)) {
+        let beside_board =
+            y > 0 || lines.peek().is_some_and(|it| Line::of(drawn(it, true)) == Line::Row);
+        let is_row = match Line::of(line) {
+            _ if !sokoban => !line.is_empty() && !line.starts_with(';'),
+            Line::Row => true,
+            Line::Boxes => beside_board,
+            Line::Odd(at) if beside_board || line[at..].starts_with('(') => {
+                let span = Span::new(line_start + at, line_start + line.ceil_char_boundary(at + 1));
+                let error =
+                    source.error(span, "this looks like a row of a board, but for this character");
+                return Err(error.note(BOARD).help("put a `;` before a title").into());
+            }
+            Line::Odd(_) | Line::Text => false,
+        };
+        if !is_row {
             y = 0;
             continue;
         }
@@ -59,20 +75,41 @@ pub(super) fn read(source: &Source) -> Result<Vec<Tile<'_>>> {
     }
     if tiles.is_empty() {
         let error = Diagnostic::error(format!("`{}` holds no level", source.name()));
-        let row = "a row of a board has only `#@+$*.`, spaces, `-` and `_`, between two walls";
-        return Err(if sokoban { error.note(row) } else { error }.into());
+        return Err(if sokoban { error.note(BOARD) } else { error }.into());
     }
     Ok(tiles)
 }
 
-/// Whether a line has only the characters of a Sokoban board, with a wall at each end.
-fn is_board_row(line: &str) -> bool {
-    let is_margin = |c: char| " \t-_|".contains(c);
-    let inner = line.trim_start_matches(|c: char| is_margin(c) || c.is_ascii_digit());
-    let inner = inner.trim_end_matches(is_margin);
-    let walled =
-        inner.starts_with(['#', '*']) && inner.ends_with(['#', '*']) && inner.contains('#');
-    walled && inner.chars().all(|c| "#@+$*.pPbB".contains(c) || is_margin(c) || c.is_ascii_digit())
+/// A line without the spaces at its end, which editors add and drop unseen, and without a `comment`.
+fn drawn(line: &str, comment: bool) -> &str {
+    line.split_once(';').filter(|_| comment).map_or(line, |parts| parts.0).trim_end()
+}
+
+/// What a line of a Sokoban file is.
+#[derive(PartialEq)]
+enum Line {
+    Row,
+    /// Only boxes on goals, which may be a wall or a rule between notes.
+    Boxes,
+    /// It has a wall at each end, and at this place something that no board has.
+    Odd(usize),
+    Text,
+}
+
+impl Line {
+    fn of(line: &str) -> Self {
+        let is_margin = |c: char| " \t-_|".contains(c) || c.is_ascii_digit();
+        let inner = line.trim_start_matches(is_margin);
+        let odd = line.find(|c| !is_margin(c) && !"#@+$*.pPbB".contains(c));
+        match odd {
+            _ if !inner.starts_with(['#', '*', '(']) => Self::Text,
+            Some(at) if inner.ends_with('#') && inner.len() > 1 => Self::Odd(at),
+            // `#12` is a title.
+            _ if odd.is_some() || line.ends_with(|c: char| c.is_ascii_digit()) => Self::Text,
+            _ if inner.contains('#') => Self::Row,
+            _ => Self::Boxes,
+        }
+    }
 }
 
 #[cfg(test)]
@@ -105,9 +142,23 @@ mod tests {
     }
 
     #[test]
+    fn no_row_of_a_board_is_taken_for_a_title() {
+        let text = "*****\n\n### Pack ###\n\n*****\n#@$.\n#  # ; a note\n####";
+        assert_eq!(levels("p.xsb", text), ["*****/#@$./#  #/####"]);
+    }
+
+    #[test]
     fn what_cannot_be_placed_is_refused() {
         let refusal = |name, text| read(&Source::new(name, text)).err().unwrap().to_string();
         assert!(refusal("l.txt", "ab\nc\td").starts_with("l.txt:2:2: error: a tab"));
+        assert!(
+            refusal("l.xsb", "###\n#é#\n###")
+                .starts_with("l.xsb:2:2: error: this looks like a row")
+        );
+        assert!(
+            refusal("l.xsb", "5#|2(#3-#|)5#")
+                .starts_with("l.xsb:1:5: error: this looks like a row")
+        );
         assert!(refusal("l.xsb", "abc").contains("holds no level"));
         assert!(refusal("l.xsb", "#99999999999999999999999#").contains("beyond the limit"));
     }

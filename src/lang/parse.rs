@@ -4,7 +4,7 @@
 
 use super::files::{Files, beside};
 use super::gdl::{self, is_gdl};
-use super::inputs::{Inputs, NamedFacts};
+use super::inputs::Inputs;
 use super::vocabulary::Library;
 use crate::table::{Header, Table};
 use crate::term::{self, MAX_DEPTH, Span, Term};
@@ -52,8 +52,8 @@ pub(super) fn parse(sources: &[Source], files: &dyn Files, sparing: bool) -> Syn
     parser.syntax
 }
 
-/// What `:- facts` says in some rules or in those that they include. No table is read.
-pub(super) fn named_facts(sources: &[Source], files: &dyn Files) -> Option<NamedFacts> {
+/// As [`parse`], for a look at the directives. No table is read.
+pub(super) fn skim(sources: &[Source], files: &dyn Files) -> Syntax {
     struct NoTables<'a>(&'a dyn Files);
     impl Files for NoTables<'_> {
         fn read(&self, path: &Path, encoding: Encoding) -> crate::Result<Source> {
@@ -66,7 +66,7 @@ pub(super) fn named_facts(sources: &[Source], files: &dyn Files) -> Option<Named
             self.0.identity(path)
         }
     }
-    parse(sources, &NoTables(files), true).inputs.facts
+    parse(sources, &NoTables(files), true)
 }
 
 struct Parser<'a> {

@@ -5,7 +5,7 @@ use super::check::{self, Checked, check};
 use super::files::{Disk, Files};
 use super::host::Predicate;
 use super::inputs::NamedFacts;
-use super::parse::{named_facts, parse};
+use super::parse::{parse, skim};
 use super::spellings::Spellings;
 use crate::{Diagnostic, Result, Source};
 use std::sync::Arc;
@@ -127,7 +127,25 @@ impl ProgramBuilder {
             ["facts", "include", "use_module"].iter().any(|it| source.text().contains(it))
         };
         let files = self.own_files().unwrap_or(&Disk);
-        self.sources.iter().any(may_name).then(|| named_facts(&self.sources, files))?
+        self.sources.iter().any(may_name).then(|| skim(&self.sources, files).inputs.facts)?
+    }
+
+    /// The sources that say `:- expect`, or may have been meant to, the included ones too.
+    #[cfg(feature = "cli")]
+    pub(crate) fn testing_sources(&self) -> Vec<Source> {
+        let syntax = skim(&self.sources, self.own_files().unwrap_or(&Disk));
+        let expects = |(_, clause): &&(Source, crate::term::Term)| {
+            let written = |it: &crate::term::Term| match &it.kind {
+                crate::term::TermKind::Operator(word, _) => *word == "expect",
+                _ => it.as_atom().is_some_and(|atom| atom.0 == "expect"),
+            };
+            clause.as_directive().is_some_and(written)
+        };
+        let garbled = self
+            .sources
+            .iter()
+            .filter(|it| !syntax.mistakes.is_empty() && it.text().contains("expect"));
+        syntax.clauses.iter().filter(expects).map(|it| &it.0).chain(garbled).cloned().collect()
     }
 
     /// Reads and checks everything. The error holds every mistake.

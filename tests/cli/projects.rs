@@ -81,6 +81,10 @@ fn a_saved_play_becomes_a_test_by_one_line() {
             "{script}"
         );
     }
+    // Moved, it keeps its seed, unless another is given.
+    run("cp game/plays/goal.dl moved.txt").ok();
+    run("ludolog test moved.txt --rules game/main.dl").ok();
+    assert_eq!(run("ludolog test --seed 3").code, Some(1));
     scratch.file("game/data/step.csv", "1\n");
     let broken = run("ludolog test");
     assert!(
@@ -104,6 +108,28 @@ fn finding_no_test_is_a_failure_and_a_broken_one_is_not_passed_over() {
         (run.code, Vec::from_iter(verdicts.map(|it| it["ok"] == true))),
         (Some(1), vec![true, false])
     );
+}
+
+#[test]
+fn an_included_expectation_is_run_once() {
+    let scratch = Scratch::new();
+    scratch.file("rules.dl", ":- expect 1 = 1.");
+    scratch.file("bots.dl", ":- include('rules.dl').");
+    scratch.file("shared.inc", ":- expect 1 = 2.");
+    scratch.file("other.dl", ":- include('shared.inc').");
+    assert!(ludolog(&["test", &scratch.path("")]).stdout.ends_with("\n1 passed, 1 failed\n"));
+}
+
+#[test]
+fn moves_that_cannot_be_checked_fail() {
+    let scratch = Scratch::new();
+    for rules in ["legal(a, go). does[1](a, fly).", "legal[n](a, go). does[1](go)."] {
+        let run = ludolog(&["test", &scratch.file("t.dl", format!("{rules} :- expect true."))]);
+        assert!(
+            run.code == Some(1) && run.stdout.contains("the moves cannot be checked"),
+            "{run:?}"
+        );
+    }
 }
 
 #[test]

@@ -102,6 +102,16 @@ fn any_number_of_defaults_can_be_read_in_one_rule() -> Result<()> {
 }
 
 #[test]
+fn a_table_may_leave_out_what_has_a_default() -> Result<()> {
+    let mut world =
+        world(":- relation card(name -> cost: int, draws: int = 1, coins: int = 7, vp = 0).");
+    let text = "Draws,name,cost\n3,smithy,4\n,silver,3";
+    world.load_table(&Table::parse(Source::new("card.csv", text), Header::Absent)?)?;
+    assert_eq!(ask(&mut world, "card(N, C, D, M, V)"), "silver 3 1 7 0; smithy 4 3 7 0");
+    Ok(())
+}
+
+#[test]
 fn the_new_words_are_still_names() -> Result<()> {
     let mut world = world(
         ":- relation input(count, sum).  input(sum: 2, count: 1).  settle(1).  expect(2).

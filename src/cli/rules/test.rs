@@ -4,10 +4,10 @@ use crate::cli::shared::cells::counted;
 use crate::cli::shared::world::options::{Evaluation, Inputs};
 use crate::cli::shared::world::replay::Replay;
 use crate::cli::shared::{Context, Format};
-use crate::lang::Unmet;
-use crate::term::{self, TermKind};
-use crate::{Diagnostic, Error, ErrorKind, Result, Source, game};
+use crate::lang::{Program, Unmet};
+use crate::{Diagnostic, Error, ErrorKind, Result, game};
 use serde_json::json;
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -95,35 +95,37 @@ fn find(path: &Path, context: &Context) -> Result<Vec<PathBuf>> {
         let file = entry.map_err(|error| failed(error.into()))?.into_path();
         let is_rules =
             file.extension().is_some_and(|it| it.eq_ignore_ascii_case("dl")) && file.is_file();
-        // One that cannot be read may be a test, so it is run and fails.
-        if is_rules && context.read(&file).map_or(true, |source| has_expectation(&source)) {
-            found.push(file.strip_prefix(".").unwrap_or(&file).to_owned());
+        if is_rules {
+            let file = file.strip_prefix(".").unwrap_or(&file).to_owned();
+            // One that cannot be read may be a test, so it is run and fails.
+            let holders = context.read(&file).map_or(vec![identity(&file)], |source| {
+                let sources = Program::builder().source(source).testing_sources();
+                sources.iter().map(|it| identity(Path::new(it.name()))).collect()
+            });
+            found.push((file, holders));
         }
     }
-    Ok(found)
+    // A file that only includes a test is left out, unless nothing else would run that.
+    let own = found.iter().filter(|(file, holders)| holders.contains(&identity(file)));
+    let own = HashSet::<_>::from_iter(own.map(|(file, _)| identity(file)));
+    found.retain(|(file, holders)| {
+        own.contains(&identity(file)) || holders.iter().any(|it| !own.contains(it))
+    });
+    Ok(found.into_iter().map(|(file, _)| file).collect())
 }
 
-fn has_expectation(source: &Source) -> bool {
-    let read = source.text().contains("expect").then(|| term::read(source));
-    read.is_some_and(|(clauses, mistakes)| {
-        let mut directives = clauses.iter().filter_map(|clause| clause.as_directive());
-        let is_one = |it: &term::Term| {
-            matches!(it.kind, TermKind::Operator("expect", _))
-                || matches!(it.as_atom(), Some(("expect", _)))
-        };
-        !mistakes.is_empty() || directives.any(is_one)
-    })
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 fn run_file(file: &Path, options: &Options, context: &Context) -> Outcome {
-    let own = options.rules.is_empty().then(|| Replay::of(file, context)).transpose()?.flatten();
-    let mut world = match own {
-        Some(replay) => replay.world()?,
-        None => {
-            let files = [&options.rules[..], &[file.to_owned()]].concat();
-            options.evaluation.world(&options.inputs.with_rules(&files, context)?, context)?
-        }
+    let given = Replay {
+        files: options.rules.clone(),
+        inputs: options.inputs.clone(),
+        evaluation: options.evaluation.clone(),
+        context: context.clone(),
     };
+    let mut world = given.with_play(file)?.world()?;
     let expectations = world.program().expectations();
     let ticks = options.evaluation.ticks.unwrap_or(0);
     let unmet = if expectations > 0 { game::test(&mut world, ticks) } else { Ok(Vec::new()) };

@@ -162,6 +162,7 @@ impl Lowering<'_> {
             }
         };
         let relation = self.at_tick(id, tick)?;
+        self.expect_no_zero(id, args);
         let kind = match self.catalog.relations[relation].called().cloned() {
             None => Kind::Atom(Atom { relation, args: self.pattern(relation, args) }),
             Some(called) => {

@@ -110,6 +110,7 @@ impl<'a> Lowering<'a> {
 
     pub fn clause(&mut self, head: &Head, number: usize) -> Result<Lowered, Vec<Diagnostic>> {
         self.expect_initial(head);
+        self.expect_whole_row(head);
         if let Some(fact) = self.fact(head) {
             let relation = &self.catalog.relations[fact.relation];
             let omitted = relation.omits(&fact.row) && matches!(relation.role, Role::Plain);

@@ -34,16 +34,22 @@ fn shape_of(rule: &Rule, reg: Reg) -> Option<(Shape, usize)> {
     })
 }
 
-impl Stop<'_> {
-    /// Whether it stops at a lookup with a default, which another choice of its clause gets past.
-    fn has_other_way(&self, rule: &Rule) -> bool {
-        let chosen = |at: &&Literal| !matches!(at.kind, Kind::Aggregate { .. });
-        let lookup = self.at.filter(chosen).and_then(|at| rule.clause.lookup(at));
-        lookup.is_some_and(|lookup| lookup.missing.is_some())
-    }
-}
-
 impl Inquiry<'_> {
+    /// Whether a rule stops at a lookup with a default, which another choice of its clause gets past.
+    fn has_other_way(&self, rule: &Rule, stop: &Stop, tick: Option<u64>) -> bool {
+        let has_default =
+            |at: &&Literal| rule.clause.lookup(at).is_some_and(|it| it.missing.is_some());
+        match stop.at.filter(has_default).map(|at| &at.kind) {
+            Some(Kind::Not(_)) => true,
+            Some(Kind::Atom(atom)) => {
+                let row: Vec<_> = atom.args.iter().map(|&reg| stop.regs[reg]).collect();
+                let when = self.resolve(atom.relation, tick);
+                when.and_then(|when| self.first_like(when, &row, row.len() - 1)).is_none()
+            }
+            _ => false,
+        }
+    }
+
     pub(super) fn refute_goal(&mut self) -> Result<()> {
         let (goal, tick) = (self.goal, self.world.tick());
         let clause = &goal.rules[0].clause;
@@ -51,7 +57,7 @@ impl Inquiry<'_> {
             self.add(Step::new(clause.quote(clause.span, &[], &self.world.values), Reason::Absent));
         for rule in &goal.rules {
             let stop = self.stop(rule, &[], tick)?;
-            if stop.has_other_way(rule) {
+            if self.has_other_way(rule, &stop, tick) {
                 continue;
             }
             let absent = stop.at.and_then(Literal::read).and_then(|(id, args)| {
@@ -140,7 +146,7 @@ impl Inquiry<'_> {
             let stop = self.stop(rule, &given, tick)?;
             let misfits =
                 stop.at.is_some_and(is_pattern) && stop.held.iter().copied().all(is_pattern);
-            if misfits || stop.has_other_way(rule) {
+            if misfits || self.has_other_way(rule, &stop, tick) {
                 continue;
             } else if stop.at.is_some() {
                 steps.push(self.stops(rule, &stop, tick));

@@ -71,7 +71,15 @@ impl Inquiry<'_> {
             return Ok(Some(step));
         }
         let mut step = self.fact((id, Some(tick)), &gone, Reason::Removed);
-        for (rule, given) in Self::rules_for(&program, (parts.removed, Some(tick)), &gone) {
+        let mut rules = Self::rules_for(&program, (parts.removed, Some(tick)), &gone);
+        // To write a count of 0 is to remove it.
+        if relation.omits_zero() && !touched {
+            let zero = [&gone[..key], &[Word::ZERO]].concat();
+            rules.extend(Self::rules_for(&program, (parts.written, Some(tick)), &zero));
+            let stated = program.0.stated(parts.written, Some(tick), &zero);
+            step.place = stated.map(|fact| fact.source.place(fact.span));
+        }
+        for (rule, given) in rules {
             if touched || !self.is_kept(rule, Some(tick)) {
                 continue;
             }

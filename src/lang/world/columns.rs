@@ -9,6 +9,7 @@ use crate::lang::store::{View, Word};
 use crate::table::{Row, Table};
 use crate::{Diagnostic, Error, ErrorKind, Result, Value};
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// A table is given up after this many faulty rows.
 const MOST_MISTAKES: usize = 20;
@@ -42,17 +43,23 @@ impl World {
         let outcome = table.read(|row| {
             let place = row.cells[0].span.to(row.cells[row.cells.len() - 1].span);
             if order.is_none() {
-                // A first row that has all the columns' names is a header, even unannounced.
+                // A first row that names all the columns without a default is a header, even unannounced.
                 let cells: Vec<_> = row.cells.iter().map(|cell| cell.text.to_string()).collect();
-                let unannounced = table.header().is_empty()
-                    && names.iter().all(|name| cells.iter().any(|cell| same_label(cell, name)));
+                let unannounced =
+                    table.header().is_empty() && by_name(&cells, &relation.columns).is_some();
                 let header = if unannounced { &cells } else { table.header() };
                 let misfit = |cause| {
                     source.error(place, format!("this table does not fit `{relation}`: {cause}"))
                 };
-                order = Some(positions(header, &names, cells.len()).map_err(misfit)?);
-                let unused =
-                    (0..header.len()).filter(|at| order.iter().flatten().all(|used| used != at));
+                let placed =
+                    || Ok(positions(header, &names, cells.len())?.into_iter().map(Some).collect());
+                order = Some(
+                    by_name(header, &relation.columns)
+                        .map_or_else(placed, Ok)
+                        .map_err(|it: String| misfit(it))?,
+                );
+                let unused = (0..header.len())
+                    .filter(|at| order.iter().flatten().all(|used| *used != Some(*at)));
                 found.extend(unused.map(|at| {
                     let message =
                         format!("`{relation}` has no column `{}`, so that is left out", header[at]);
@@ -64,6 +71,12 @@ impl World {
             }
             let start = words.len();
             for (&at, column) in order.iter().flatten().zip(&relation.columns) {
+                let Some(at) =
+                    at.filter(|&at| column.default.is_none() || !row.cells[at].text.is_empty())
+                else {
+                    words.extend(column.default);
+                    continue;
+                };
                 let value = self.cell(row, at, column);
                 let word = self.values.import(&value)?;
                 match column.admit(word, &mut self.values)? {
@@ -139,6 +152,17 @@ fn whole(number: Value, column: &Column) -> Value {
         }
         _ => number,
     }
+}
+
+/// Where a header has each column, if it names some and lacks none but those with a default. One of
+/// full width that lacks a name goes by position instead.
+fn by_name(header: &[String], columns: &[Arc<Column>]) -> Option<Vec<Option<usize>>> {
+    let place = |column: &Arc<Column>| header.iter().position(|it| same_label(it, &column.name));
+    let places: Vec<_> = columns.iter().map(place).collect();
+    let is_enough = places.iter().zip(columns).all(|(at, it)| at.is_some() || it.default.is_some());
+    let named = places.iter().flatten().count();
+    (is_enough && named > 0 && (named == columns.len() || header.len() != columns.len()))
+        .then_some(places)
 }
 
 /// For each declared column, its position in a table of this width and header.

@@ -32,21 +32,23 @@ impl World {
     /// cells are read. The rows of a state are writes in the next tick.
     ///
     /// # Errors
-    /// If the program has no such relation, or rows are faulty. Unlike with [`World::extend`],
-    /// the other rows may have been added.
+    /// If the program has no such relation, or rows are faulty. Then none is added.
     pub fn load_table(&mut self, table: &Table) -> Result<Vec<Diagnostic>> {
         let Some(arity) = table.arity() else { return table.read(|_| Ok(())) };
         if let Some(id) = self.declared_for(table, arity) {
             return self.load_declared(id, table);
         }
+        let id = self.catalog().resolve(table.name(), Some(arity))?;
+        let before = self.given[id].clone();
         let mut intake = self.intake(table.name(), arity)?;
         let warnings = table.read(|row| {
             (0..arity).try_for_each(|column| match row.number(column) {
                 Some(number) => intake.value(&number),
                 None => intake.symbol(&row.cells[column].text),
             })
-        })?;
-        intake.finish().map(|()| warnings)
+        });
+        let loaded = warnings.and_then(|warnings| intake.finish().map(|()| warnings));
+        loaded.inspect_err(|_| self.given[id] = before)
     }
 
     /// Starts adding rows of one cell or more.
@@ -110,6 +112,18 @@ impl<'a> Intake<'a> {
 mod tests {
     use crate::Value;
     use crate::lang::{Program, World};
+
+    #[test]
+    fn a_faulty_table_adds_no_row() {
+        let mut world = World::new(&Program::compile("t(kept, 0).").unwrap());
+        let text = String::from_iter((0..100).map(|at| format!("a,{at}\n"))) + "b,1,2\n";
+        let table = crate::table::Table::parse(
+            crate::Source::new("t.csv", text),
+            crate::table::Header::Absent,
+        );
+        assert!(world.load_table(&table.unwrap()).is_err());
+        assert_eq!(world.facts::<()>("t").unwrap().len(), 1);
+    }
 
     #[test]
     fn an_intake_adds_what_extend_adds() {

@@ -130,7 +130,10 @@ impl World {
                 let (source, span) = relation.declared_at.as_ref().expect("a state is declared");
                 let warning =
                     source.warning(*span, format!("`{relation}` is new, and starts empty"));
-                let fix = format!("if it should not, give `{}[0]` a rule or a fact", relation.name);
+                let fix = format!(
+                    "if it should not, add it together with its rules for `{}[0]`",
+                    relation.name
+                );
                 self.notes.warnings.push(warning.help(fix));
             }
             let mut rows = relation.empty();

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 /// Tables that supply relations.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Inputs {
     /// A folder whose NAME.tsv, NAME.facts and NAME.csv files each supply the relation NAME; or a workbook or JSON file
     #[arg(long, value_name = "DIR")]
@@ -23,7 +23,7 @@ pub struct Inputs {
 }
 
 /// How rules are evaluated.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Evaluation")]
 pub struct Evaluation {
     /// Play the ticks from 0 to N-1 [default: 1, or as many as a goal names]

@@ -2,7 +2,7 @@
 
 use super::options::{Evaluation, Inputs};
 use crate::Result;
-use crate::cli::shared::Context;
+use crate::cli::shared::context::Context;
 use crate::facts::Facts;
 use crate::lang::World;
 use crate::term::{self, Span, Term};
@@ -12,59 +12,68 @@ use std::path::{Path, PathBuf};
 /// How that line begins.
 pub const HEADING: &str = "% To replay: ludolog run ";
 
-/// What a saved play says of its rules and their options.
+/// Rules and their options, as that line has them.
 #[derive(Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
 pub struct Replay {
-    /// The rules, and last the play as it was named when it was written.
     #[arg(required = true)]
-    files: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
     #[command(flatten)]
-    inputs: Inputs,
+    pub inputs: Inputs,
     #[command(flatten)]
-    evaluation: Evaluation,
+    pub evaluation: Evaluation,
     #[command(flatten)]
-    context: Context,
+    pub context: Context,
 }
 
 impl Replay {
-    /// That of a file, unless it is no saved play or has been given an `include` of its own.
-    pub fn of(path: &Path, context: &Context) -> Result<Option<Self>> {
-        if !path.is_file() {
-            return Ok(None);
-        }
-        let source = context.read(path)?;
-        let first = source.text().lines().next().unwrap_or_default();
-        let Some(command) = first.strip_prefix(HEADING) else { return Ok(None) };
-        let includes = |clause: &Term| {
-            matches!(clause.as_directive().and_then(Term::as_atom), Some(("include", _)))
-        };
-        if term::read(&source).0.iter().any(includes) {
-            return Ok(None);
-        }
-        let fix = "name the rules in the play, with `:- include('game.dl').`";
-        let refuse = |message: String| source.error(Span::new(0, first.len()), message).help(fix);
-        let replay = shlex::split(command).and_then(|words| Self::try_parse_from(words).ok());
-        let mut replay =
-            replay.ok_or_else(|| refuse("this is no command that replays a play".into()))?;
-        let start = start_of(path, &replay.files.pop().unwrap_or_default());
-        for file in replay.files.iter_mut().chain(&mut replay.inputs.input) {
-            *file = start.join(&*file);
-        }
-        if let Some(lost) = replay.files.iter().find(|file| !file.exists()) {
-            return Err(
-                refuse(format!("the rules of this play are not at `{}`", lost.display())).into()
-            );
-        }
-        if replay.context.facts != Context::DEFAULT_FACTS {
-            let beside = start.join(&replay.context.facts).to_string_lossy().into_owned();
-            if !Facts::BUNDLED.contains(&&*replay.context.facts) {
-                replay.context.facts = beside;
+    /// Adds a file. If it is a saved play, its first line gives the seed unless this has one, and
+    /// the rules with their data unless this or an `include` names some.
+    pub fn with_play(mut self, path: &Path) -> Result<Self> {
+        let source = path.is_file().then(|| self.context.read(path)).transpose()?;
+        let first = source.as_ref().and_then(|it| it.text().lines().next()).unwrap_or_default();
+        if let (Some(source), Some(command)) = (&source, first.strip_prefix(HEADING)) {
+            let refuse = |message: String| source.error(Span::new(0, first.len()), message);
+            let words = shlex::split(command).and_then(|words| Self::try_parse_from(words).ok());
+            let saved =
+                words.ok_or_else(|| refuse("this is no command that replays a play".into()))?;
+            self.evaluation.seed = self.evaluation.seed.or(saved.evaluation.seed);
+            self.evaluation.lenient |= saved.evaluation.lenient;
+            let includes = |clause: &Term| {
+                matches!(clause.as_directive().and_then(Term::as_atom), Some(("include", _)))
+            };
+            if self.files.is_empty() && !term::read(source).0.iter().any(includes) {
+                self.take_files(saved, path);
+                if let Some(lost) = self.files.iter().find(|file| !file.exists()) {
+                    let error =
+                        refuse(format!("the rules of this play are not at `{}`", lost.display()));
+                    return Err(error
+                        .help("name them in the play, with `:- include('game.dl').`")
+                        .into());
+                }
             }
-            replay.context.facts_given = true;
         }
-        replay.files.push(path.to_owned());
-        Ok(Some(replay))
+        self.files.push(path.to_owned());
+        Ok(self)
+    }
+
+    /// Takes the rules and the data of the play at `path`, which names itself last.
+    fn take_files(&mut self, mut saved: Self, path: &Path) {
+        let start = start_of(path, &saved.files.pop().unwrap_or_default());
+        self.files.extend(saved.files.iter().map(|file| start.join(file)));
+        self.inputs.input.extend(saved.inputs.input.iter().map(|folder| start.join(folder)));
+        self.inputs.header |= saved.inputs.header;
+        let (own, mut saved) = (&mut self.context, saved.context);
+        if !own.facts_given && saved.facts != Context::DEFAULT_FACTS {
+            let beside = start.join(&saved.facts).to_string_lossy().into_owned();
+            own.facts = if Facts::BUNDLED.contains(&&*saved.facts) { saved.facts } else { beside };
+            own.facts_given = true;
+        }
+        own.conditions.append(&mut saved.conditions);
+        own.inverse |= saved.inverse;
+        if own.encoding == Default::default() {
+            own.encoding = saved.encoding;
+        }
     }
 
     /// The world before its first tick.

@@ -1,8 +1,10 @@
 //! Finds slips that show in how a term is written.
 
 use super::is_math;
+use crate::lang::catalog::{Role, Signature};
 use crate::lang::check::declare::Head;
 use crate::lang::check::lower::Lowering;
+use crate::lang::rule::RelationId;
 use crate::lang::vocabulary::{CLAMP, Library, OPERATORS};
 use crate::term::{Term, TermKind, nearest};
 
@@ -83,6 +85,41 @@ impl Lowering<'_> {
         let data = data || matches!(term.kind, TermKind::List(..));
         let data = data && !self.is_computed(term);
         term.children().for_each(|child| self.expect_no_pair(child, data));
+    }
+
+    /// Warns of an atom that looks for a `count` of 0.
+    pub(in crate::lang::check) fn expect_no_zero(&mut self, id: RelationId, args: &[Term]) {
+        let relation = &self.catalog.relations[id];
+        if let Some(Term { kind: TermKind::Int(0), span, .. }) =
+            args.last().filter(|_| relation.omits_zero())
+        {
+            let message =
+                format!("`0` can never match the `count` of `{relation}`: a count of 0 is no fact");
+            let fix = match relation.is_timed() {
+                true => format!("write `{} = 0`", crate::lang::check::lookups::spelling(relation)),
+                false => "negate the atom, with `_` for the count".to_owned(),
+            };
+            self.warnings.push(self.source.warning(*span, message).help(fix));
+        }
+    }
+
+    /// Warns of a head that leaves out a column with a default, and so is of another relation.
+    pub(in crate::lang::check) fn expect_whole_row(&mut self, head: &Head) {
+        let own = &self.catalog.relations[head.relation];
+        let wider = |it: &&Signature| {
+            it.arity > own.arity && it.columns[own.arity..].iter().all(|it| it.default.is_some())
+        };
+        let undeclared =
+            matches!(own.role, Role::Plain) && own.declared_at.is_none() && !own.supplied;
+        if let Some(meant) = self.catalog.declared(own.name()).find(wider).filter(|_| undeclared) {
+            let warning = self
+                .source
+                .warning(head.span, format!("this is `{own}`, and not the declared `{meant}`"));
+            let name = &meant.columns[own.arity.saturating_sub(1)].name;
+            self.warnings.push(
+                warning.help(format!("to get the defaults, name a column, as in `{name}: …`")),
+            );
+        }
     }
 
     /// Warns of a head that a library lets others give only at the start.

@@ -153,7 +153,10 @@ impl Reviewer<'_> {
         let (own, held) = (kinds::of_word(word, values), self.kinds.column(id, at));
         let never = || format!("`{}` can never match {}", values.export(word), self.label(id, at));
         let declared = self.kinds.catalog.relations[id].columns.get(at);
-        if let Some(column) = declared.filter(|c| c.kind.admit(values.view(word), values).is_none())
+        if rule.clause.lookup(literal).is_some_and(|it| it.missing.is_some_and(|it| it.1 == word)) {
+            // A missing key reads as this.
+        } else if let Some(column) =
+            declared.filter(|c| c.kind.admit(values.view(word), values).is_none())
         {
             let warning = rule
                 .clause
