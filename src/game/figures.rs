@@ -39,7 +39,7 @@ pub struct Simulation {
     #[serde(skip)]
     pub(super) widest: Option<Edge>,
     /// Of all pairs of seats, those in which one really leads, the best seat first. A fair game has
-    /// any at most one time in twenty.
+    /// any at most one time in twenty, also in all the runs of a [`Vary`](super::Vary) together.
     pub edges: Vec<Edge>,
     /// An outcome with less than this chance may not have come up. It is 0 if nothing was random.
     pub unseen: f64,
@@ -152,6 +152,8 @@ pub struct PlayerFigures {
     pub kind: Player,
     /// How often its score was the highest alone. A lone player needs more than 0.
     pub wins: u64,
+    /// How often its score was below 0, which is that of a seat that takes no part.
+    pub(crate) below_zero: u64,
     /// Its mean score, if any play finished.
     pub score: Option<Estimate>,
 }
@@ -202,7 +204,10 @@ impl std::fmt::Display for Edge {
         } else {
             String::new()
         };
-        if !lead.low.is_finite() {
+        if !lead.low.is_finite() && self.at_worst.is_some() {
+            let doubt = "and the rules do not show how much the unfinished plays could score";
+            write!(f, "No edge shows: {who} leads {over} by {mean} a {play}, {doubt}.")
+        } else if !lead.low.is_finite() {
             write!(f, "Too few plays finished to compare {who} with {over}.")
         } else if lead.low > 0.0 {
             write!(f, "{who} has a real edge over {over}: {mean} a {play}{bounds}.")

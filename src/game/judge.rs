@@ -53,14 +53,16 @@ impl Game {
             who: seat.who.clone(),
             kind: options.player(&seat.who),
             wins,
+            below_zero: seat.scores.range(..OrderedFloat(0.0)).map(|(_, plays)| plays).sum(),
             score: judge.estimate(&samples(&seat.scores), judge.ends(seat.range), 0, TAIL),
         }));
 
         let mut ranked = Vec::from_iter(seats.iter().zip(&players));
         ranked.sort_by_key(|(_, player)| player.score.map(|score| OrderedFloat(-score.mean)));
         let pairs = (0..ranked.len()).flat_map(|a| (a + 1..ranked.len()).map(move |b| (a, b)));
-        // The pairs share the chance of a false edge.
-        let (tail, last) = (TAIL / pairs.clone().count() as f64, seats.len().saturating_sub(1));
+        // The pairs of all runs share the chance of a false edge.
+        let tail = TAIL / pairs.clone().count() as f64 / self.runs as f64;
+        let last = seats.len().saturating_sub(1);
         let (mut edge, mut widest, mut edges) = (None, None, Vec::new());
         for (a, b) in pairs {
             let Some(found) = judge.edge(ranked[a].0, ranked[b].0, tail) else { break };
@@ -210,7 +212,10 @@ impl Judge {
         let leads = samples(&counted(leads, self.plays.iter().copied()));
         // Either player is taken to be able to score what the other can.
         let both = ahead.range.join(behind.range);
-        let most = both.high - both.low + self.room(both);
+        // The plays that finished say nothing of how far a longer one can score.
+        let room =
+            if both.is_open && self.unfinished > 0 { f64::INFINITY } else { self.room(both) };
+        let most = both.high - both.low + room;
         let lead = self.estimate(&leads, [-most, most], self.unfinished, tail)?;
         let unfinished = self.unfinished as f64 / (self.finished + self.unfinished) as f64;
         Some(Edge {

@@ -20,6 +20,8 @@ pub struct Game {
     /// The one that plays all of this game's [`Position`](super::Position)s.
     pub(super) shared: Arc<Mutex<Rules>>,
     pub(super) backend: super::Backend,
+    /// Of how many varied games this is one.
+    pub(super) runs: usize,
     warnings: Arc<Mutex<Vec<Diagnostic>>>,
     progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
     notices: Option<Arc<dyn Fn(Diagnostic) + Send + Sync>>,
@@ -48,6 +50,7 @@ impl Game {
             progress: None,
             notices: None,
             backend: super::Backend::Auto,
+            runs: 1,
         })
     }
 

@@ -131,7 +131,8 @@ impl Vary {
 }
 
 impl Game {
-    /// This game with one value in place of the fact that varies.
+    /// This game with one value in place of the fact that varies. Its edges share the chance of
+    /// a false one with those of the other values.
     pub fn varied(&self, vary: &Vary, value: &Value) -> Result<Self> {
         let (mut world, relation) =
             (self.world().clone(), format!("{}/{}", vary.name, vary.args.len()));
@@ -144,6 +145,8 @@ impl Game {
             return Err(error.help("vary a fact that the rule reads").into());
         }
         world.insert(&relation, vary.row(value))?;
-        self.with_world(&world)
+        let mut game = self.with_world(&world)?;
+        game.runs = self.runs.saturating_mul(vary.values.len());
+        Ok(game)
     }
 }

@@ -175,3 +175,17 @@ fn a_game_that_cannot_give_shares_says_why() {
         assert!(error.to_string().contains(message), "{error}");
     }
 }
+
+#[test]
+fn a_lone_players_score_below_zero_is_a_win_of_the_other_seat() {
+    for seat in ["first", "second"] {
+        let rules = format!(
+            "legal[0]({seat}, attack).  over[1].  score[n]({seat}, N) :- does[n](coin, N).
+            chance[0](coin, N, W * Sides) :- entrant(Seat, Die), stat(Die, sides, Sides),
+                (Seat = {seat} -> N = 1, W = 3 ; N = -1, W = 1)."
+        );
+        let mut playoff = playoff(&rules, 2_000, 0).unwrap();
+        let share = playoff.shares(playoff.roster().find("c").unwrap()).unwrap()[0];
+        assert!((share - (30.0 / 34.0 + 10.0 / 22.0) / 2.0).abs() < 0.03, "{share}");
+    }
+}

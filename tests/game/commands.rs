@@ -147,7 +147,7 @@ fn play_takes_numbers_moves_and_commands() {
     ] {
         text = &text[text.find(expected).unwrap_or_else(|| panic!("{expected} in {text}"))..];
     }
-    assert!(std::fs::read_to_string(saved).unwrap().ends_with("does[5](x, at(1, 3)).\n"));
+    assert!(std::fs::read_to_string(saved).unwrap().contains("does[5](x, at(1, 3)).\n% Checksum "));
 }
 
 #[test]
@@ -184,7 +184,16 @@ fn a_play_replaces_no_file_but_a_play() {
     let play = std::fs::read(&goal).unwrap();
     let save = || run(program().args(["game", "play", &rules]), &format!("1\nsave {goal}\n"));
     assert!(save().ok().contains("Saved"));
-    for own in [b"goal(crown).".to_vec(), [&play[..], b"% Mine.\n"].concat(), b"\xff".to_vec()] {
+    let edited = |from, to| String::from_utf8_lossy(&play).replacen(from, to, 1).into_bytes();
+    for own in [
+        b"goal(crown).".to_vec(),
+        [&play[..], b"% Mine.\n"].concat(),
+        b"\xff".to_vec(),
+        edited(").\n", "). % Mine.\n"),
+        edited(").\n", ").\ndoes[n](ann, rest) :- over[n].\n"),
+        edited("take(a", "take(b"),
+        edited("--ticks", "--lenient --ticks"),
+    ] {
         std::fs::write(&goal, &own).unwrap();
         let refused = explore();
         assert!(refused.code == Some(2) && refused.stdout.contains("The goal is reached"));
@@ -247,4 +256,15 @@ fn shares_are_of_all_plays_and_only_all_of_them_are_a_hundred_percent() {
         assert!(near.contains(&won) && unfinished > 0.0 && unfinished + won < 100.1, "{text}");
     }
     assert!(text.ends_with("rarer than 1 in 6676 plays may not have come up.\n"), "{text}");
+}
+
+#[test]
+fn play_takes_a_move_that_is_a_number_as_itself() {
+    let scratch = Scratch::new();
+    let rules = "legal[n](you, M) :- member(M, [2, 5.0, 10, pass]).  over[n] :- does[n](_, pass).";
+    let args = ["game", "play", &scratch.file("bid.dl", rules)];
+    let text = run(program().args(args), "2\n10\n1\n5\npass\n").ok();
+    for part in ["1. you: 2\n", "2. you: 10\n", "1 is not legal", "3. you: 5.0\n", "4. you: pass"] {
+        assert!(text.contains(part) && !text.contains("1) 2"), "{part} in {text}");
+    }
 }

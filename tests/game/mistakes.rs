@@ -1,7 +1,7 @@
 //! Programs that are not games, and games that do not end.
 
 use crate::{ENDLESS, game, with};
-use ludolog::game::{Explore, Game, Player, Simulate, Solve};
+use ludolog::game::{Backend, Explore, Game, Player, Simulate, Solve};
 use ludolog::lang::{Program, World};
 use ludolog::{ErrorKind, Value};
 
@@ -167,6 +167,13 @@ fn an_outcome_that_is_listed_several_times_is_warned_of() {
         ("chance[n](d, A + B, 1) :- between(1, 6, A), between(1, 6, B).", true),
         ("chance[n](d, A // 2, 1) :- between(1, 6, A).", true),
         ("chance[n](d, K, 1) :- member(K, [hit, hit, miss]).", true),
+        ("chance[0](d, R, 1) :- between(1, 6, F), (F >= 3 -> R = hit ; R = miss).", true),
+        ("chance[n](d, R, 1) :- deck[n](C), (card(C, hit) -> R = yes ; R = no).", true),
+        ("chance[n](d, R, 1) :- between(1, 6, A), S = A + 1, (S > 4 -> R = y ; R = z).", true),
+        ("chance[0](d, hit, 1) :- between(1, 6, F), F >= 3.", true),
+        ("chance[n](d, R, 1) :- top[n](C), (C > 1 -> R = hit ; R = miss).", false),
+        ("chance[n](d, R, 1) :- deck[n](_), (top[n](1) -> R = hit ; R = miss).", false),
+        ("chance[n](d, hit, 1) :- deck[n](C), C > 1.", false),
         ("chance[0](d, hit, 1). chance[0](d, hit, 1).", true),
         ("chance[n](d, hit, 1). chance[n](d, hit, 1).", true),
         ("chance[n](d, K, W) :- card(_, K), W = count : { card(_, K) }.", false),
@@ -215,4 +222,27 @@ fn a_walk_that_ends_at_a_violation_calls_no_rule_unused() {
     let found = clash.explore(&Explore::default()).unwrap();
     assert!(found.violation.is_some() && found.unused.is_empty());
     assert!(crate::json(&found).ends_with(r#""unused":null}"#));
+}
+
+#[test]
+fn arithmetic_without_a_result_at_the_start_counts_only_where_it_is_read() {
+    let count = ":- state x(-> v).  x[0](0).  legal[n](you, M) :- member(M, [a, b]).
+        x[n](X + 1) :- does[n](you, _), x[n-1](X).  over[n] :- x[n](3).
+        score[n](you, 6 / X) :- x[n](X).";
+    for (more, breaks) in [
+        ("", false),
+        ("show[n](1, 1, 6 // X) :- x[n](X), !does[n](_, _).", false),
+        ("over[n] :- x[n](0).", true),
+        ("legal[n](you, 6 // X) :- x[n](X).", true),
+        (":- state y(-> v).  y[n](6 // X) :- x[n](X).", true),
+        (":- never x[n](0).", true),
+    ] {
+        for backend in [Backend::Rules, Backend::Circuit] {
+            let game = game(&format!("{count} {more}")).with_backend(backend);
+            let found = game.simulate(&Simulate::new(9)).unwrap();
+            let mean = found.player("you").and_then(|you| you.score).map(|score| score.mean);
+            assert_eq!(found.violation.is_some(), breaks, "{more} {backend:?}");
+            assert_eq!(mean, (!breaks).then_some(2.0), "{more} {backend:?}");
+        }
+    }
 }

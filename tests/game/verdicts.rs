@@ -1,7 +1,8 @@
 //! A simulation claims no more than its plays show, and no less.
 
 use crate::{game, json, with};
-use ludolog::game::{Backend, Game, Player, Simulate, Simulation};
+use ludolog::game::{Backend, Game, Player, Simulate, Simulation, Vary};
+use ludolog::lang::{Predicate, Program, World};
 
 /// One roll picks the seat that scores: each seat with its weight and its prize.
 fn lottery(seats: &[(u32, u32)], score: &str) -> Game {
@@ -154,4 +155,62 @@ fn a_good_move_ranks_above_lucky_ones_and_its_bounds_hold_its_lead() {
         held += usize::from(best.lead.is_some_and(|lead| (lead.low..lead.high).contains(&0.3)));
     }
     assert!(held >= 18, "{held}");
+}
+
+#[test]
+fn no_edge_is_called_while_unfinished_plays_could_score_any_amount() {
+    let game = game(
+        ":- state g(who -> v: int).  legal[n](ann, go). legal[n](bob, go).
+        chance[0](die, short, 9). chance[0](die, long, 1).  g[n](ann) += 1 :- does[n](die, short).
+        g[n](bob) += 1 :- does[n](bob, go), !does[n](die, short).
+        over[n] :- g[n](ann, 1) ; g[n](bob, 50).  score[n](P, V) :- g[n](P, V).",
+    );
+    let mut options = Simulate::new(500);
+    assert_eq!(game.simulate(&options).unwrap().edges[0].who, "bob".into());
+    options.ticks = 40;
+    let cut = game.simulate(&options).unwrap();
+    assert!(cut.edges.is_empty() && cut.verdict()[0].contains("unfinished plays could score"));
+}
+
+#[test]
+fn varied_runs_share_the_chance_of_a_false_edge() {
+    let fair = game(
+        "coin(1).  legal[0](ann, go). legal[0](bob, go).  over[1].
+        chance[0](die(C), P, 1) :- coin(C), legal[0](P, _).  score[n](P, 1) :- does[n](die(_), P).",
+    );
+    let vary: Vary = "coin(1..20)".parse().unwrap();
+    let has_edge = |&seed: &u64| {
+        let game = with(&fair, |settings| settings.seed = seed).with_backend(Backend::Rules);
+        let run = |value| game.varied(&vary, value).unwrap().simulate(&Simulate::new(17)).unwrap();
+        vary.values().iter().any(|value| !run(value).edges.is_empty())
+    };
+    assert!((0..20).filter(has_edge).count() <= 3);
+}
+
+#[test]
+fn a_rare_prize_is_allowed_for_however_it_is_written() {
+    let edges = |body: &str| {
+        let rules = format!(
+            "legal[0](ann, go). legal[0](bob, go).  chance[0](die, ann, 1.0e9). chance[0](die, bob, 1).
+            over[1].  score[n](ann, 1) :- does[n](die, ann).  score[n](bob, S) :- does[n](die, bob), {body}."
+        );
+        let prize = Predicate::new("prize(?Who, -Worth)", |call| call.answer(("bob", 999)));
+        let program = Program::builder().predicates([prize]).source(rules).compile().unwrap();
+        let game = Game::new(&World::new(&program)).unwrap();
+        game.simulate(&Simulate::new(100)).unwrap().edges.len()
+    };
+    for body in [
+        "S = 10 ** 3 - 1",
+        "S = sqrt(998001)",
+        "debt(D), S = abs(D).  debt(-999)",
+        "won(prize(S)).  won(prize(999))",
+        "won(prize(S)).  won(prize(N + 1)) :- member(N, [0, 998])",
+        "member(<bob, S>, [<ann, 1>, <bob, 999>])",
+        "all(L), member(S, L).  all([1, 999])",
+        "all([_, S]).  all([1, 999])",
+        "prize(bob, S)",
+    ] {
+        assert_eq!(edges(body), 0, "{body}");
+    }
+    assert_eq!(edges("won(prize(S)).  won(prize(1)). won(cost(999))"), 1);
 }

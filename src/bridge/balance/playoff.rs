@@ -301,18 +301,13 @@ fn seating(
         )));
     }
     // A seat that neither moves nor scores has scored 0, and a lone player's loss is its win.
-    let wins = |seat: &str| found.player(seat).map(|player| player.wins as f64);
-    let [wins, losses] = match SEATS.map(wins) {
-        [Some(won), Some(lost)] => [won, lost],
-        lone => {
-            let behind =
-                found.players.first().and_then(|player| player.score).is_some_and(|s| s.mean < 0.0);
-            if behind {
-                return Err(Error::input("give both `first` and `second` a `score`"));
-            }
-            lone.map(|wins| wins.unwrap_or(0.0))
-        }
-    };
+    let [wins, losses] = match SEATS.map(|seat| found.player(seat)) {
+        [Some(first), Some(second)] => [first.wins, second.wins],
+        [Some(first), None] => [first.wins, first.below_zero],
+        [None, Some(second)] => [second.below_zero, second.wins],
+        [None, None] => [0, 0],
+    }
+    .map(|count| count as f64);
     let games = Games { wins, losses, draws: found.plays as f64 - wins - losses };
     let endings = Endings { plays: found.plays, unfinished: found.unfinished };
     Ok(Sample { share: games.share(), error: games.error(), endings })

@@ -18,7 +18,7 @@ const TICKS: &str = "Stop a game that has not ended after N ticks [default: 1000
 
 const SEED: &str = "What the dice and the other players depend on [default: a new one each time]";
 
-const HELP: &str = "Type a move or its number. Also:
+const HELP: &str = "Type a move, or its number if the list has numbers. Also:
   undo        takes back your last move
   why GOAL    explains a fact of this position, such as `why over`
   save FILE   writes the play so far as a rule file
@@ -191,8 +191,10 @@ impl Session<'_> {
 
     /// Reads lines until one is a move of `choice`, or leaves the position.
     fn ask(&self, choice: Option<&Choice>) -> Result<Reply> {
+        let has_numbers = choice.is_some_and(is_numbered);
         for (at, option) in choice.iter().flat_map(|choice| &choice.options).enumerate() {
-            self.say(format!("{:4}) {option}", at + 1))?;
+            let mark = if has_numbers { format!("{})", at + 1) } else { String::new() };
+            self.say(format!("{mark:>5} {option}"))?;
         }
         loop {
             let prompt =
@@ -239,7 +241,7 @@ impl Session<'_> {
     }
 
     fn refuse(&self, choice: &Choice, line: &str) -> Result<()> {
-        if line.parse::<i64>().is_ok() {
+        if line.parse::<i64>().is_ok() && is_numbered(choice) {
             return self.say(format!("The moves are numbered from 1 to {}.", choice.options.len()));
         }
         let what = move_of(line);
@@ -275,13 +277,22 @@ impl Session<'_> {
     }
 }
 
+/// Whether the moves are listed with numbers. They are not if one is itself a number.
+fn is_numbered(choice: &Choice) -> bool {
+    choice.options.iter().all(|it| it.as_number().is_none() && label(it).parse::<i64>().is_err())
+}
+
 /// The move that a line names, by its number or as it is written.
 fn pick(choice: &Choice, line: &str) -> Option<Value> {
-    if let Ok(number) = line.parse::<usize>() {
+    if let Ok(number) = line.parse::<usize>()
+        && is_numbered(choice)
+    {
         return choice.options.get(number.checked_sub(1)?).cloned();
     }
     let named = [move_of(line), move_of(&line.to_lowercase()), line.into()];
-    named.into_iter().find(|what| choice.options.contains(what))
+    let is_equal = |it: &&Value| it.as_number().is_some_and(|it| line.parse() == Ok(it));
+    let equal = || choice.options.iter().find(is_equal).cloned();
+    named.into_iter().find(|what| choice.options.contains(what)).or_else(equal)
 }
 
 /// Reads `mark(1, 2)`, and also `mark 1 2` and `(mark 1 2)`.

@@ -3,23 +3,30 @@
 use super::setup::Files;
 use crate::cli::shared::Context;
 use crate::cli::shared::world::replay::HEADING;
-use crate::game::Play;
+use crate::game::{Play, stir};
 use crate::{Diagnostic, Error, ErrorKind, Result};
-use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-/// How each line of a play's file begins, but for the first.
-const LINES: [&str; 3] = ["does[", ":- dynamic does[n]/2.", NEEDS];
-
-/// Begins the comment on a play that comes of a varied fact.
-pub const NEEDS: &str = "% It needs the fact ";
-
-/// A play as a rule file of this name, after the command that replays it.
-pub fn text(play: &Play, name: &Path, files: &Files, context: &Context) -> String {
+/// A play as a rule file of this name, after the command that replays it. It may need a varied fact.
+pub fn text(
+    play: &Play,
+    needs: Option<&str>,
+    name: &Path,
+    files: &Files,
+    context: &Context,
+) -> String {
     let mut words = files.words(Some(name), context);
     words.push(format!("--ticks {}", play.start + play.ticks.len() as u64 + 1));
     words.extend(play.seed.map(|seed| format!("--seed {seed}")));
-    format!("{HEADING}{}\n{play}", words.join(" "))
+    let needs = needs.map(|fact| format!("% It needs the fact {fact}.\n")).unwrap_or_default();
+    let text = format!("{HEADING}{}\n{play}{needs}", words.join(" "));
+    format!("{text}{}\n", seal(text.lines()))
+}
+
+/// The last line of a play, which depends on all the others.
+fn seal<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    let sum = lines.flat_map(|line| line.bytes().chain(*b"\n")).map(u64::from).fold(0, stir);
+    format!("% Checksum {:08x}. Once edited, this file is never replaced.", sum >> 32)
 }
 
 /// Writes a play, unless another kind of file has its name.
@@ -34,8 +41,8 @@ pub fn write(play: &Play, path: &Path, files: &Files, context: &Context) -> Resu
         let fix = "move that file, or write to another place";
         return Err(Diagnostic::error(message).kind(ErrorKind::Usage).help(fix).into());
     }
-    context
-        .write_to(Some(path), |out| Ok(out.write_all(text(play, path, files, context).as_bytes())?))
+    let text = text(play, None, path, files, context);
+    context.write_to(Some(path), |out| Ok(out.write_all(text.as_bytes())?))
 }
 
 /// Removes a play that an earlier run wrote, which would pass for a finding of this one.
@@ -47,11 +54,9 @@ pub fn remove(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Whether a file is a play, with no rule or comment that somebody has added.
+/// Whether a file is a play that nobody has edited.
 fn is_play(path: &Path) -> bool {
-    let Ok(file) = std::fs::File::open(path) else { return false };
-    let mut lines = BufReader::new(file).lines();
-    let is_own = |line: String| line.ends_with('.') && LINES.iter().any(|it| line.starts_with(it));
-    lines.next().is_some_and(|line| line.is_ok_and(|line| line.starts_with(HEADING)))
-        && lines.all(|line| line.is_ok_and(is_own))
+    let text = std::fs::read_to_string(path).unwrap_or_default();
+    let mut lines = text.lines();
+    text.starts_with(HEADING) && lines.next_back().is_some_and(|last| last == seal(lines))
 }

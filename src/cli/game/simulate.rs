@@ -85,9 +85,9 @@ pub fn run(options: Options, context: &Context) -> Result<()> {
     runs.iter_mut().filter(|_| !moves).for_each(|run| run.found.moves.clear());
     let text = |out: &mut dyn Write| match (&violation, &vary) {
         (Some(violation), _) => {
-            write!(out, "{}", saved::text(&violation.play, Path::new("play.dl"), &files, context))?;
-            let varied = runs.last().filter(|run| run.value.is_some());
-            Ok(varied.iter().try_for_each(|run| writeln!(out, "{}{}.", saved::NEEDS, run.name))?)
+            let needs = runs.last().filter(|run| run.value.is_some()).map(|run| &*run.name);
+            let text = saved::text(&violation.play, needs, Path::new("play.dl"), &files, context);
+            Ok(write!(out, "{text}")?)
         }
         (None, None) => describe(&runs[0].found, out),
         (None, Some(_)) => compare(&runs, out),

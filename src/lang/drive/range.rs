@@ -1,14 +1,15 @@
 //! Reads from the rules how small and how large the numbers in a column can be.
 //!
-//! It follows a value back through copies and plain arithmetic to constants and given facts, and
-//! ignores conditions. Nothing is evaluated.
+//! It follows a value back through copies, structures and arithmetic to constants, given facts and
+//! the host's answers, and ignores conditions. No rule is evaluated.
 
 use super::layout::Id;
-use crate::Value;
 use crate::lang::World;
-use crate::lang::rule::{Callee, Expr, Kind, Literal, Reg, RelationId};
+use crate::lang::host::{Argument, Mode, Predicate};
+use crate::lang::rule::{Callee, Expr, Kind, Literal, Reg, RelationId, Shape};
 use crate::lang::store::{View, Word};
 use crate::lang::vocabulary::{Builtin, Function, Operator};
+use crate::{Error, Value};
 use rustc_hash::FxHashMap;
 
 /// The most steps in all, and in one chain.
@@ -50,8 +51,18 @@ impl Range {
     }
 }
 
-/// A relation, one of its columns, and the words that its columns must have, or [`Word::NONE`].
-type Question = (RelationId, usize, Vec<Word>);
+/// A step from a value to one inside it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Step {
+    /// To any item of a list.
+    Item,
+    /// To a part of a compound of this name, or of a tuple.
+    Part(Option<Word>, usize),
+}
+
+/// A relation, one of its columns, the way from that to the numbers, and the words that its columns
+/// must have, or [`Word::NONE`].
+type Question = (RelationId, usize, Vec<Step>, Vec<Word>);
 
 struct Reader<'a> {
     world: &'a World,
@@ -75,7 +86,7 @@ impl World {
         // The second pass sees one step of each sum that grows from tick to tick.
         let mut pass = || {
             (reader.earlier, reader.steps) = (std::mem::take(&mut reader.answers), 0);
-            reader.column((id, 1, vec![key.unwrap_or(Word::NONE)]))
+            reader.column((id, 1, Vec::new(), vec![key.unwrap_or(Word::NONE)]))
         };
         pass().join(pass())
     }
@@ -87,10 +98,21 @@ fn fits(words: impl IntoIterator<Item = Word>, wanted: &[Word]) -> bool {
 }
 
 impl Reader<'_> {
-    fn word(&self, word: Word) -> Range {
-        match self.world.values.view(word) {
-            View::Int(int) => Range::NONE.with(int as f64),
-            View::Float(float) => Range::NONE.with(float.0),
+    fn word(&self, word: Word, path: &[Step]) -> Range {
+        let values = &self.world.values;
+        let part = |parts: &[Word], at: usize| {
+            parts.get(at).map_or(Range::NONE, |&part| self.word(part, &path[1..]))
+        };
+        match (values.view(word), path) {
+            (View::Int(int), []) => Range::NONE.with(int as f64),
+            (View::Float(float), []) => Range::NONE.with(float.0),
+            (View::Cons(..), [Step::Item, inner @ ..]) => {
+                values.items(word).map(|it| self.word(it, inner)).fold(Range::NONE, Range::join)
+            }
+            (View::Tuple(parts), &[Step::Part(None, at), ..]) => part(parts, at),
+            (View::Compound(own, parts), &[Step::Part(Some(name), at), ..]) if own == name => {
+                part(parts, at)
+            }
             _ => Range::NONE,
         }
     }
@@ -101,16 +123,16 @@ impl Reader<'_> {
         }
         let earlier = self.earlier.get(&question).copied().unwrap_or(Range::NONE);
         self.answers.insert(question.clone(), earlier.join(Range::UNKNOWN));
-        let ((id, at, wanted), world) = (&question, self.world);
+        let ((id, at, path, wanted), world) = (&question, self.world);
         let (checked, mut range) = (&*world.program.0, Range::NONE);
         let original = checked.catalog.relations[*id].earlier.map(|(original, _)| original);
         let offers = self.offers.iter().map(|offer| offer.0).filter(|_| *id == self.input);
         for source in Vec::from_iter(offers.chain(original)) {
-            range = range.join(self.column((source, *at, wanted.clone())));
+            range = range.join(self.column((source, *at, path.clone(), wanted.clone())));
         }
         let mut add = |row: &[Word]| {
             if fits(row.iter().copied(), wanted) {
-                range = range.join(self.word(row[*at]));
+                range = range.join(self.word(row[*at], path));
             }
         };
         world.given[*id].for_each_row(&mut add);
@@ -123,7 +145,8 @@ impl Reader<'_> {
             if fits(args.iter().map(|&reg| regs[reg]), wanted) {
                 let given = args.iter().zip(wanted).filter(|(_, word)| **word != Word::NONE);
                 given.for_each(|(&reg, &word)| regs[reg] = word);
-                range = range.join(self.register(args[*at], &Vec::from_iter(&rule.body), &regs));
+                range =
+                    range.join(self.register(args[*at], path, &Vec::from_iter(&rule.body), &regs));
             }
         }
         self.answers.insert(question, range);
@@ -131,17 +154,17 @@ impl Reader<'_> {
     }
 
     /// What a body can put in a register, when some have the words in `regs`.
-    fn register(&mut self, reg: Reg, body: &[&Literal], regs: &[Word]) -> Range {
+    fn register(&mut self, reg: Reg, path: &[Step], body: &[&Literal], regs: &[Word]) -> Range {
         if regs[reg] != Word::NONE {
-            return self.word(regs[reg]);
+            return self.word(regs[reg], path);
         } else if self.steps >= MOST_STEPS || self.depth >= DEEPEST {
             return Range::UNKNOWN;
         }
         (self.steps, self.depth) = (self.steps + 1, self.depth + 1);
         let gives = |at: &usize| body[*at].regs.contains(&reg) && !body[*at].needs.contains(&reg);
-        let ranges = (0..body.len())
-            .filter(gives)
-            .map(|at| self.literal(body[at], reg, &[&body[..at], &body[at + 1..]].concat(), regs));
+        let ranges = (0..body.len()).filter(gives).map(|at| {
+            self.literal(body[at], reg, path, &[&body[..at], &body[at + 1..]].concat(), regs)
+        });
         // Beside a value that is worked out, a list of all numbers says little.
         let order =
             |range: &Range| (!range.is_open, ordered_float::OrderedFloat(range.high - range.low));
@@ -150,36 +173,88 @@ impl Reader<'_> {
         range
     }
 
-    fn literal(&mut self, literal: &Literal, reg: Reg, rest: &[&Literal], regs: &[Word]) -> Range {
+    fn literal(
+        &mut self,
+        literal: &Literal,
+        reg: Reg,
+        path: &[Step],
+        rest: &[&Literal],
+        regs: &[Word],
+    ) -> Range {
+        let place = |args: &[Reg]| args.iter().position(|&arg| arg == reg).expect("it gives it");
         if let Some((id, args)) = literal.read() {
-            let at = args.iter().position(|&arg| arg == reg).expect("it gives the register");
-            return self.column((id, at, args.iter().map(|&arg| regs[arg]).collect()));
+            let wanted = args.iter().map(|&arg| regs[arg]).collect();
+            return self.column((id, place(args), path.to_vec(), wanted));
         }
+        let after = |step: Step| [&[step], path].concat();
         match &literal.kind {
-            Kind::Same(a, b) => self.register(if *a == reg { *b } else { *a }, rest, regs),
+            Kind::Same(a, b) => self.register(if *a == reg { *b } else { *a }, path, rest, regs),
+            Kind::Structure { whole, shape, parts } => {
+                // The tail of a list has no step: its items are the list's.
+                let step = |at: usize| match *shape {
+                    Shape::List => (at + 1 < parts.len()).then_some(Step::Item),
+                    Shape::Tuple => Some(Step::Part(None, at)),
+                    Shape::Compound(name) => Some(Step::Part(Some(name), at)),
+                };
+                if *whole != reg {
+                    let path = step(place(parts)).map_or_else(|| path.to_vec(), after);
+                    return self.register(*whole, &path, rest, regs);
+                }
+                let ranges = parts.iter().enumerate().filter_map(|(at, &part)| {
+                    let inner = path.strip_prefix(step(at).as_slice())?;
+                    Some(self.register(part, inner, rest, regs))
+                });
+                ranges.fold(Range::NONE, Range::join)
+            }
+            Kind::Call(Callee::Builtin(Builtin::Member), args) => {
+                self.register(args[1], &after(Step::Item), rest, regs)
+            }
+            _ if !path.is_empty() => Range::UNKNOWN,
             Kind::Compute { expr, .. } => self.expr(expr, rest, regs),
-            Kind::Call(Callee::Builtin(Builtin::Between), args) => {
-                self.register(args[0], rest, regs).join(self.register(args[1], rest, regs))
-            }
+            Kind::Call(Callee::Builtin(Builtin::Between), args) => self
+                .register(args[0], path, rest, regs)
+                .join(self.register(args[1], path, rest, regs)),
             Kind::Call(Callee::Builtin(Builtin::Random), args) => {
-                self.register(args[1], rest, regs).with(0.0)
+                self.register(args[1], path, rest, regs).with(0.0)
             }
-            Kind::Call(Callee::Builtin(Builtin::Member), args) if regs[args[1]] != Word::NONE => {
-                let items = self.world.values.items(regs[args[1]]);
-                items.fold(Range::NONE, |range, item| range.join(self.word(item)))
+            Kind::Call(Callee::Host(predicate), args) => {
+                self.answered(predicate, place(args), args.iter().map(|&arg| regs[arg]))
             }
             Kind::Aggregate { function, value, group, .. } if *function != Function::Count => {
                 group.choices.iter().fold(Range::UNKNOWN, |range, choice| {
-                    range.join(self.register(*value, &Vec::from_iter(choice), regs))
+                    range.join(self.register(*value, path, &Vec::from_iter(choice), regs))
                 })
             }
             _ => Range::UNKNOWN,
         }
     }
 
+    /// What a host's predicate gives for one argument, if the `known` ones are enough to ask it.
+    fn answered(
+        &mut self,
+        predicate: &Predicate,
+        at: usize,
+        known: impl Iterator<Item = Word>,
+    ) -> Range {
+        let value = |word| (word != Word::NONE).then(|| self.world.values.export(word));
+        let arguments =
+            Vec::from_iter(known.map(|word| Argument { value: value(word), written: true }));
+        let mut modes = predicate.modes().iter().zip(&arguments);
+        if modes.any(|(mode, argument)| *mode == Mode::Given && argument.value.is_none()) {
+            return Range::UNKNOWN;
+        }
+        let mut range = Range::NONE;
+        let asked = predicate.ask(&arguments, &mut |row| {
+            range = row[at].as_number().map_or(range, |number| range.with(number));
+            self.steps += 1;
+            if self.steps < MOST_STEPS { Ok(()) } else { Err(Error::limit("too many answers")) }
+        });
+        Range { is_open: asked.is_err(), ..range }
+    }
+
     fn expr(&mut self, expr: &Expr, body: &[&Literal], regs: &[Word]) -> Range {
         let (operator, a, b) = match expr {
-            Expr::Reg(reg) => return self.register(*reg, body, regs),
+            Expr::Reg(reg) => return self.register(*reg, &[], body, regs),
             Expr::Fit(_, value) => return self.expr(value, body, regs),
             Expr::Unary(operator, a) => (operator, self.expr(a, body, regs), Range::NONE.with(0.0)),
             Expr::Binary(operator, sides) => {
@@ -187,7 +262,9 @@ impl Reader<'_> {
             }
         };
         use Operator::*;
-        match operator {
+        let size = a.combined(Range::NONE.with(0.0), |a, _| a.abs());
+        let size = if a.low < 0.0 && a.high > 0.0 { size.with(0.0) } else { size };
+        let range = match operator {
             Plus | Float => a,
             Floor | Ceiling | Round | Truncate => {
                 a.combined(b, |a, _| a.floor()).join(a.combined(b, |a, _| a.ceil()))
@@ -197,10 +274,24 @@ impl Reader<'_> {
             Subtract => a.combined(b, |a, b| a - b),
             Multiply => a.combined(b, |a, b| a * b),
             Divide if b.low * b.high > 0.0 => a.combined(b, |a, b| a / b),
-            Quotient if b.low * b.high > 0.0 => a.combined(b, |a, b| (a / b).floor()),
+            Quotient if b.low * b.high > 0.0 => a.combined(b, |a, b| (a / b).trunc()),
             Min => a.combined(b, f64::min),
             Max => a.combined(b, f64::max),
+            Abs => size,
+            Modulo => b.with(0.0),
+            Sign | Sin | Cos => Range::NONE.with(-1.0).with(1.0),
+            Sqrt => size.combined(b, |a, _| a.sqrt()),
+            Exp => a.combined(b, |a, _| libm::exp(a)),
+            Log if a.low > 0.0 => a.combined(b, |a, _| libm::log(a)),
+            Power | Pow if a.low >= 0.0 => a.combined(b, libm::pow),
+            Power | Pow => {
+                size.combined(b, libm::pow).join(size.combined(b, |a, b| -libm::pow(a, b)))
+            }
+            ShiftLeft => a.combined(b, |a, b| a * libm::exp2(b)),
+            ShiftRight => a.combined(b, |a, b| (a / libm::exp2(b)).floor()),
             _ => Range::UNKNOWN,
-        }
+        };
+        let is_endless = range.low == f64::NEG_INFINITY || range.high == f64::INFINITY;
+        if is_endless { Range::UNKNOWN } else { range }
     }
 }

@@ -38,6 +38,8 @@ impl World {
             }
             places.extend(self.repeater(rule).map(|literal| (&clause.source, literal.span)));
         }
+        // The branches of one clause are several rules.
+        places.dedup_by(|a, b| a.1 == b.1 && a.0.text() == b.0.text());
         places
     }
 
@@ -47,6 +49,7 @@ impl World {
         let (mut known, mut in_item) = (clause.bound(), vec![false; clause.initial.len()]);
         head.args.iter().chain([&TICK]).for_each(|&reg| known[reg] = true);
         in_item[head.args[1]] = true;
+        selectors(rule).flat_map(|test| &test.regs).for_each(|&reg| in_item[reg] = true);
         for literal in body.iter().cycle().take(body.len() * body.len()) {
             if literal.regs.iter().any(|&reg| !known[reg]) {
                 self.decided(rule, literal, &known).into_iter().for_each(|reg| known[reg] = true);
@@ -125,6 +128,30 @@ impl World {
         });
         is_unique
     }
+}
+
+/// The tests that pick a rule's item, if that is a constant: the conditions of an if-then-else, and
+/// the comparisons of what `between` or `member` gives.
+fn selectors(Rule { clause, head, body }: &Rule) -> impl Iterator<Item = &Literal> {
+    let item = head.args[1];
+    let fixes = |literal: &Literal| match literal.kind {
+        Kind::Same(a, b) => {
+            a == item && clause.is_constant(b) || b == item && clause.is_constant(a)
+        }
+        _ => false,
+    };
+    let is_fixed = clause.is_constant(item) || body.iter().any(fixes);
+    let is_drawn = move |reg: &Reg| {
+        body.iter().any(|literal| match &literal.kind {
+            Kind::Call(Callee::Builtin(Builtin::Between), args) => args[2] == *reg,
+            Kind::Call(Callee::Builtin(Builtin::Member), args) => args[0] == *reg,
+            _ => false,
+        })
+    };
+    body.iter().filter(move |test| {
+        let compares = matches!(test.kind, Kind::Compare(..)) && test.regs.iter().any(is_drawn);
+        is_fixed && (compares || clause.denials.contains(&test.id))
+    })
 }
 
 /// Whether a result may tell the operands that are not `known`: `10 * A + B` may, `A + B` does not.

@@ -11,7 +11,7 @@ use crate::lang::World;
 use crate::lang::eval::{Budget, Notes};
 use crate::lang::rule::RelationId;
 use crate::lang::store::{Index, Relation, Word};
-use crate::{Diagnostic, Result, Value};
+use crate::{Diagnostic, ErrorKind, Result, Value};
 use std::cmp::Ordering;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -91,12 +91,20 @@ impl Stepper {
         }
         let mut world = World::clone(&self.origin);
         world.settings.reserved = self.reserved;
+        let mut played = vec![true; layout.program.0.strata.len()];
         if world.tick().is_none() {
             if layout.seeded[0] {
                 world.settings_mut().seed = seed;
             }
             world.settings.seed = seed;
-            world.step()?;
+            match world.step() {
+                // As in any later tick, a fault counts only in what is read.
+                Err(error) if error.kind() == ErrorKind::Violation && world.settings.playtest => {
+                    played = essential(&world, &layout);
+                    world.step_only(&|at| played[at])?
+                }
+                other => other?,
+            };
         }
         refresh(&mut world, &layout)?;
         (world.settings.seed, world.settings.threads) = (seed, 1);
@@ -115,11 +123,17 @@ impl Stepper {
             found.into_iter().for_each(|found| notes.once(format!("{:?}", found.place()), found));
         });
         for at in 0..self.done.len() {
-            self.done[at] = at < layout.program.0.strata.len();
+            self.done[at] = played.get(at) == Some(&true);
         }
         self.dictionary = Dictionary::default();
         self.memos.fill(Memo::default());
         let mut budget = self.begin();
+        for at in (0..played.len()).filter(|&at| !played[at]) {
+            match self.derive(&layout, at, &mut budget) {
+                Err(error) if error.kind() == ErrorKind::Violation => budget = self.begin(),
+                other => other?,
+            }
+        }
         layout
             .goal
             .iter()
@@ -367,6 +381,23 @@ impl Stepper {
     pub fn compare(&self, a: &[Word], b: &[Word]) -> Ordering {
         self.world.values.compare_rows(a, b)
     }
+}
+
+/// For each of the program's strata, whether tick 0 has it even if nobody asks: it is timeless,
+/// stored, checked or given rows, or such a stratum needs it.
+fn essential(world: &World, layout: &Layout) -> Vec<bool> {
+    let count = layout.program.0.strata.len();
+    let mut found = Vec::from_iter((0..count).map(|at| !layout.is_timed(at)));
+    let given = layout.program.0.catalog.ids().filter(|&id| !world.given[id].is_empty());
+    let kept = given.chain(layout.stored.iter().copied()).chain([layout.input]);
+    let mut waiting = Vec::from_iter(kept.map(|id| layout.stratum_of[id]));
+    waiting.extend(&layout.guards);
+    while let Some(at) = waiting.pop() {
+        if at < count && !std::mem::replace(&mut found[at], true) {
+            waiting.extend(&layout.needs[at]);
+        }
+    }
+    found
 }
 
 /// Evaluates the timeless relations that any tick reads.
