@@ -236,10 +236,18 @@ fn arithmetic_without_a_result_at_the_start_counts_only_where_it_is_read() {
         ("legal[n](you, 6 // X) :- x[n](X).", true),
         (":- state y(-> v).  y[n](6 // X) :- x[n](X).", true),
         (":- never x[n](0).", true),
+        ("prefer[n](you, a, 6 // X) :- x[n](X), !does[n](you, c).", true),
     ] {
         for backend in [Backend::Rules, Backend::Circuit] {
             let game = game(&format!("{count} {more}")).with_backend(backend);
-            let found = game.simulate(&Simulate::new(9)).unwrap();
+            let mut options = Simulate::new(9);
+            if more.starts_with("prefer") {
+                options.others = Player::Rules;
+            } else {
+                let walk = game.explore(&Explore::default()).unwrap();
+                assert_eq!(walk.violation.is_some(), breaks, "{more} {backend:?}");
+            }
+            let found = game.simulate(&options).unwrap();
             let mean = found.player("you").and_then(|you| you.score).map(|score| score.mean);
             assert_eq!(found.violation.is_some(), breaks, "{more} {backend:?}");
             assert_eq!(mean, (!breaks).then_some(2.0), "{more} {backend:?}");

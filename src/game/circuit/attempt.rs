@@ -51,6 +51,8 @@ impl<'a> Attempts<'a> {
         }
         let prefers = matches!(purpose, Purpose::Plays(options) if options.kinds().any(|kind| kind == Player::Rules));
         let names = Names { prefer: game.names.prefer.filter(|_| prefers), ..game.names };
+        // A start at which `prefer` has a fault is left to `rules`, too.
+        names.prefer.map(|id| start.stepper.holds(id)).transpose().ok()?;
         let offers = Vec::from_iter([names.legal, names.chance].into_iter().flatten());
         let probe = Probe::new(&start, &offers, purpose, prefers);
         let (most_rows, most_gates) =

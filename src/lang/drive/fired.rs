@@ -68,8 +68,9 @@ impl Stepper {
         for watched in unfired.0.iter_mut().filter(|watched| due(watched.stratum)) {
             let rule = rule(watched);
             if rule.clause.only_at.is_none_or(|tick| tick == self.tick) {
-                self.derive(&layout, watched.stratum, &mut budget)?;
-                if self.fires(rule, &mut watched.plan, &mut budget)? {
+                if self.derives(&layout, watched.stratum, &mut budget)?
+                    && self.fires(rule, &mut watched.plan, &mut budget)?
+                {
                     fired.push(rule.clause.number);
                 }
             }

@@ -129,10 +129,7 @@ impl Stepper {
         self.memos.fill(Memo::default());
         let mut budget = self.begin();
         for at in (0..played.len()).filter(|&at| !played[at]) {
-            match self.derive(&layout, at, &mut budget) {
-                Err(error) if error.kind() == ErrorKind::Violation => budget = self.begin(),
-                other => other?,
-            }
+            self.derives(&layout, at, &mut budget)?;
         }
         layout
             .goal
@@ -287,6 +284,23 @@ impl Stepper {
             }
         }
         Ok(())
+    }
+
+    /// Derives a stratum that the game may not read, and says whether it could. A violation is left
+    /// for a reader to meet.
+    pub(super) fn derives(
+        &mut self,
+        layout: &Layout,
+        at: usize,
+        budget: &mut Budget,
+    ) -> Result<bool> {
+        match self.derive(layout, at, budget) {
+            Err(error) if error.kind() == ErrorKind::Violation => {
+                *budget = self.begin();
+                Ok(false)
+            }
+            other => other.map(|()| true),
+        }
     }
 
     fn run(&mut self, layout: &Layout, at: usize, budget: &mut Budget) -> Result<()> {
