@@ -22,7 +22,7 @@ impl Context {
         let opened = match () {
             () if is_bundled => Facts::bundled(&facts).map(drop),
             () if path.is_dir() => self.unreported_roster(&facts).map(drop),
-            () => Source::open(&Book::file(&path)).map(drop),
+            () => Source::open(Book::file(&path)).map(drop),
         };
         opened.map_err(|error| error.at(&source, span))?;
         Ok(Self { facts, facts_given: true, ..self.clone() })

@@ -82,6 +82,9 @@ struct Versioned {
     version: u32,
 }
 
+/// The saved relations that have facts but no place in a world, and the states that a save lacks.
+type Unmatched<'s> = (Vec<&'s SavedRelation>, Vec<RelationId>);
+
 impl World {
     /// The state as versioned RON, with the seed but without the rules or the other settings.
     /// Equal states give equal text.
@@ -250,12 +253,8 @@ impl World {
         Saved { version, ticks: self.played, seed: self.settings.seed, relations }
     }
 
-    /// Puts a state into a new world. Gives the relations that have facts but no place in it, and
-    /// the states that it lacks; or an error with the text of the row that caused it.
-    fn load<'s>(
-        &mut self,
-        saved: &'s Saved,
-    ) -> Result<(Vec<&'s SavedRelation>, Vec<RelationId>), (String, Error)> {
+    /// Puts a state into a new world. An error comes with the text of the row that caused it.
+    fn load<'s>(&mut self, saved: &'s Saved) -> Result<Unmatched<'s>, (String, Error)> {
         (self.played, self.settings.seed) = (saved.ticks, saved.seed);
         let states = self.catalog().named().filter(|(_, own)| own.is_state());
         let (mut strays, mut new) = (Vec::new(), Vec::from_iter(states.map(|(id, _)| id)));
