@@ -62,7 +62,7 @@
 //!
 //! # Features
 //!
-//! All are on by default. A game that only runs rules wants `default-features = false`.
+//! All are on by default. A game that only runs rules can depend on [`ludolog_rules`] alone.
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -71,6 +71,9 @@
 //! | `solver` | The modules `chart` and `lp`, and the equilibrium and the report in `balance`. |
 //! | `threads` | More than one thread for batches of fights and for large rules. |
 //! | `workbooks` | Reading `.xlsx` and `.ods`, and writing `.xlsx`. |
+
+// Some of the library is there for the program alone. The full build still finds what nobody uses.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 /// What is too strong, what is useless, what a patch changed, and what to change next.
 ///
@@ -99,20 +102,85 @@ pub mod chart;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-pub mod export;
 pub mod facts;
-pub mod game;
 pub mod grid;
-pub mod lang;
-#[cfg(feature = "solver")]
-pub mod lp;
 mod relations;
 #[path = "balance/mod.rs"]
 mod shares;
-pub mod table;
-mod term;
 
-pub use term::{Diagnostic, Encoding, Error, ErrorKind, InputPath, Result, Source, Value};
+use ludolog_syntax::internal as term;
+pub use ludolog_syntax::{
+    Diagnostic, Encoding, Error, ErrorKind, InputPath, Result, Source, Value,
+};
+
+/// Writes relations as text, CSV, TSV, JSON, RON, Prolog, Parquet or a workbook.
+///
+/// [`ludolog_tables::export`] has an example.
+pub mod export {
+    pub(crate) use ludolog_tables::export::internal::*;
+    pub use ludolog_tables::export::{Cell, Column, Format, Kind, OutputFile, RowWriter};
+}
+
+/// Any timed rule program as a game: its positions, its best play, and many plays of it.
+///
+/// [`ludolog_game`] has an example, and the names that the rules of a game use.
+pub mod game {
+    pub(crate) use ludolog_game::internal::*;
+    pub use ludolog_game::{
+        Backend, Choice, Edge, Estimate, Exploration, Explore, Game, Length, MoveFigures, Opponent,
+        Play, Player, PlayerFigures, Position, Report, Simulate, Simulation, Solution, Solve,
+        Stuck, Vary, Violation, test,
+    };
+}
+
+/// Datalog in Prolog's spelling, loaded at run time.
+///
+/// [`ludolog_rules`] has an example, and says how Rust values become facts.
+pub mod lang {
+    #[doc(hidden)]
+    pub use ludolog_rules::Optimisation;
+    pub(crate) use ludolog_rules::internal::*;
+    pub use ludolog_rules::{
+        Access, Answers, Call, Cancel, Difference, Disk, Explanation, Files, Handle, InMemory,
+        Predicate, Program, ProgramBuilder, Reason, Row, Rows, RuleProfile, Settings, Signature,
+        Sorted, Step, TableReader, Tabular, Unmet, World,
+    };
+}
+
+/// Linear and mixed-integer programs with named variables, and lp_solve's LP format.
+///
+/// [`ludolog_lp`] has an example.
+#[cfg(feature = "solver")]
+pub mod lp {
+    pub(crate) use ludolog_lp::internal::*;
+    pub use ludolog_lp::{Model, Solution, Status};
+}
+
+/// Tables as people save them, read as the rows of relations.
+///
+/// A file `NAME.csv`, `NAME.tsv` or `NAME.facts` is a [`Table`](table::Table) for the relation `NAME`:
+///
+/// ```
+/// use ludolog::lang::{Program, World};
+/// use ludolog::table::{self, Header};
+/// # let folder = tempfile::tempdir()?;
+/// # std::fs::write(folder.path().join("link.csv"), "from;to\nhall;vault\n")?;
+///
+/// let mut world = World::new(&Program::compile("room(R) :- link(_, R).")?);
+/// for table in table::read_folder(&folder, Header::Present)? {
+///     let warnings = world.load_table(&table)?;
+///     assert!(warnings.is_empty());
+/// }
+/// assert!(world.holds("room", "vault")?);
+/// # Ok::<(), ludolog::Error>(())
+/// ```
+///
+/// [`bridge::Loader`] also declares the tables' relations, as the command
+/// line does. What a column means is the caller's business.
+pub mod table {
+    pub(crate) use ludolog_tables::table::internal::*;
+    pub use ludolog_tables::table::{Header, Table, read_folder, read_inputs};
+}
 
 /// Runs the `rust` blocks of the manual as doctests.
 #[cfg(all(doctest, feature = "solver"))]

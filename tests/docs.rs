@@ -175,42 +175,6 @@ fn every_link_leads_somewhere_and_the_readme_to_every_page() {
     assert_eq!(Vec::from_iter(unlisted), [repo("README.md")]);
 }
 
-/// The lower-case names that the code under `path` reaches by `crate::name` or `crate::{name}`.
-fn imports(path: &Path) -> BTreeSet<String> {
-    if path.is_dir() {
-        let entries = std::fs::read_dir(path).unwrap();
-        return entries.flat_map(|entry| imports(&entry.unwrap().path())).collect();
-    }
-    let text = std::fs::read_to_string(path).unwrap();
-    let code: String = text.lines().filter(|line| !line.trim().starts_with("//")).collect();
-    let paths = code.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
-        Some(list) => list.split(';').next().unwrap().split(',').collect(),
-        None => vec![rest],
-    });
-    let names = paths.filter_map(|path| path.trim().split(|c: char| !c.is_alphabetic()).next());
-    names.filter(|name| name.starts_with(char::is_lowercase)).map(str::to_owned).collect()
-}
-
-#[test]
-fn imports_run_one_way_as_the_architecture_says() {
-    let page = std::fs::read_to_string(repo("docs/architecture.md")).unwrap();
-    let rows = page.lines().skip_while(|line| !line.starts_with("| `term` |"));
-    let mut above = BTreeSet::new();
-    for row in rows.take_while(|line| !line.is_empty()) {
-        let mut names = row.split('`').skip(1).step_by(2).map(str::to_owned);
-        let (module, listed) = (names.next().unwrap(), names.collect::<BTreeSet<_>>());
-        let mut used = imports(&repo("src").join(&module));
-        used.retain(|name| *name != module && name != "term");
-        assert_eq!(used, listed, "the imports of {module}");
-        assert!(used.is_subset(&above), "{module} imports from below");
-        above.insert(module);
-    }
-    for entry in std::fs::read_dir(repo("src")).unwrap().map(Result::unwrap) {
-        let name = entry.file_name().into_string().unwrap();
-        assert!(entry.path().is_file() || above.contains(&name), "{name} is not in the table");
-    }
-}
-
 /// Each module under a folder, by its path from `here`, with the paths that it reaches by
 /// `crate::` or `super::`.
 fn modules(path: &Path, here: &[String]) -> BTreeMap<Vec<String>, Vec<Vec<String>>> {
@@ -269,6 +233,33 @@ fn in_circles(modules: &BTreeMap<Vec<String>, Vec<Vec<String>>>) -> Vec<String> 
         left.remove(free);
     }
     left.iter().map(|module| module.join("::")).collect()
+}
+
+/// Cargo holds the crates apart. This does the same for the modules of the root crate.
+#[test]
+fn imports_run_one_way_as_the_architecture_says() {
+    let page = std::fs::read_to_string(repo("docs/architecture.md")).unwrap();
+    let folders = |parent| {
+        let paths = std::fs::read_dir(repo(parent)).unwrap().map(|entry| entry.unwrap().path());
+        let names = paths.filter(|path| path.is_dir());
+        BTreeSet::from_iter(names.map(|it| it.file_name().unwrap().to_str().unwrap().to_owned()))
+    };
+    for name in folders("crates") {
+        assert!(page.contains(&format!("| `crates/{name}` |")), "{name} is not in the table");
+    }
+    let rows = page.lines().skip_while(|line| !line.starts_with("| `grid` |"));
+    let (all, mut above) = (folders("src"), BTreeSet::new());
+    for row in rows.take_while(|line| !line.is_empty()) {
+        let mut names = row.split('`').skip(1).step_by(2).map(str::to_owned);
+        let (module, listed) = (names.next().unwrap(), names.collect::<BTreeSet<_>>());
+        let paths = modules(&repo("src").join(&module), &["src".into()]).into_values().flatten();
+        let mut used: BTreeSet<_> = paths.map(|path| path[1].clone()).collect();
+        used.retain(|name| *name != module && all.contains(name));
+        assert_eq!(used, listed, "the imports of {module}");
+        assert!(used.is_subset(&above), "{module} imports from below");
+        above.insert(module);
+    }
+    assert_eq!(above, all, "the modules in the table");
 }
 
 #[test]

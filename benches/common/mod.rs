@@ -54,7 +54,8 @@ impl Options {
 
 /// The folder of the manual.
 pub fn docs() -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("docs")
+    let above = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
+    above.map(|folder| folder.join("docs")).find(|docs| docs.is_dir()).expect("in the repository")
 }
 
 /// Processor time used so far by all threads of this process.

@@ -7,11 +7,8 @@ use ludolog::lang::{Program, Row, World};
 
 /// The text of a file in `programs/`, if there is one. A line with `$` is written once a stage.
 pub fn program(rules: Rules, extension: &str) -> Option<String> {
-    let path = format!(
-        "{}/benches/rules/programs/{}.{extension}",
-        env!("CARGO_MANIFEST_DIR"),
-        rules.name()
-    );
+    let path =
+        format!("{}/rules/programs/{}.{extension}", env!("CARGO_MANIFEST_DIR"), rules.name());
     let stages = |line: &str| {
         let stage = |n: usize| {
             line.replace("$LAST", &STAGES.to_string())

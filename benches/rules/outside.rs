@@ -15,7 +15,7 @@ use std::process::Command;
 /// A peer is stopped after this many seconds.
 pub const PATIENCE: u32 = 60;
 
-const PROGRAMS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/rules/programs");
+const PROGRAMS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/rules/programs");
 
 /// The peer's name and version, if it is installed.
 pub fn installed(engine: Engine) -> Option<String> {

@@ -4,6 +4,7 @@
 //! and not the calls, because a join may run either way round.
 
 use crate::facts::Facts;
+use crate::lang::Tabular;
 use crate::table::Table;
 use crate::term::{self, Term};
 use crate::{Diagnostic, Error, Source};
@@ -35,7 +36,7 @@ fn in_term(facts: &Facts, source: &Source, term: &Term) -> Option<Diagnostic> {
 fn in_table(facts: &Facts, table: &Table) -> Option<Diagnostic> {
     let (place, mut found, mut rows) = (format!(" in the table `{}`", table.name()), None, 0);
     // The error only ends the search. A table's own mistakes are reported when it is loaded.
-    let _ = table.read(|row| {
+    let _ = table.read(&mut |row| {
         found = row.cells.iter().find_map(|cell| warning(facts, &cell.text, &place));
         rows += 1;
         if found.is_some() || rows == MOST_ROWS { Err(Error::input("")) } else { Ok(()) }

@@ -3,7 +3,7 @@
 use crate::battle::Battles;
 use crate::facts::{Facts, Roster};
 use crate::lang::{Files, Predicate, Program, ProgramBuilder, World};
-use crate::table::{Table, share_identifiers};
+use crate::table::{Table, read_inputs, share_identifiers};
 use crate::{Diagnostic, Error, Result, Source};
 use std::sync::{Arc, LazyLock};
 
@@ -84,7 +84,8 @@ impl Loader {
     /// Compiles the rules, with the tables' relations declared and their rows left unread.
     pub fn compile(&self) -> Result<Program> {
         let bundled = self.bundled.clone().map_or_else(|| self.predicates_of_rules(), Ok)?;
-        let builder = self.builder.clone().predicates(bundled).predicates(self.predicates.clone());
+        let builder = self.builder.clone().inputs(read_inputs);
+        let builder = builder.predicates(bundled).predicates(self.predicates.clone());
         let declare =
             |builder: ProgramBuilder, table: &Table| builder.declare(table.name(), table.arity());
         self.tables.iter().fold(builder, declare).compile()

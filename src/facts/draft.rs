@@ -38,7 +38,6 @@ impl<'s, T> At<'s, T> {
         At { value, kind: CellKind::Untyped, place: self.place }
     }
 
-    #[cfg(feature = "cli")]
     pub(super) fn span(&self) -> Option<Span> {
         self.place.map(|(_, span)| span)
     }

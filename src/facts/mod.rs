@@ -17,7 +17,6 @@ mod names;
 mod problems;
 mod read;
 mod roster;
-#[cfg(feature = "cli")]
 mod tables;
 mod validate;
 mod write;
@@ -30,7 +29,6 @@ pub use model::{
     Evolution, MAX_LEVEL, MAX_SPECIES, MAX_STAT, MAX_TYPES, MAX_TYPINGS, Mechanics, Member,
     Species, SpeciesId, Stats, Trainer, TrainerId, TypeId, Typing,
 };
-#[cfg(feature = "cli")]
 pub(crate) use read::Origin;
 pub(crate) use read::{fight_stat, is_nothing, is_total, is_type};
 pub use roster::Roster;

@@ -30,6 +30,5 @@ pub use room::Room;
 
 pub(crate) use maze::unknown_cell;
 pub(crate) use room::visibility;
-#[cfg(feature = "cli")]
 pub(crate) use svg::direction;
 pub(crate) use text::ragged;

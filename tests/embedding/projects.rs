@@ -20,7 +20,8 @@ fn files(cost: u32) -> InMemory {
 }
 
 fn compile(rules: &str, cost: u32) -> Result<Program> {
-    Program::builder().files(files(cost)).source(Source::new("game/main.dl", rules)).compile()
+    let builder = Program::builder().files(files(cost)).inputs(ludolog::table::read_inputs);
+    builder.source(Source::new("game/main.dl", rules)).compile()
 }
 
 #[test]
@@ -37,6 +38,12 @@ fn tables_and_grids_are_facts_of_the_program() -> Result<()> {
     let mut later = World::restore(&compile(rules, 3)?, world.save())?;
     assert_eq!(ask(&mut later, "card(imp, K), hp(rat, H)"), "3 7");
     Ok(())
+}
+
+#[test]
+fn a_table_that_nothing_reads_is_an_error() {
+    let builder = Program::builder().files(files(0)).source(":- input('data/hp.csv').");
+    assert_refused(builder.compile(), ":1:4: error: nothing is there to read this table");
 }
 
 #[test]

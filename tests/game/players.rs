@@ -34,7 +34,7 @@ fn a_seed_gives_the_same_figures_on_any_number_of_threads() {
     assert_ne!(first, run(3, 1));
 }
 
-/// The scheme of `src/game/draw.rs`, written out again from its description.
+/// The scheme of `crates/game/src/draw.rs`, written out again from its description.
 #[test]
 fn random_moves_follow_the_documented_scheme() {
     let stir = |key: u64, counter: u64| {

@@ -1,9 +1,8 @@
 //! Worlds that use whatever could differ between platforms: the width of integers and of hashes,
 //! floats and their functions, dice, text, clocks, saves, and the count of work.
 
-use ludolog::Result;
-use ludolog::game::{Game, Simulate, Solve};
-use ludolog::lang::{Program, World};
+use ludolog_game::{Game, Simulate, Solve};
+use ludolog_rules::{Program, Result, World};
 use std::time::Duration;
 use wasm_bindgen::prelude::wasm_bindgen;
 

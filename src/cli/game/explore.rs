@@ -42,7 +42,8 @@ pub fn run(options: Options, context: &Context) -> Result<()> {
     let Options { goal, max_positions, output, files } = options;
     setup::is_json(context)?;
     let (goal, ticks) = (goal.map(|goal| Source::new("<goal>", goal)), files.evaluation.ticks);
-    let explore = Explore { goal, max_positions, ticks };
+    let mut explore = Explore::default();
+    (explore.goal, explore.max_positions, explore.ticks) = (goal, max_positions, ticks);
     let paths = output
         .as_ref()
         .map(|dir| ["goal.dl", "stuck.dl", "violation.dl"].map(|name| dir.join(name)));

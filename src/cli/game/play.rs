@@ -83,7 +83,9 @@ pub fn run(Options { humans, player, mut files }: Options, context: &Context) ->
         let mut world = game.world().clone();
         world.settings_mut().lenient = true;
         let probe = Game::new(&world)?.with_backend(Backend::Rules);
-        let probe = probe.simulate(&Simulate { ticks: PROBE.1, ..Simulate::new(PROBE.0) });
+        let mut options = Simulate::new(PROBE.0);
+        options.ticks = PROBE.1;
+        let probe = probe.simulate(&options);
         let known =
             Vec::from_iter(probe.into_iter().flat_map(|it| it.players).map(|player| player.who));
         // The player may still come up, so this stops nothing.

@@ -24,7 +24,8 @@ pub struct Options {
 
 pub fn run(Options { max_positions, files }: Options, context: &Context) -> Result<()> {
     setup::is_json(context)?;
-    let solve = Solve { ticks: files.evaluation.ticks, max_positions };
+    let mut solve = Solve::default();
+    (solve.ticks, solve.max_positions) = (files.evaluation.ticks, max_positions);
     let solution = files.work(context, ("positions", None), |game| game.solve(&solve))?;
     setup::print(context, &solution, |out| {
         for (who, value) in &solution.values {

@@ -28,7 +28,7 @@ impl Context {
             Format::Ron => Ok(out.write_all(roster.to_ron().as_bytes())?),
             #[cfg(feature = "workbooks")]
             Format::Xlsx => {
-                let mut book = crate::export::Workbook::new();
+                let mut book = crate::export::Workbook::default();
                 for (name, rows) in &sheets {
                     book.sheet(name, &header(&rows[0]))?;
                     rows[1..].iter().try_for_each(|row| book.row(&cells(row)))?;

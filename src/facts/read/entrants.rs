@@ -137,7 +137,6 @@ fn number(text: &str) -> Option<f64> {
 }
 
 /// The columns of a table.
-#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub(super) struct Columns {
     pub columns: Vec<Column>,
     /// Where each stands in the table.

@@ -9,7 +9,6 @@ mod forms;
 mod known;
 mod merged;
 mod optional;
-#[cfg(feature = "cli")]
 mod origin;
 mod pokeapi;
 mod prolog;
@@ -21,7 +20,6 @@ mod sheets;
 mod spreadsheet;
 mod trainers;
 
-#[cfg(feature = "cli")]
 pub(crate) use origin::Origin;
 pub(crate) use sheet::{is_nothing, is_total};
 pub(super) use spreadsheet::is_evolution;

@@ -5,8 +5,8 @@
 
 use super::is_relation;
 use super::tokens::{Kind, Token, Tokens};
-use crate::term::{ErrorKind, MAX_DEPTH, Span};
-use crate::{Diagnostic, Source};
+use crate::term::{MAX_DEPTH, Span};
+use crate::{Diagnostic, ErrorKind, Source};
 use rustc_hash::FxHashSet;
 use std::iter::Peekable;
 

@@ -1,0 +1,438 @@
+//! The circuit as an [`Engine`], with a position packed into one bit for each latch.
+//!
+//! Alone, a position is a run of the gates on single bits. A walk that says which positions come
+//! next gets them from a [`Batch`] instead.
+
+use super::Setback;
+use super::batch::Batch;
+use super::bits::each_one;
+use super::board::{Alarms, Board, holds};
+use super::code::{Code, Machine};
+use crate::engine::{Chooser, Engine, Token, Turn};
+use crate::lang::drive::ground::{Exit, Latch, Outcome, When, Wire, Wiring};
+use crate::rules::{Names, Rules};
+use crate::setup::locked;
+use crate::{Diagnostic, Error, Result, Value};
+use fearless_simd::Level;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+/// A game as code that is told the moves. Each list of wires is read or set as a row of bits.
+pub(super) struct Layout {
+    board: Board,
+    pub code: Arc<Code>,
+    pub scorer: Arc<Code>,
+    pub latches: Vec<Wire>,
+    first: Vec<u64>,
+    /// One for each offer.
+    pub taken: Vec<Wire>,
+    /// A position shows its offers, `over`, the goal, whether it settles, its alarms and its weights, and has its scores.
+    pub view: Vec<Wire>,
+    pub scores: Vec<Wire>,
+    /// A tick gives the latches, and tells of its alarms and of the watched clauses that fire.
+    pub next: Vec<Wire>,
+    pub news: Vec<Wire>,
+    move_alarms: Alarms,
+    has_goal: bool,
+    /// For each offer its seat and token, and where its weights start in the view.
+    offers: Vec<(usize, Token, usize)>,
+    /// The token of each seat and of each player with a score, and what tokens stand for.
+    seats: Vec<Token>,
+    scored: Vec<Token>,
+    values: Vec<Value>,
+}
+
+pub(super) fn bit(row: &[u64], at: usize) -> bool {
+    row[at / 64] >> (at % 64) & 1 == 1
+}
+
+fn fill(row: &mut Vec<u64>, wires: &[Wire], holds: impl Fn(Wire) -> bool) {
+    let word = |wires: &[Wire]| {
+        wires.iter().rev().fold(0, |word, &wire| word << 1 | u64::from(holds(wire)))
+    };
+    row.clear();
+    row.extend(wires.chunks(64).map(word));
+}
+
+impl Layout {
+    fn new(mut wiring: Wiring, names: Names, rules: &Rules) -> Outcome<Self> {
+        let board = Board::new(&mut wiring, names)?;
+        let goal = holds(&mut wiring, rules.goal)?;
+        let taken: Vec<_> = board.offers().map(|_| wiring.net.input()).collect();
+        let (next, move_alarms) = board.advance(&mut wiring, names, &taken)?;
+        let mut news: Vec<_> = move_alarms.iter().map(|alarm| alarm.0).collect();
+        for fact in wiring.fired.clone() {
+            news.push(wiring.wire(fact, When::Next)?);
+        }
+        let mut view: Vec<_> = board.offers().map(|(_, offer)| offer.wire).collect();
+        view.extend(
+            [board.over, goal, board.settles]
+                .into_iter()
+                .chain(board.alarms.iter().map(|alarm| alarm.0)),
+        );
+        let (mut tokens, mut values, mut offers) = (BTreeMap::new(), Vec::new(), Vec::new());
+        let mut token = |value: &Value| {
+            *tokens.entry(value.clone()).or_insert_with(|| {
+                values.push(value.clone());
+                Token(values.len() as u32 - 1)
+            })
+        };
+        for (at, seat) in board.seats.iter().enumerate() {
+            for offer in &seat.offers {
+                offers.push((at, token(&offer.what), view.len()));
+                view.extend(offer.weights.iter().map(|weight| weight.1));
+            }
+        }
+        let seats = board.seats.iter().map(|seat| token(&seat.who)).collect();
+        let scored = board.scores.iter().map(|score| token(&score.0)).collect();
+        let (latches, scores) =
+            (Vec::from_iter(wiring.latches.iter().map(|l| l.wire)), board.score_wires());
+        let set = |latches: &[_]| {
+            latches.iter().rev().fold(0, |word, l: &Latch| word << 1 | u64::from(l.first))
+        };
+        Ok(Self {
+            code: Code::new(&wiring.net, &[view.clone(), [&next[..], &news].concat()]).into(),
+            scorer: Code::new(&wiring.net, std::slice::from_ref(&scores)).into(),
+            first: wiring.latches.chunks(64).map(set).collect(),
+            has_goal: rules.goal.is_some(),
+            board,
+            latches,
+            taken,
+            view,
+            scores,
+            next,
+            news,
+            move_alarms,
+            offers,
+            seats,
+            scored,
+            values,
+        })
+    }
+
+    /// Whether a walk stops at a position although it may offer something.
+    pub fn is_goal(&self, view: &[u64]) -> bool {
+        bit(view, self.offers.len() + 1)
+    }
+
+    /// Sets `turn` to what a view offers, and `places` to the number of each of those offers.
+    pub fn decode(&self, view: &[u64], turn: &mut Turn, places: &mut Vec<usize>) {
+        turn.choosers.clear();
+        turn.options.clear();
+        turn.weights.clear();
+        places.clear();
+        (turn.over, turn.settles) =
+            (bit(view, self.offers.len()), bit(view, self.offers.len() + 2));
+        let words = if turn.over { 0 } else { self.offers.len().div_ceil(64) };
+        each_one(&view[..words], |place| {
+            let Some(&(seat, option, _)) = self.offers.get(place) else { return };
+            let (who, is_die, at) = (self.seats[seat], self.board.seats[seat].is_die, places.len());
+            match turn.choosers.last_mut().filter(|last| last.who == who) {
+                Some(last) => last.options.end += 1,
+                None => turn.choosers.push(Chooser { who, is_die, options: at..at + 1 }),
+            }
+            turn.options.push(option);
+            turn.weights.push(if is_die { self.weight(view, place) } else { 1.0 });
+            places.push(place);
+        });
+    }
+
+    /// The sum of the weights that an offer has in a view.
+    fn weight(&self, view: &[u64], place: usize) -> f64 {
+        let (seat, _, first) = self.offers[place];
+        let own = place - self.offers.partition_point(|offer| offer.0 < seat);
+        let weights = self.board.seats[seat].offers[own].weights.iter().zip(first..);
+        weights
+            .filter(|(_, at)| bit(view, *at))
+            .map(|(weight, _)| weight.0)
+            .sum::<f64>()
+            .min(f64::MAX)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Circuit {
+    layout: Arc<Layout>,
+    /// At the start. It knows which rules have not fired there.
+    rules: Arc<Rules>,
+    /// The alarms that were raised, in this or in any clone.
+    raised: Arc<Mutex<Vec<Option<Exit>>>>,
+    position: Vec<u64>,
+    tick: u64,
+    machine: Machine<bool>,
+    scorer: Machine<bool>,
+    /// Whether `view`, and whether `machine`, is of this position.
+    is_viewed: bool,
+    is_loaded: bool,
+    view: Vec<u64>,
+    batch: Batch,
+    /// The place in the batch of this position, if it is there.
+    in_batch: Option<usize>,
+    /// What the last tick told, and all that any has.
+    news: Vec<u64>,
+    all_news: Vec<u64>,
+    turn: Turn,
+    places: Vec<usize>,
+    /// The operations that it has run for one position at a time.
+    effort: u64,
+}
+
+/// A position, its tick, and its place in the batch. One that has a place is not copied.
+type Frame = (Vec<u64>, u64, Option<usize>);
+
+impl Circuit {
+    /// `rules` is at the start, and `wiring` watches the clauses that have not fired there.
+    pub fn new(wiring: Wiring, names: Names, rules: &Rules, level: Level) -> Outcome<Self> {
+        let layout = Arc::new(Layout::new(wiring, names, rules)?);
+        Ok(Self {
+            rules: Arc::new(rules.clone()),
+            raised: Arc::default(),
+            position: layout.first.clone(),
+            tick: rules.tick(),
+            machine: Machine::new(&layout.code),
+            scorer: Machine::new(&layout.scorer),
+            is_viewed: false,
+            is_loaded: false,
+            view: Vec::new(),
+            batch: Batch::new(&layout, level),
+            in_batch: None,
+            news: Vec::new(),
+            all_news: vec![0; layout.news.len().div_ceil(64)],
+            turn: Turn::default(),
+            places: Vec::new(),
+            effort: 0,
+            layout,
+        })
+    }
+
+    /// The number of operations in a tick.
+    pub fn size(&self) -> u64 {
+        self.layout.code.size() as u64
+    }
+
+    /// About how many operations on single bits take as long as its work so far.
+    pub fn effort(&self) -> u64 {
+        self.effort + self.batch.effort
+    }
+
+    /// Some work's result, unless an alarm has made it void.
+    pub(super) fn unless_alarmed<T>(&self, result: T) -> Result<T, Setback> {
+        let raised = locked(&self.raised);
+        match Vec::from_iter(raised.iter().copied().flatten()) {
+            _ if raised.is_empty() => Ok(result),
+            exits if exits.is_empty() => Err(Setback::Alarm),
+            exits => Err(Setback::Exits(exits)),
+        }
+    }
+
+    /// Fails if any of some alarms is set in a row, in which they start at `first`.
+    fn check(&self, alarms: &Alarms, row: &[u64], first: usize) -> Result<()> {
+        let mut set = alarms.iter().zip(first..).filter(|(_, at)| bit(row, *at)).peekable();
+        if set.peek().is_none() {
+            return Ok(());
+        }
+        locked(&self.raised).extend(set.map(|(alarm, _)| alarm.1));
+        Err(Error::input("the circuit cannot go on"))
+    }
+
+    fn moved(&mut self, tick: u64, in_batch: Option<usize>) {
+        (self.tick, self.in_batch, self.is_viewed, self.is_loaded) = (tick, in_batch, false, false);
+    }
+
+    fn load(&mut self) {
+        if !std::mem::replace(&mut self.is_loaded, true) {
+            load(&mut self.machine, &self.layout.latches, &self.position);
+            self.effort +=
+                self.size() / 2 + 2 * (self.layout.latches.len() + self.layout.view.len()) as u64;
+        }
+    }
+
+    fn look(&mut self) -> Result<()> {
+        if !std::mem::replace(&mut self.is_viewed, true) {
+            if let Some(at) = self.in_batch {
+                self.view.clear();
+                self.batch.view(at).iter().for_each(|&word| self.view.push(word));
+            } else {
+                self.load();
+                fill(&mut self.view, &self.layout.view, |wire| self.machine.get(wire));
+            }
+            self.check(&self.layout.board.alarms, &self.view, self.layout.offers.len() + 3)?;
+        }
+        Ok(())
+    }
+}
+
+fn load(machine: &mut Machine<bool>, latches: &[Wire], position: &[u64]) {
+    latches.iter().enumerate().for_each(|(at, &latch)| machine.set(latch, bit(position, at)));
+    machine.run(0);
+}
+
+/// The words of a packed position.
+pub(super) fn words(bytes: &[u8]) -> impl Iterator<Item = u64> {
+    let (whole, rest) = bytes.as_chunks();
+    let last = rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    whole.iter().map(|&word| u64::from_le_bytes(word)).chain((!rest.is_empty()).then_some(last))
+}
+
+impl Engine for Circuit {
+    type Frame = Frame;
+
+    fn start(&mut self, _: u64) -> Result<()> {
+        self.position.clone_from(&self.layout.first);
+        self.moved(self.rules.tick(), None);
+        Ok(())
+    }
+
+    fn reseed(&mut self, _: u64) {}
+
+    fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    fn turn(&mut self, turn: &mut Turn) -> Result<()> {
+        self.look().map(|()| self.layout.decode(&self.view, turn, &mut self.places))
+    }
+
+    fn prefer(&mut self, turn: &mut Turn) -> Result<()> {
+        self.turn(turn)?;
+        let weights = self.places.iter().map(|&place| self.layout.weight(&self.view, place));
+        turn.weights = weights.collect();
+        Ok(())
+    }
+
+    fn scores(&mut self, scores: &mut Vec<(Token, f64)>) -> Result<()> {
+        let (Layout { board, latches, scored, .. }, mut own) = (&*self.layout, Vec::new());
+        if self.in_batch.is_none() {
+            load(&mut self.scorer, latches, &self.position);
+            fill(&mut own, &self.layout.scores, |wire| self.scorer.get(wire));
+        }
+        let row = self.in_batch.map_or(&own[..], |at| self.batch.scores(at));
+        let all = board
+            .scores
+            .iter()
+            .zip(scored)
+            .flat_map(|(own, &who)| own.1.iter().map(move |n| (who, n.0)));
+        scores.clear();
+        scores.extend(all.zip(board.score_alarms.len()..).filter(|x| bit(row, x.1)).map(|x| x.0));
+        self.check(&board.score_alarms, row, 0)
+    }
+
+    fn goal(&mut self) -> Result<Option<bool>> {
+        self.look().map(|()| self.layout.has_goal.then(|| self.layout.is_goal(&self.view)))
+    }
+
+    fn value(&self, token: Token) -> Value {
+        self.layout.values[token.0 as usize].clone()
+    }
+
+    fn advance(&mut self, _: &Turn, picks: &[usize]) -> Result<()> {
+        self.look()?;
+        self.load();
+        let Layout { taken, next, news, .. } = &*self.layout;
+        self.layout.decode(&self.view, &mut self.turn, &mut self.places);
+        picks.iter().for_each(|&pick| self.machine.set(taken[self.places[pick]], true));
+        self.machine.run(1);
+        self.effort += self.size() / 2 + 2 * next.len() as u64;
+        fill(&mut self.position, next, |wire| self.machine.get(wire));
+        fill(&mut self.news, news, |wire| self.machine.get(wire));
+        picks.iter().for_each(|&pick| self.machine.set(taken[self.places[pick]], false));
+        self.moved(self.tick + 1, None);
+        self.check(&self.layout.move_alarms, &self.news, 0)
+    }
+
+    /// The alarms of a position are checked when it is first read.
+    fn confirm(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn abandon<'a>(&mut self, mut packed: impl Iterator<Item = &'a [u8]> + Clone) {
+        loop {
+            self.foresee(packed.clone());
+            let Some(bytes) = packed.next() else { break };
+            self.unpack(bytes, self.tick);
+            if self.look().is_err() {
+                break;
+            }
+        }
+    }
+
+    fn frame(&mut self) -> Result<Frame> {
+        let position = if self.in_batch.is_some() { Vec::new() } else { self.position.clone() };
+        Ok((position, self.tick, self.in_batch))
+    }
+
+    fn restore(&mut self, (position, tick, in_batch): &Frame) {
+        let position = in_batch.map_or(&position[..], |at| self.batch.position(at));
+        position.clone_into(&mut self.position);
+        self.moved(*tick, *in_batch);
+    }
+
+    fn pack(&mut self, bytes: &mut Vec<u8>) {
+        bytes.clear();
+        self.position.iter().for_each(|word| bytes.extend_from_slice(&word.to_le_bytes()));
+        bytes.truncate(self.layout.latches.len().div_ceil(8));
+    }
+
+    fn foresee<'a>(&mut self, packed: impl Iterator<Item = &'a [u8]>) {
+        self.batch.foresee(packed);
+    }
+
+    #[inline]
+    fn recall(&mut self, combination: u32) -> Result<bool> {
+        let Some(at) = self.in_batch else { return Ok(false) };
+        let news = self.batch.play(at, combination);
+        // Most ticks tell nothing new, and an alarm always is.
+        if news.iter().zip(&self.all_news).any(|(news, all)| news & !all != 0) {
+            news.clone_into(&mut self.news);
+            self.check(&self.layout.move_alarms, &self.news, 0)?;
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn recalled(&self) -> Option<&[u8]> {
+        self.in_batch.map(|_| self.batch.after())
+    }
+
+    fn coming(&mut self) -> Option<impl Iterator<Item = &[u8]>> {
+        self.batch.coming()
+    }
+
+    fn unpack(&mut self, bytes: &[u8], tick: u64) {
+        self.position.clear();
+        self.position.extend(words(bytes));
+        let in_batch = self.batch.take(&self.position);
+        self.moved(tick, in_batch);
+    }
+
+    fn watch(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn notice(&mut self, _: bool) -> Result<()> {
+        self.all_news.iter_mut().zip(&self.news).for_each(|(all, news)| *all |= news);
+        Ok(())
+    }
+
+    fn unused(&self) -> Vec<String> {
+        let (Rules { stepper, unfired, .. }, first) = (&*self.rules, self.layout.move_alarms.len());
+        let (mut unfired, clauses) =
+            (unfired.clone(), stepper.clauses(unfired).into_iter().zip(first..));
+        let fired =
+            clauses.filter(|(_, at)| bit(&self.all_news, *at)).map(|(number, _)| Some(number));
+        stepper.strike(&mut unfired, fired.collect());
+        stepper.places(&unfired)
+    }
+
+    fn memory(&self) -> usize {
+        0
+    }
+
+    fn forget(&mut self) {}
+
+    fn stop_listening(&mut self) {}
+
+    fn take_warnings(&mut self) -> Vec<Diagnostic> {
+        Vec::new()
+    }
+}

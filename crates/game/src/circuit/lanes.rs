@@ -1,0 +1,361 @@
+//! Plays a different play in every bit of a wire.
+//!
+//! A step runs the gates of the position, draws, and runs the gates of the move. A lane whose play
+//! has ended starts its next one instead.
+
+use super::Setback;
+use super::bits::{Bits, LANES, WORDS, Wide, each_one};
+use super::board::{Alarms, Board};
+use super::choose::Choice;
+use super::code::{Code, Machine};
+use super::endings::Endings;
+use crate::lang::drive::ground::{Exit, Gate, Latch, Outcome, Wire, Wiring};
+use crate::rules::{Names, Rules};
+use crate::setup::{Game, locked};
+use crate::simulate::{Failure, Player, Simulate, on_threads, play_one};
+use crate::tally::Tally;
+use crate::{cascades, draw};
+use fearless_simd::{Level, dispatch};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+/// A game as code that chooses its own moves.
+pub(super) struct Lanes {
+    board: Board,
+    choices: Vec<Choice>,
+    taken: Vec<Wire>,
+    /// An input that is set in the lanes that go on.
+    goes_on: Wire,
+    /// Here `next` is a wire.
+    latches: Vec<Latch>,
+    move_alarms: Alarms,
+    code: Arc<Code>,
+    scorer: Arc<Code>,
+}
+
+/// What the threads share.
+struct Shared<'a> {
+    game: &'a Game,
+    options: &'a Simulate,
+    lanes: u64,
+    /// No play from this number on is needed.
+    bound: AtomicU64,
+    exits: Mutex<Vec<Exit>>,
+    /// The first play that raised any other alarm, and the step at which it began.
+    suspect: Mutex<Option<(u64, u64)>>,
+}
+
+impl Lanes {
+    pub fn new(mut wiring: Wiring, names: Names, options: &Simulate) -> Outcome<Self> {
+        let mut board = Board::new(&mut wiring, names)?;
+        let choices = board.seats.iter().map(|seat| {
+            Choice::new(
+                &mut wiring.net,
+                seat,
+                seat.is_die || options.player(&seat.who) == Player::Rules,
+            )
+        });
+        let choices = Vec::from_iter(choices);
+        let taken: Vec<_> = choices.iter().flat_map(|choice| choice.taken.clone()).collect();
+        let (next, move_alarms) = board.advance(&mut wiring, names, &taken)?;
+        let Wiring { mut net, mut latches, .. } = wiring;
+        let beyond = net.any(choices.iter().map(|choice| choice.alarm));
+        board.alarms.push((net.all([!board.over, beyond]), None));
+        let goes_on = net.input();
+        for (latch, next) in latches.iter_mut().zip(next) {
+            // Latches are set one after another, so none may read another directly.
+            let is_latch = next.gate() > 0 && net.gates[next.gate()] == Gate::Input;
+            latch.next =
+                if is_latch && next != latch.wire { net.all([goes_on, next]) } else { next };
+        }
+        let mut now = vec![board.over, board.settles];
+        now.extend(board.alarms.iter().map(|alarm| alarm.0));
+        now.extend(choices.iter().flat_map(|choice| choice.total.iter().chain([&choice.any])));
+        now.extend(choices.iter().filter_map(|choice| choice.script).flatten());
+        let mut then: Vec<_> = latches.iter().flat_map(|latch| [latch.wire, latch.next]).collect();
+        then.extend(move_alarms.iter().map(|alarm| alarm.0));
+        if options.moves {
+            then.extend(board.offers().map(|(_, offer)| offer.wire).chain(taken.iter().copied()));
+        }
+        let (code, scorer) =
+            (Code::new(&net, &[now, then]), Code::new(&net, &[board.score_wires()]));
+        let (code, scorer) = (code.into(), scorer.into());
+        Ok(Self { board, choices, taken, goes_on, latches, move_alarms, code, scorer })
+    }
+
+    /// Plays every lane. Of the plays that fail, it gives the first.
+    pub fn play(
+        &self,
+        game: &Game,
+        options: &Simulate,
+        level: Level,
+    ) -> Result<(Tally, Option<Failure>), Setback> {
+        let (lanes, next_group) = (draw::lanes(options.plays), AtomicU64::new(0));
+        let (bound, exits, suspect) = (options.plays.into(), Mutex::default(), Mutex::default());
+        let shared = Shared { game, options, lanes, bound, exits, suspect };
+        let groups = lanes.div_ceil(LANES as u64);
+        let machines = self.code.machine_bytes::<Wide>() + self.scorer.machine_bytes::<Wide>();
+        let fitting = game.settings().room() / machines as u64;
+        let results = on_threads(game, groups.min(fitting), || {
+            let mut table = Table::new(self, &shared);
+            let mut own = std::iter::repeat_with(|| next_group.fetch_add(1, Relaxed))
+                .take_while(|&g| g < groups);
+            let outcome = own.try_for_each(|group| dispatch!(level, _ => table.play(group)));
+            (table.finish(), outcome.err())
+        });
+        let exits = std::mem::take(&mut *locked(&shared.exits));
+        if !exits.is_empty() {
+            return Err(Setback::Exits(exits));
+        }
+        let (tallies, errors): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+        let failure = match (errors.into_iter().flatten().next(), *locked(&shared.suspect)) {
+            (Some(error), _) => {
+                Some(Failure { number: 0, step: 0, error, play: Default::default() })
+            }
+            (None, Some((number, step))) => {
+                let failure = play_one(game, Rules::clone(&game.rules), options, number, step);
+                Some(failure.ok_or(Setback::Alarm)?)
+            }
+            (None, None) => None,
+        };
+        Ok((tallies.into_iter().fold(Tally::default(), Tally::merged), failure))
+    }
+}
+
+/// The play in one lane: its number, and the step at which it began.
+type Begun = (u64, u64);
+
+/// One thread's machine, and what it has seen.
+struct Table<'a> {
+    circuit: &'a Lanes,
+    shared: &'a Shared<'a>,
+    machine: Machine<Wide>,
+    endings: Endings<'a>,
+    /// For each lane the play in hand, and the one before it.
+    plays: Vec<[Begun; 2]>,
+    /// For each lane, the step from which the length of its play counts. A tick of a cascade puts that off.
+    starts: Vec<u64>,
+    /// For each lane, the first and the last step of its latest cascade.
+    cascades: Vec<[u64; 2]>,
+    planes: Vec<[Wide; 3]>,
+    /// For each seat, whether it has had an option.
+    met: Vec<bool>,
+    /// For each seat, in how many ticks each wire of its script held.
+    scripts: Vec<[u64; 2]>,
+    lengths: Vec<u64>,
+    tally: Tally,
+}
+
+impl<'a> Table<'a> {
+    fn new(circuit: &'a Lanes, shared: &'a Shared<'a>) -> Self {
+        let Lanes { board, scorer, latches, code, .. } = circuit;
+        let (machine, met) = (Machine::new(code), vec![false; board.seats.len()]);
+        let endings = Endings::new(board, scorer, latches, shared.options.moves);
+        let (plays, starts, cascades, planes, lengths, tally) = Default::default();
+        let scripts = vec![[0; 2]; board.seats.len()];
+        Self {
+            circuit,
+            shared,
+            machine,
+            endings,
+            plays,
+            starts,
+            cascades,
+            planes,
+            met,
+            scripts,
+            lengths,
+            tally,
+        }
+    }
+
+    /// Plays all the plays of a group of lanes.
+    #[inline(always)]
+    fn play(&mut self, group: u64) -> crate::Result<()> {
+        let (circuit, Shared { game, options, lanes, bound, .. }) = (self.circuit, self.shared);
+        let (first, mut active) = (group * LANES as u64, Wide::NONE);
+        self.plays = (first..first + LANES as u64).map(|number| [(number, 0); 2]).collect();
+        (self.starts, self.cascades) = (vec![0; LANES], vec![[u64::MAX; 2]; LANES]);
+        (first..*lanes).take(LANES).for_each(|lane| active.flip((lane - first) as usize));
+        for latch in &circuit.latches {
+            self.machine.set(latch.wire, Wide::splat(latch.first));
+        }
+        // No play can be too long before step `due`.
+        let (mut step, mut due, mut outcome) = (0, options.ticks, Ok(()));
+        while active.any() && bound.load(Relaxed) > 0 && outcome.is_ok() {
+            self.machine.run(0);
+            active = active
+                & !self.shared.alarmed(
+                    &circuit.board.alarms,
+                    &self.machine,
+                    active,
+                    &self.plays,
+                    0,
+                );
+            let mut settles = active & self.machine.get(circuit.board.settles);
+            if settles.any() {
+                let endless = self.follow_cascades(step, settles);
+                (active, settles) = (active & !endless, settles & !endless);
+            }
+            let over = active & self.machine.get(circuit.board.over);
+            let mut goes_on = Wide::NONE;
+            for (choice, met) in circuit.choices.iter().zip(&mut self.met) {
+                let chooses = active & !over & self.machine.get(choice.any);
+                (goes_on, *met) = (goes_on | chooses, *met || chooses.any());
+            }
+            goes_on = goes_on | settles;
+            self.tally.add_unfinished(true, (active & !over & !goes_on).count());
+            if step >= due {
+                due = self.stop_long_plays(step, &mut goes_on, settles);
+            }
+            let stopped = active & !goes_on;
+            if stopped.any() {
+                self.end(over, stopped);
+                let bound = bound.load(Relaxed);
+                each_one(&over.0, |lane| {
+                    let length = (step - self.starts[lane]) as usize;
+                    if length >= self.lengths.len() {
+                        self.lengths.resize(length + 1, 0);
+                    }
+                    self.lengths[length] += 1;
+                });
+                each_one(&stopped.0, |lane| {
+                    let [current, before] = &mut self.plays[lane];
+                    *before =
+                        std::mem::replace(current, (current.0.saturating_add(*lanes), step + 1));
+                    self.starts[lane] = step + 1;
+                    if current.0 >= bound {
+                        active.flip(lane);
+                    }
+                });
+                if options.moves {
+                    self.score(stopped);
+                }
+                game.report(stopped.count());
+            }
+            active =
+                active & !self.advance(goes_on, [game.settings().seed, group * WORDS as u64, step]);
+            (step, outcome) = (step + 1, game.go_on());
+        }
+        self.score(Wide::splat(true));
+        outcome
+    }
+
+    /// Counts a tick of a cascade in some lanes, and gives those whose cascade has gone on too long.
+    fn follow_cascades(&mut self, step: u64, settles: Wide) -> Wide {
+        let mut endless = Wide::NONE;
+        each_one(&settles.0, |lane| {
+            let [first, last] = &mut self.cascades[lane];
+            if step.checked_sub(1) != Some(std::mem::replace(last, step)) {
+                *first = step;
+            }
+            self.starts[lane] += 1;
+            if step - *first == cascades::LONGEST {
+                endless.flip(lane);
+                self.shared.note(None, self.plays[lane][0]);
+            }
+        });
+        endless
+    }
+
+    /// Takes the plays that have had their ticks out of those that go on, and says when the next is due.
+    fn stop_long_plays(&mut self, step: u64, goes_on: &mut Wide, settles: Wide) -> u64 {
+        let (ticks, mut oldest) = (self.shared.options.ticks, step + 1);
+        each_one(&settles.0, |lane| oldest = oldest.min(self.starts[lane]));
+        each_one(&(*goes_on & !settles).0, |lane| match self.starts[lane] {
+            began if step - began < ticks => oldest = oldest.min(began),
+            _ => {
+                goes_on.flip(lane);
+                self.tally.add_unfinished(false, 1);
+            }
+        });
+        oldest.saturating_add(ticks)
+    }
+
+    /// Puts aside the positions that are `over`. What waits in a lane is always its play before.
+    #[inline(always)]
+    fn end(&mut self, over: Wide, stopped: Wide) {
+        if (self.endings.waiting & stopped).any() {
+            self.score(Wide::NONE);
+        }
+        self.endings.put_aside(&self.machine, over);
+    }
+
+    /// Scores the positions that wait, and forgets the moves of the lanes that `stopped`.
+    #[inline(always)]
+    fn score(&mut self, stopped: Wide) {
+        let (alarms, endings) = (&self.circuit.board.score_alarms, &mut self.endings);
+        endings.scorer.run(0);
+        self.shared.alarmed(alarms, &endings.scorer, endings.waiting, &self.plays, 1);
+        if self.shared.options.moves {
+            endings.credit_moves(stopped);
+        }
+        endings.count();
+    }
+
+    /// Plays a tick in some lanes, and puts the others at the start. Gives those that are alarmed.
+    #[inline(always)]
+    fn advance(&mut self, goes_on: Wide, moment: [u64; 3]) -> Wide {
+        let (circuit, machine) = (self.circuit, &mut self.machine);
+        for (choice, counts) in circuit.choices.iter().zip(&mut self.scripts) {
+            for (count, &wire) in counts.iter_mut().zip(choice.script.iter().flatten()) {
+                *count += (machine.get(wire) & goes_on).count();
+            }
+            choice.draw(machine, goes_on, moment, &mut self.planes);
+        }
+        machine.set(circuit.goes_on, goes_on);
+        machine.run(1);
+        if self.shared.options.moves {
+            self.endings.note_moves(machine, &circuit.taken, goes_on);
+        }
+        let alarmed = self.shared.alarmed(&circuit.move_alarms, machine, goes_on, &self.plays, 0);
+        for &Latch { wire, first, next } in &circuit.latches {
+            machine.set(wire, machine.get(next) & goes_on | Wide::splat(first) & !goes_on);
+        }
+        alarmed
+    }
+
+    fn finish(mut self) -> Tally {
+        let seats = self.circuit.board.seats.iter().zip(self.met);
+        seats
+            .filter(|(seat, met)| *met && !seat.is_die)
+            .for_each(|(seat, _)| self.tally.meet(seat.who.clone()));
+        let scripts = self.circuit.board.seats.iter().zip(self.scripts).filter(|it| it.1[0] > 0);
+        scripts.for_each(|(seat, counts)| self.tally.add_choices(seat.who.clone(), counts));
+        let lengths = (0..).zip(self.lengths).filter(|&(_, plays)| plays > 0);
+        lengths.for_each(|(ticks, plays)| self.tally.add_length(ticks, plays));
+        self.endings.add_to(&mut self.tally);
+        self.tally
+    }
+}
+
+impl Shared<'_> {
+    /// Notes the alarms that hold in some lanes, about their plays of some age, and gives those lanes.
+    #[inline(always)]
+    fn alarmed(
+        &self,
+        alarms: &Alarms,
+        machine: &Machine<Wide>,
+        lanes: Wide,
+        plays: &[[Begun; 2]],
+        age: usize,
+    ) -> Wide {
+        let mut all = Wide::NONE;
+        for &(wire, exit) in alarms.iter().filter(|alarm| alarm.0 != Wire::FALSE) {
+            let own = machine.get(wire) & lanes;
+            if own.any() {
+                all = all | own;
+                each_one(&own.0, |lane| self.note(exit, plays[lane][age]));
+            }
+        }
+        all
+    }
+
+    #[cold]
+    fn note(&self, exit: Option<Exit>, play: Begun) {
+        self.bound.fetch_min(if exit.is_some() { 0 } else { play.0 + 1 }, Relaxed);
+        locked(&self.exits).extend(exit);
+        let mut suspect = locked(&self.suspect);
+        *suspect = Some(suspect.map_or(play, |other| other.min(play)));
+    }
+}

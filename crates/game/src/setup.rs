@@ -1,0 +1,181 @@
+//! A world that is known to be a game, and what all work on it shares.
+
+use super::advice;
+use super::engine::Engine;
+use super::play::Play;
+use super::rules::{Names, Rules};
+use crate::lang::{Program, Settings, World};
+use crate::{Diagnostic, ErrorKind, Result, Source};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// Rules and facts that make a game. Cloning is cheap.
+///
+/// To try other facts, edit a clone of its [`world`](Self::world) and make a new game of that.
+#[derive(Clone)]
+pub struct Game {
+    world: Arc<World>,
+    pub(super) names: Names,
+    /// At no position. Each piece of work takes a copy.
+    pub(super) rules: Arc<Rules>,
+    /// The one that plays all of this game's [`Position`](super::Position)s.
+    pub(super) shared: Arc<Mutex<Rules>>,
+    pub(super) backend: super::Backend,
+    /// Of how many varied games this is one.
+    pub(super) runs: usize,
+    warnings: Arc<Mutex<Vec<Diagnostic>>>,
+    progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
+    notices: Option<Arc<dyn Fn(Diagnostic) + Send + Sync>>,
+}
+
+impl Game {
+    /// The game that starts at a world's latest tick, or at its tick 0 if it has played none.
+    /// The error says what keeps the rules from being a game.
+    pub fn new(world: &World) -> Result<Self> {
+        let mut world = world.clone();
+        let mut warnings = world.take_warnings();
+        let names = Names::of(world.program(), &mut warnings)?;
+        warnings
+            .extend(advice::missing_tables(&world).chain(advice::merged_outcomes(&world, names)));
+        world.clear("does/2")?;
+        let rules = Rules::new(world.clone(), names, None)?;
+        // A game that people are playing goes on, as its world would.
+        let mut shared = rules.clone();
+        shared.stepper.set_playtest(false);
+        Ok(Self {
+            world: Arc::new(world),
+            names,
+            shared: Arc::new(Mutex::new(shared)),
+            rules: Arc::new(rules),
+            warnings: Arc::new(Mutex::new(warnings)),
+            progress: None,
+            notices: None,
+            backend: super::Backend::Auto,
+            runs: 1,
+        })
+    }
+
+    /// Compiles one text, or one [`Source`]. That is GDL if its name ends in `.kif`, `.gdl` or `.hrf`,
+    /// or if it is a game in KIF.
+    pub fn compile(source: impl Into<Source>) -> Result<Self> {
+        Self::new(&World::new(&Program::compile(source)?))
+    }
+
+    /// A game of the same rules over other facts, which reports its progress and warnings as this.
+    pub(super) fn with_world(&self, world: &World) -> Result<Self> {
+        let (warnings, progress) = (self.warnings.clone(), self.progress.clone());
+        let notices = self.notices.clone();
+        Ok(Self { warnings, progress, notices, backend: self.backend, ..Self::new(world)? })
+    }
+
+    /// The same game for work under other limits, of which its engines must be told.
+    pub(super) fn with_settings(&self, change: impl FnOnce(&mut Settings)) -> Self {
+        let mut world = self.world().clone();
+        change(world.settings_mut());
+        Self { world: Arc::new(world), ..self.clone() }
+    }
+
+    /// A world that has played a play, and can be asked [`why`](World::why) about any moment of it.
+    /// The moves are taken as they are, legal or not.
+    pub fn replay(&self, play: &Play) -> Result<World> {
+        let mut world = self.world().clone();
+        let settings = world.settings_mut();
+        (settings.history, settings.seed) = (usize::MAX, play.seed.unwrap_or(settings.seed));
+        if world.tick().is_none() {
+            world.step()?;
+        }
+        for done in &play.ticks {
+            world.extend("does/2", done)?;
+            world.step()?;
+        }
+        Ok(world)
+    }
+
+    /// The world that it starts from.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Has long work call `report`, from any thread, with each number of positions or plays done.
+    #[must_use]
+    pub fn with_progress(self, report: impl Fn(u64) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Arc::new(report)), ..self }
+    }
+
+    /// Hands `report` at once the warnings that are worth knowing before long work has ended.
+    #[doc(hidden)]
+    pub fn with_notices(self, report: impl Fn(Diagnostic) + Send + Sync + 'static) -> Self {
+        Self { notices: Some(Arc::new(report)), ..self }
+    }
+
+    /// Gives such a warning.
+    pub(super) fn notify(&self, warning: Diagnostic) {
+        match &self.notices {
+            Some(report) => report(warning),
+            None => self.warn([warning]),
+        }
+    }
+
+    /// The warnings since the last call, one for each place in the rules.
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+        self.warn(locked(&self.shared).take_warnings());
+        let mut all = std::mem::take(&mut *locked(&self.warnings));
+        all.sort_by_cached_key(|w| (w.place().map(|p| (p.0.to_owned(), p.1, p.2)), w.to_string()));
+        all.dedup_by(|a, b| {
+            a.place() == b.place() && (a.place().is_some() || a.message() == b.message())
+        });
+        all
+    }
+
+    pub(super) fn warn(&self, warnings: impl IntoIterator<Item = Diagnostic>) {
+        locked(&self.warnings).extend(warnings);
+    }
+
+    /// Says that work which looks at every position knows the rolls of `random/3`.
+    pub(super) fn warn_of_one_seed(&self) {
+        let message = format!(
+            "the rules use `random/3`, so this covers only the seed {} and sees its rolls in advance",
+            self.settings().seed
+        );
+        let fix = "for every roll with its odds, write `chance[n](Die, Outcome, Weight)`";
+        if self.rules.is_seeded() {
+            self.notify(Diagnostic::warning(message).help(fix));
+        }
+    }
+
+    /// A play of no ticks so far.
+    #[doc(hidden)]
+    pub fn empty_play(&self, start: u64, seed: u64) -> Play {
+        let (seed, computed) =
+            (self.rules.is_seeded().then_some(seed), self.world.program().computed());
+        Play { ticks: Vec::new(), start, seed, cascading: 0, computed }
+    }
+
+    pub(super) fn settings(&self) -> &Settings {
+        self.world.settings()
+    }
+
+    pub(super) fn report(&self, done: u64) {
+        self.progress.iter().for_each(|report| report(done));
+    }
+
+    /// Fails once the host has cancelled.
+    pub(super) fn go_on(&self) -> Result<()> {
+        if self.settings().cancel.as_ref().is_some_and(|cancel| cancel.is_cancelled()) {
+            return Err(Diagnostic::error("the work was cancelled")
+                .kind(ErrorKind::Cancelled)
+                .into());
+        }
+        Ok(())
+    }
+}
+
+/// Every use of these locks starts afresh, so a panic under one leaves nothing half done.
+pub(super) fn locked<T>(lock: &Mutex<T>) -> MutexGuard<'_, T> {
+    lock.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl std::fmt::Debug for Game {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Game").field("world", &self.world).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,245 @@
+//! Works out, once for a program, what a moment consists of and what each relation needs.
+//!
+//! Two moments are the same when they agree on the *observed* relations and on all that a later
+//! tick can read. Of those, only the *stored* ones are needed to tell: the others follow from them.
+
+use crate::catalog::{Catalog, Role, Signature};
+use crate::check;
+use crate::column::Type;
+use crate::rule::{Callee, Kind, Literal, RelationId, Rule, TICK};
+use crate::store::Values;
+use crate::strata::{Stratum, stratify};
+use crate::term::{Span, read_goal};
+use crate::vocabulary::{Builtin, CLAMP, Library, OPERATORS};
+use crate::{Program, World};
+use crate::{Result, Source};
+
+/// A relation, for callers outside `lang`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Id(pub(super) RelationId);
+
+impl Program {
+    /// The relation of this name and arity, if the program mentions it.
+    #[doc(hidden)]
+    pub fn find(&self, name: &str, arity: usize) -> Option<(Id, &Signature)> {
+        let id = self.0.catalog.find(name, arity)?;
+        Some((Id(id), &self.0.catalog.relations[id]))
+    }
+
+    /// The relation that has a row while the body of a `:- settle` holds.
+    #[doc(hidden)]
+    pub fn settling(&self) -> Option<Id> {
+        self.0.catalog.settling.map(Id)
+    }
+
+    /// The head of the first rule or fact for a relation.
+    #[doc(hidden)]
+    pub fn first_clause(&self, Id(id): Id) -> Option<(&Source, Span)> {
+        let written = self.0.catalog.relations[id].parts().map_or(id, |parts| parts.written);
+        let mut rules = self.0.strata[self.0.stratum_of[written]].all_rules();
+        let rule = rules.find(|rule| rule.head.relation == written).map(|rule| &rule.clause);
+        let fact = || self.0.facts.iter().find(|fact| fact.relation == written);
+        rule.map(|clause| (&clause.source, clause.head_span))
+            .or_else(|| fact().map(|fact| (&fact.source, fact.span)))
+    }
+
+    /// Where a relation is first written.
+    #[doc(hidden)]
+    pub fn first_use(&self, Id(id): Id) -> Option<(&Source, Span)> {
+        let relation = &self.0.catalog.relations[id];
+        let place = relation.first_use.as_ref().or(relation.declared_at.as_ref());
+        place.map(|(source, span)| (source, *span))
+    }
+
+    /// The names and arities that this program reads as functions, beyond those that all do.
+    #[doc(hidden)]
+    pub fn computed(&self) -> Vec<(String, usize)> {
+        let catalog = &self.0.catalog;
+        let own = catalog.relations.iter().filter(|relation| relation.is_function());
+        let math =
+            OPERATORS.iter().filter(|it| it.2.needs_math()).map(|it| (it.0, it.1)).chain([CLAMP]);
+        let math = math.filter(|_| catalog.libraries.contains(&Library::Math));
+        let all = own.map(|function| (function.name(), function.arity - 1)).chain(math);
+        all.map(|(name, arity)| (name.to_owned(), arity)).collect()
+    }
+
+    /// Whether a relation is computed only for the calls made.
+    #[doc(hidden)]
+    pub fn is_called(&self, Id(id): Id) -> bool {
+        self.0.catalog.relations[id].called().is_some()
+    }
+}
+
+/// How a program's ticks are played and packed.
+pub struct Layout {
+    pub(super) program: Program,
+    /// The program's, with the relations of the goal.
+    pub(super) catalog: Catalog,
+    /// The goal's strata, which are numbered after the program's.
+    extra: Vec<Stratum>,
+    pub(super) stratum_of: Vec<usize>,
+    /// The relation that is given anew in each tick.
+    pub(super) input: RelationId,
+    /// Only whether it has a row counts.
+    pub(super) goal: Option<RelationId>,
+    /// For each timed stratum, the timed strata that it reads.
+    pub(super) needs: Vec<Vec<usize>>,
+    /// For each stratum, whether it follows from the stored relations of its own tick.
+    pub(super) follows: Vec<bool>,
+    /// For each stratum, whether the tables that it reads are all that it depends on.
+    pub(super) pure: Vec<bool>,
+    /// The relations that a later tick reads, each with how far back at most.
+    pub(super) lagged: Vec<(RelationId, usize)>,
+    pub(super) stored: Vec<RelationId>,
+    /// The timed strata that can break a constraint, a key or a type.
+    pub(super) guards: Vec<usize>,
+    /// From this tick on, all ticks are alike.
+    pub(super) settled: u64,
+    /// Whether any timeless rule, and any timed one, depends on the seed.
+    pub(super) seeded: [bool; 2],
+}
+
+impl Layout {
+    /// A goal's constants become values of `world`, so steppers have to start from that.
+    pub fn new(
+        world: &mut World,
+        input: Id,
+        observed: &[Id],
+        goal: Option<&Source>,
+    ) -> Result<Self> {
+        let program = world.program().clone();
+        let (catalog, extra, goal) = with_goal(&program, &mut world.values, goal)?;
+        let strata = program.0.strata.len() + extra.len();
+        let mut layout = Self {
+            stratum_of: vec![0; catalog.relations.len()],
+            input: input.0,
+            goal,
+            needs: Vec::new(),
+            pure: Vec::new(),
+            follows: vec![false; strata],
+            lagged: Vec::new(),
+            stored: Vec::new(),
+            guards: Vec::new(),
+            settled: program.0.facts.last().and_then(|fact| fact.tick).unwrap_or(0),
+            seeded: [false; 2],
+            program,
+            catalog,
+            extra,
+        };
+        for at in 0..strata {
+            layout
+                .stratum(at)
+                .relations
+                .clone()
+                .into_iter()
+                .for_each(|id| layout.stratum_of[id] = at);
+        }
+        let lagged = layout.catalog.originals().filter(|(_, r)| r.lag > 0 && r.called().is_none());
+        layout.lagged = lagged.map(|(id, relation)| (id, relation.lag)).collect();
+        let mut counted = vec![false; layout.catalog.relations.len()];
+        let lagged = layout.lagged.iter().map(|&(id, _)| id);
+        lagged.chain(observed.iter().map(|id| id.0)).chain(goal).for_each(|id| counted[id] = true);
+        let mut stated = vec![false; counted.len()];
+        for fact in layout.program.0.facts.iter().filter(|fact| fact.tick.is_some()) {
+            stated[fact.relation] = true;
+        }
+        // What the host gives at the start is not derived either.
+        for (id, relation) in layout.program.0.catalog.originals() {
+            stated[id] |= relation.is_timed() && !world.given[id].is_empty();
+        }
+        (0..strata).for_each(|at| layout.enter(at, &counted, &stated));
+        Ok(layout)
+    }
+
+    /// Enters a stratum, after all that it reads.
+    fn enter(&mut self, at: usize, counted: &[bool], stated: &[bool]) {
+        let (stratum, timed) = (self.stratum(at), self.is_timed(at));
+        let signature = |id: &RelationId| &self.catalog.relations[*id];
+        let seeded = stratum.all_rules().flat_map(literals).any(|literal| {
+            use Builtin::{Pick, Random, Shuffle};
+            matches!(literal.kind, Kind::Call(Callee::Builtin(Random | Pick | Shuffle), _))
+        });
+        let reads_tick = |rule: &Rule| {
+            let inner = literals(rule).flat_map(|literal| &literal.regs);
+            rule.head.args.iter().chain(inner).any(|&reg| reg == TICK)
+        };
+        let unsettled = |rule: &Rule| match rule.clause.only_at {
+            None if timed && reads_tick(rule) => u64::MAX,
+            only_at => only_at.unwrap_or(0),
+        };
+        let settled = stratum.all_rules().map(unsettled).fold(self.settled, u64::max);
+        let reads = stratum.reads.iter().filter(|id| timed && self.is_timed(self.stratum_of[**id]));
+        let known = |id: &RelationId| counted[id.0] || self.follows[self.stratum_of[*id]];
+        let from_outside = |id: &RelationId| {
+            let relation = signature(id);
+            let held = relation.earlier.is_some() || matches!(relation.role, Role::Part(_));
+            *id == self.input || stated[id.0] || held || relation.supplied && !relation.derived
+        };
+        let follows = reads.clone().all(known)
+            && !stratum.relations.iter().any(from_outside)
+            && stratum.all_rules().all(|rule| rule.clause.only_at.is_none());
+        let hides = |id: &RelationId| {
+            signature(id).called().is_some() && (signature(id).is_timed() || self.seeded[0])
+        };
+        let pure = !seeded
+            && !stratum.relations.iter().any(|id| *id == self.input || stated[id.0])
+            && !stratum.relations.iter().chain(&stratum.reads).any(hides)
+            && stratum.all_rules().all(|rule| rule.clause.only_at.is_none() && !reads_tick(rule));
+        let declares = |relation: &Signature| {
+            let typed = relation.columns.iter().any(|column| column.kind != Type::Any);
+            (typed || relation.key.is_some() || matches!(relation.role, Role::Constraint))
+                && relation.earlier.is_none()
+                && relation.called().is_none()
+        };
+        let guards = timed && stratum.relations.iter().map(signature).any(declares);
+        let mut needs: Vec<_> = reads.map(|&id| self.stratum_of[id]).collect();
+        needs.sort_unstable();
+        needs.dedup();
+        let stored = stratum.relations.iter().filter(|id| counted[id.0] && !follows);
+        self.stored.extend(stored.copied().collect::<Vec<_>>());
+        self.guards.extend(guards.then_some(at));
+        self.needs.push(needs);
+        self.pure.push(pure);
+        (self.follows[at], self.settled) = (follows, settled);
+        self.seeded[usize::from(timed)] |= seeded;
+    }
+
+    pub(super) fn stratum(&self, at: usize) -> &Stratum {
+        let own = &self.program.0.strata;
+        own.get(at).unwrap_or_else(|| &self.extra[at - own.len()])
+    }
+
+    pub(super) fn is_timed(&self, at: usize) -> bool {
+        let own = self.program.0.strata.get(at);
+        own.is_none_or(|stratum| self.catalog.relations[stratum.relations[0]].is_timed())
+    }
+
+    /// The relation that has a row where the goal holds.
+    pub fn goal(&self) -> Option<Id> {
+        self.goal.map(Id)
+    }
+
+    /// Whether any rule depends on the seed.
+    pub fn is_seeded(&self) -> bool {
+        self.seeded.contains(&true)
+    }
+}
+
+fn literals(rule: &Rule) -> impl Iterator<Item = &Literal> {
+    rule.body.iter().flat_map(Literal::flatten)
+}
+
+fn with_goal(
+    program: &Program,
+    values: &mut Values,
+    goal: Option<&Source>,
+) -> Result<(Catalog, Vec<Stratum>, Option<RelationId>)> {
+    let own = &program.0.catalog;
+    let Some(source) = goal else { return Ok((own.clone(), Vec::new(), None)) };
+    let goal = (source, read_goal(source)?);
+    let check::Goal { catalog, relation, mut rules, .. } = check::goal(goal, own, values, None)?;
+    let added = catalog.ids().skip(own.relations.len());
+    rules.extend(added.filter_map(|id| catalog.called.get(&id)).flat_map(|rules| rules.to_vec()));
+    let strata = stratify(&catalog, own.relations.len(), rules);
+    Ok((catalog, strata, Some(relation)))
+}

@@ -1,0 +1,256 @@
+//! A checked program, and how a host asks for one.
+
+use super::catalog::{Catalog, Signature};
+use super::check::{self, Checked, check};
+use super::host::Predicate;
+use super::inputs::NamedFacts;
+use super::parse::parse;
+use super::spellings::Spellings;
+use crate::{Diagnostic, Disk, Files, Result, Source, TableReader};
+use std::sync::Arc;
+
+/// Rules that are known to be safe and stratified. Cloning is cheap, and worlds share it.
+#[derive(Clone)]
+pub struct Program(pub(super) Arc<Checked>);
+
+impl Program {
+    /// Compiles one text or [`Source`]. The error holds every mistake in it.
+    pub fn compile(source: impl Into<Source>) -> Result<Self> {
+        Self::builder().source(source).compile()
+    }
+
+    /// Starts a program that has several sources, or host predicates.
+    pub fn builder() -> ProgramBuilder {
+        ProgramBuilder::default()
+    }
+
+    /// Every relation that the program mentions, but for the called ones, which have no listing.
+    pub fn relations(&self) -> impl Iterator<Item = &Signature> {
+        self.0.catalog.named().map(|(_, relation)| relation)
+    }
+
+    /// The relation called `name` or `name/arity`, or an error that suggests the nearest.
+    pub fn relation(&self, name: &str) -> Result<&Signature> {
+        Ok(&self.0.catalog.relations[self.0.catalog.listed(name, None)?])
+    }
+
+    /// The signatures of all that can be called: predicates, called relations and functions.
+    #[doc(hidden)]
+    pub fn predicates(&self) -> Vec<String> {
+        let catalog = &self.0.catalog;
+        let called = catalog.originals().filter_map(|(_, relation)| relation.called());
+        let own = called.map(|called| called.signature.clone());
+        catalog.callees().map(|callee| callee.signature().to_owned()).chain(own).collect()
+    }
+
+    /// What is legal but probably a slip: relations that nothing defines, variables used once, and
+    /// values that cannot be what was meant. A new [`World`](super::World) also reports the last.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        self.warnings_supplying(None)
+    }
+
+    /// The warnings for a host that supplies the relation of this name and arity.
+    #[doc(hidden)]
+    pub fn warnings_supplying(&self, relation: Option<(&str, usize)>) -> Vec<Diagnostic> {
+        let Checked { catalog, strata, .. } = &*self.0;
+        let supplied = relation.and_then(|(name, arity)| catalog.find(name, arity));
+        let mut warnings = Vec::new();
+        for id in catalog.ids().filter(|&id| Some(id) != supplied) {
+            check::undefined(catalog, id, &mut warnings);
+        }
+        warnings.extend(check::singletons(strata.iter().flat_map(|stratum| stratum.all_rules())));
+        warnings.extend(self.0.warnings.iter().chain(&self.0.hints).cloned());
+        Spellings::default().review(&mut self.0.values.clone(), &mut warnings);
+        warnings.sort_by(|a, b| a.reading_order().cmp(&b.reading_order()));
+        warnings
+    }
+}
+
+impl std::fmt::Debug for Program {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_set().entries(self.relations().map(Signature::to_string)).finish()
+    }
+}
+
+/// The parts of a [`Program`], before they are compiled.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct ProgramBuilder {
+    sources: Vec<Source>,
+    predicates: Vec<Predicate>,
+    declared: Vec<(String, Option<usize>)>,
+    files: Option<SharedFiles>,
+    tables: Option<TableReader>,
+}
+
+#[derive(Clone)]
+struct SharedFiles(Arc<dyn Files>);
+
+impl std::fmt::Debug for SharedFiles {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Files")
+    }
+}
+
+impl ProgramBuilder {
+    /// Adds rules and facts.
+    pub fn source(mut self, source: impl Into<Source>) -> Self {
+        self.sources.push(source.into());
+        self
+    }
+
+    /// Adds host predicates. Each hides any earlier one of the same name and arity.
+    pub fn predicates(mut self, predicates: impl IntoIterator<Item = Predicate>) -> Self {
+        self.predicates.extend(predicates);
+        self
+    }
+
+    /// Says that the host supplies a relation, as `:- dynamic name/arity.` does in the text.
+    /// Without an arity, it supplies whatever has that name.
+    #[doc(hidden)]
+    pub fn declare(mut self, name: &str, arity: impl Into<Option<usize>>) -> Self {
+        self.declared.push((name.to_owned(), arity.into()));
+        self
+    }
+
+    /// Says where the files come from that the rules name. By default that is the [`Disk`].
+    ///
+    /// ```
+    /// use ludolog_rules::{InMemory, Program, World};
+    ///
+    /// let files = InMemory::from_iter([("data/costs.dl", "cost(imp, 2). cost(ogre, 5).")]);
+    /// let rules = ":- include('data/costs.dl').  cheap(Unit) :- cost(Unit, Gold), Gold < 3.";
+    /// let program = Program::builder().files(files).source(rules).compile()?;
+    /// assert!(World::new(&program).holds("cheap", "imp")?);
+    /// # Ok::<(), ludolog_rules::Error>(())
+    /// ```
+    pub fn files(self, files: impl Files + 'static) -> Self {
+        Self { files: Some(SharedFiles(Arc::new(files))), ..self }
+    }
+
+    /// Says what reads the tables of `:- input`, which is an error without it. `table::read_inputs`
+    /// does, from `ludolog` or `ludolog-tables`.
+    pub fn inputs(self, reader: TableReader) -> Self {
+        Self { tables: Some(reader), ..self }
+    }
+
+    /// The host's files, unless they are the disk's.
+    #[doc(hidden)]
+    pub fn own_files(&self) -> Option<&dyn Files> {
+        self.files.as_ref().map(|files| &*files.0).filter(|files| !files.is_disk())
+    }
+
+    /// What the rules say with `:- facts`. Any mistake in them is left to [`Self::compile`].
+    #[doc(hidden)]
+    pub fn named_facts(&self) -> Option<NamedFacts> {
+        let may_name = |source: &Source| {
+            ["facts", "include", "use_module"].iter().any(|it| source.text().contains(it))
+        };
+        let files = self.own_files().unwrap_or(&Disk);
+        self.sources.iter().any(may_name).then(|| parse(&self.sources, files, true).inputs.facts)?
+    }
+
+    /// The sources that say `:- expect`, or may have been meant to, the included ones too.
+    #[doc(hidden)]
+    pub fn testing_sources(&self) -> Vec<Source> {
+        let syntax = parse(&self.sources, self.own_files().unwrap_or(&Disk), true);
+        let expects = |(_, clause): &&(Source, crate::term::Term)| {
+            let written = |it: &crate::term::Term| match &it.kind {
+                crate::term::TermKind::Operator(word, _) => *word == "expect",
+                _ => it.as_atom().is_some_and(|atom| atom.0 == "expect"),
+            };
+            clause.as_directive().is_some_and(written)
+        };
+        let garbled = self
+            .sources
+            .iter()
+            .filter(|it| !syntax.mistakes.is_empty() && it.text().contains("expect"));
+        syntax.clauses.iter().filter(expects).map(|it| &it.0).chain(garbled).cloned().collect()
+    }
+
+    /// Reads and checks everything. The error holds every mistake.
+    pub fn compile(self) -> Result<Program> {
+        self.predicates.iter().try_for_each(Predicate::validate)?;
+        let mut catalog = Catalog::new(self.predicates.clone());
+        for (name, arity) in &self.declared {
+            catalog.supply(name, arity.map(check::within_arity).transpose()?);
+        }
+        let files = self.files.as_ref().map_or(&Disk as &dyn Files, |files| &*files.0);
+        let syntax = |sparing| {
+            let mut syntax = parse(&self.sources, files, sparing);
+            syntax.mistakes.extend(syntax.inputs.read_tables(self.tables, files));
+            syntax
+        };
+        let checked = match check(syntax(true), catalog.clone())? {
+            Some(checked) => checked,
+            None => check(syntax(false), catalog)?.expect("all facts are clauses"),
+        };
+        Ok(Program(Arc::new(checked)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Value;
+    use crate::World;
+
+    /// The messages, or else each fact with its proof.
+    fn outcome(program: Result<Program>) -> String {
+        let Ok(program) = program else { return program.unwrap_err().to_string() };
+        let (mut world, mut text) = (World::new(&program), format!("{:?}", program.warnings()));
+        for relation in program.relations().filter(|relation| relation.arity() == 2) {
+            for row in
+                world.facts::<(Value, Value)>(&relation.to_string()).unwrap().into_vec().unwrap()
+            {
+                let why = world.why(format!("{}({}, {})", relation.name(), row.0, row.1));
+                text += &format!("{row:?} {}\n", why.map_or(String::new(), |why| why.to_string()));
+            }
+        }
+        text
+    }
+
+    #[test]
+    fn runs_of_facts_mean_what_their_clauses_do() {
+        let openings = [
+            "",
+            "",
+            "",
+            ":- relation p(k -> v).",
+            ":- relation q(k, v: float).",
+            "a := 7.",
+            "p[0](1, 1).",
+        ];
+        let values =
+            ["1", "2", "-3", "2.5", "-0.0", "a", "n", "'b c'", "\"d\"", "count", "mod", "is"];
+        let oddities = [
+            "- 3",
+            "not",
+            "table",
+            "1e999",
+            "9223372036854775808",
+            "<1>",
+            "X",
+            "1 + 1",
+            "1) :- q(1",
+        ];
+        let (mut random, mut listed) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..600 {
+            let mut text = format!("{}\n", random.choice(openings).unwrap());
+            for _ in 0..random.usize(2..7) {
+                let [a, b] = [0; 2].map(|_| {
+                    let among = if random.u32(..25) == 0 { &oddities[..] } else { &values };
+                    *random.choice(among).unwrap()
+                });
+                let end = random.choice([".\n", ".\n", ". % note\n", " .\n"]).unwrap();
+                text += &format!("{}({a}, {b}){end}", random.choice(["p", "q"]).unwrap());
+            }
+            let plain = check(parse(&[Source::from(&text)], &Disk, false), Catalog::default());
+            let plain = plain.map(|checked| Program(checked.unwrap().into()));
+            let quick = Program::compile(&text);
+            listed += usize::from(quick.as_ref().is_ok_and(|program| !program.0.listed.is_empty()));
+            assert_eq!(outcome(quick), outcome(plain), "{text}");
+        }
+        assert!(listed > 200, "{listed}");
+    }
+}
