@@ -253,7 +253,7 @@ fn imports_run_one_way_as_the_architecture_says() {
         let mut names = row.split('`').skip(1).step_by(2).map(str::to_owned);
         let (module, listed) = (names.next().unwrap(), names.collect::<BTreeSet<_>>());
         let paths = modules(&repo("src").join(&module), &["src".into()]).into_values().flatten();
-        let mut used: BTreeSet<_> = paths.map(|path| path[1].clone()).collect();
+        let mut used: BTreeSet<_> = paths.filter_map(|path| path.get(1).cloned()).collect();
         used.retain(|name| *name != module && all.contains(name));
         assert_eq!(used, listed, "the imports of {module}");
         assert!(used.is_subset(&above), "{module} imports from below");
