@@ -98,7 +98,7 @@ pub(super) trait Engine: Clone + Send {
     /// Replaces `bytes` by some that are equal exactly when positions are.
     fn pack(&mut self, bytes: &mut Vec<u8>);
     /// Hears of the packed positions that will be unpacked next, in order.
-    fn foresee<'a>(&mut self, _: impl Iterator<Item = &'a [u8]>) {}
+    fn prefetch<'a>(&mut self, _: impl Iterator<Item = &'a [u8]>) {}
     /// Looks up the position after a combination, if it can without leaving this one. It answers
     /// alike for every combination of a position.
     fn recall(&mut self, _combination: u32) -> Result<bool> {

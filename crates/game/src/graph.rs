@@ -6,7 +6,7 @@
 
 use super::cascades::{self, Order};
 use super::engine::{Engine, Turn};
-use super::known::Known;
+use super::known::{Known, part};
 use super::memory::beyond;
 use super::play::{Play, Violation};
 use super::setup::Game;
@@ -73,10 +73,6 @@ pub(super) struct Graph {
     order: Option<Order>,
 }
 
-pub(super) fn part<'a, T>(items: &'a [T], ends: &[usize], at: usize) -> &'a [T] {
-    &items[at.checked_sub(1).map_or(0, |before| ends[before])..ends[at]]
-}
-
 impl Graph {
     /// Calls `visit` at each position, with its number and distance.
     /// The engine keeps the words of the graph, so that it can [`replay`](Self::replay).
@@ -138,12 +134,12 @@ impl Graph {
                 Some(order) => {
                     depth = order.depth;
                     let coming = [from].into_iter().chain(order.coming());
-                    engine.foresee(coming.map(|at| self.known.get(at)));
+                    engine.prefetch(coming.map(|at| self.known.get(at)));
                     order.ticks(from)
                 }
                 None => {
                     depth += usize::from(self.levels.get(depth + 1) == Some(&from));
-                    engine.foresee((from..self.len()).map(|at| self.known.get(at)));
+                    engine.prefetch((from..self.len()).map(|at| self.known.get(at)));
                     depth as u64
                 }
             };
@@ -183,7 +179,7 @@ impl Graph {
                     engine.advance(&turn, &picks)?;
                     engine.pack(&mut bytes);
                 } else if let Some(keys) = engine.coming() {
-                    self.known.expect(keys);
+                    self.known.prefetch(keys);
                 }
                 let known = self.known.find(engine.recalled().unwrap_or(&bytes));
                 if known.is_none() {

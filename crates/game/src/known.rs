@@ -24,6 +24,11 @@ fn hash(bytes: &[u8]) -> u32 {
     rustc_hash::FxBuildHasher.hash_one(bytes) as u32
 }
 
+/// One of the runs of `items` that end at `ends`.
+pub(super) fn part<'a, T>(items: &'a [T], ends: &[usize], at: usize) -> &'a [T] {
+    &items[at.checked_sub(1).map_or(0, |before| ends[before])..ends[at]]
+}
+
 impl Known {
     pub fn len(&self) -> usize {
         self.len
@@ -42,7 +47,7 @@ impl Known {
     pub fn get(&self, at: usize) -> &[u8] {
         match self.ends.is_empty() {
             true => &self.bytes[at * self.width..][..self.width],
-            false => super::graph::part(&self.bytes, &self.ends, at),
+            false => part(&self.bytes, &self.ends, at),
         }
     }
 
@@ -71,7 +76,7 @@ impl Known {
     }
 
     /// Brings into the cache what `find` will read for these keys: their slots, then their bytes.
-    pub fn expect<'a>(&mut self, keys: impl Iterator<Item = &'a [u8]>) {
+    pub fn prefetch<'a>(&mut self, keys: impl Iterator<Item = &'a [u8]>) {
         self.hashes.clear();
         self.hashes.extend(keys.map(hash));
         black_box(self.hashes.iter().fold(0, |all, &hash| all ^ self.slots[self.home(hash)]));
@@ -122,7 +127,7 @@ mod tests {
                 let len = if turn < alike { 3 } else { rng.usize(..5) };
                 let key = Vec::from_iter((0..len).map(|_| rng.u8(..12)));
                 if turn > 0 {
-                    known.expect([&key[..]].into_iter());
+                    known.prefetch([&key[..]].into_iter());
                     assert_eq!(known.find(&key), plain.get(&key).copied());
                 }
                 let at = *plain.entry(key.clone()).or_insert_with(|| known.add(&key));

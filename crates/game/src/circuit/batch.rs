@@ -133,7 +133,7 @@ impl Batch {
     }
 
     /// Once all its positions are taken, replaces them by the first of these.
-    pub fn foresee<'a>(&mut self, packed: impl Iterator<Item = &'a [u8]>) {
+    pub fn prefetch<'a>(&mut self, packed: impl Iterator<Item = &'a [u8]>) {
         if self.taken < self.count || packed.size_hint().0 < FEWEST {
             return;
         }
@@ -166,7 +166,7 @@ impl Batch {
             effort(gates, 2 * layout.latches.len() + layout.view.len() + layout.scores.len());
     }
 
-    /// The place of a position, if it is the next that was foreseen.
+    /// The place of a position, if it is the next that was prefetched.
     pub fn take(&mut self, position: &[u64]) -> Option<usize> {
         let at =
             Some(self.taken).filter(|&at| at < self.count && self.position(at).iter().eq(position));

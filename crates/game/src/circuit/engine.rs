@@ -347,7 +347,7 @@ impl Engine for Circuit {
 
     fn abandon<'a>(&mut self, mut packed: impl Iterator<Item = &'a [u8]> + Clone) {
         loop {
-            self.foresee(packed.clone());
+            self.prefetch(packed.clone());
             let Some(bytes) = packed.next() else { break };
             self.unpack(bytes, self.tick);
             if self.look().is_err() {
@@ -373,8 +373,8 @@ impl Engine for Circuit {
         bytes.truncate(self.layout.latches.len().div_ceil(8));
     }
 
-    fn foresee<'a>(&mut self, packed: impl Iterator<Item = &'a [u8]>) {
-        self.batch.foresee(packed);
+    fn prefetch<'a>(&mut self, packed: impl Iterator<Item = &'a [u8]>) {
+        self.batch.prefetch(packed);
     }
 
     #[inline]

@@ -97,11 +97,11 @@ impl Lanes {
         let machines = self.code.machine_bytes::<Wide>() + self.scorer.machine_bytes::<Wide>();
         let fitting = game.settings().room() / machines as u64;
         let results = on_threads(game, groups.min(fitting), || {
-            let mut table = Table::new(self, &shared);
+            let mut worker = Worker::new(self, &shared);
             let mut own = std::iter::repeat_with(|| next_group.fetch_add(1, Relaxed))
                 .take_while(|&g| g < groups);
-            let outcome = own.try_for_each(|group| dispatch!(level, _ => table.play(group)));
-            (table.finish(), outcome.err())
+            let outcome = own.try_for_each(|group| dispatch!(level, _ => worker.play(group)));
+            (worker.finish(), outcome.err())
         });
         let exits = std::mem::take(&mut *locked(&shared.exits));
         if !exits.is_empty() {
@@ -126,7 +126,7 @@ impl Lanes {
 type Begun = (u64, u64);
 
 /// One thread's machine, and what it has seen.
-struct Table<'a> {
+struct Worker<'a> {
     circuit: &'a Lanes,
     shared: &'a Shared<'a>,
     machine: Machine<Wide>,
@@ -146,7 +146,7 @@ struct Table<'a> {
     tally: Tally,
 }
 
-impl<'a> Table<'a> {
+impl<'a> Worker<'a> {
     fn new(circuit: &'a Lanes, shared: &'a Shared<'a>) -> Self {
         let Lanes { board, scorer, latches, code, .. } = circuit;
         let (machine, met) = (Machine::new(code), vec![false; board.seats.len()]);
