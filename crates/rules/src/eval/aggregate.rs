@@ -1,14 +1,13 @@
 //! Aggregates: runs the inner body for the outer variables in hand, and folds what it gathered.
 
-use super::arithmetic::{Failure, NOT_A_NUMBER, OVERFLOW, Operand};
 use super::ladder::{Climbed, Rung};
 use super::machine::Machine;
+use super::meaning::{Answer, fold};
 use super::setup::Flow;
 use crate::plan::Aggregation;
 use crate::rule::Reg;
-use crate::store::{Keys, Values, Word};
+use crate::store::{Keys, Word};
 use crate::vocabulary::Function;
-use std::cmp::Ordering;
 
 /// The matches of the aggregates that are running. The innermost one's values come last.
 #[derive(Default)]
@@ -80,10 +79,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Each thread remembers answers for itself, but only the first is charged for a costly one.
-    fn fold_charged_once(
-        &mut self,
-        aggregation: &'a Aggregation,
-    ) -> Flow<Result<Option<Word>, Failure>> {
+    fn fold_charged_once(&mut self, aggregation: &'a Aggregation) -> Flow<Answer> {
         let before = self.owed();
         let outcome = self.fold(aggregation)?;
         let (work, inputs) =
@@ -105,7 +101,7 @@ impl<'a> Machine<'a> {
         Ok(std::mem::replace(&mut self.gathered.innermost, outer).count)
     }
 
-    fn fold(&mut self, aggregation: &'a Aggregation) -> Flow<Result<Option<Word>, Failure>> {
+    fn fold(&mut self, aggregation: &'a Aggregation) -> Flow<Answer> {
         let (function, start) = (aggregation.function, self.gathered.values.len());
         let climbed = aggregation.ladder.as_ref().map(|ladder| self.climb(aggregation, ladder));
         let (count, known_total) = match climbed.unwrap_or(Ok(Climbed::Missed(None)))? {
@@ -120,84 +116,9 @@ impl<'a> Machine<'a> {
             }
         };
         let mut all = std::mem::take(&mut self.gathered.values);
-        let (items, values) = (&mut all[start..], &*self.values);
-        let order = |a: &Word, b: &Word| values.compare(*a, *b);
-        let answer = match function {
-            _ if aggregation.keyed => {
-                let pairs = items.as_chunks_mut().0;
-                let ranking = |a: &[Word; 2], b: &[Word; 2]| ranking(function, a, b, values);
-                if function == Function::List {
-                    pairs.sort_unstable_by(ranking);
-                    let items: Vec<_> = pairs.iter().map(|[_, value]| *value).collect();
-                    Ok(Some(Operand::Other(self.list(&items, Word::NIL)?)))
-                } else {
-                    Ok(pairs
-                        .iter()
-                        .copied()
-                        .min_by(ranking)
-                        .map(|[_, value]| Operand::Other(value)))
-                }
-            }
-            Function::Count => Ok(Some(Operand::Int(count as i64))),
-            Function::Min => Ok(items.iter().copied().min_by(order).map(Operand::Other)),
-            Function::Max => Ok(items.iter().copied().max_by(order).map(Operand::Other)),
-            Function::Mean if count == 0 => Ok(None),
-            Function::Sum | Function::Mean => {
-                total(function, items, count, known_total, values).map(Some)
-            }
-            Function::List => {
-                items.sort_unstable_by(order);
-                Ok(Some(Operand::Other(self.list(items, Word::NIL)?)))
-            }
-        };
+        let answer = fold(self, function, aggregation.keyed, &mut all[start..], count, known_total);
         all.truncate(start);
         self.gathered.values = all;
-        Ok(match answer {
-            Ok(answer) => Ok(answer.map(|operand| self.operand(operand)).transpose()?),
-            Err(failure) => Err(failure),
-        })
+        answer
     }
-}
-
-/// Orders pairs of a key and a value, the wanted one first. A tie goes to the first value,
-/// whichever end of the keys is wanted.
-pub(super) fn ranking(
-    function: Function,
-    &[k, x]: &[Word; 2],
-    &[l, y]: &[Word; 2],
-    values: &Values,
-) -> Ordering {
-    let keys = if function == Function::Max { values.compare(l, k) } else { values.compare(k, l) };
-    keys.then_with(|| values.compare(x, y))
-}
-
-/// A sum or a mean of `count` values: the items, unless they are integers of a `known` total.
-/// Integers add exactly; once there is a float, all add as floats, in order.
-fn total(
-    function: Function,
-    items: &mut [Word],
-    count: usize,
-    known: Option<i128>,
-    values: &Values,
-) -> Result<Operand, Failure> {
-    let fail = |operands, reason| Failure::new(function.name(), operands, reason);
-    let integer = |&word: &Word| match Operand::of(word, values) {
-        Operand::Int(int) => Some(i128::from(int)),
-        _ => None,
-    };
-    let sum = match known.or_else(|| items.iter().map(integer).sum()) {
-        Some(sum) if function == Function::Sum => {
-            return i64::try_from(sum).map(Operand::Int).map_err(|_| fail(vec![], OVERFLOW));
-        }
-        Some(sum) => sum as f64,
-        None => {
-            items.sort_unstable_by(|a, b| values.compare(*a, *b));
-            items.iter().try_fold(0.0, |sum, &word| match Operand::of(word, values).float() {
-                Some(float) => Ok(sum + float),
-                None => Err(fail(vec![values.export(word)], NOT_A_NUMBER)),
-            })?
-        }
-    };
-    let divisor = if function == Function::Mean { count as f64 } else { 1.0 };
-    Operand::finite(sum / divisor).map_err(|reason| fail(vec![], reason))
 }

@@ -18,7 +18,7 @@ const NOT_REAL: &str = "it is not a real number";
 impl Operator {
     /// The result for integers, where it is an integer that fits. A unary operator ignores `b`.
     #[inline(always)]
-    pub(super) fn on_integers(self, a: i64, b: i64) -> Option<i64> {
+    pub(crate) fn on_integers(self, a: i64, b: i64) -> Option<i64> {
         match self {
             Add => a.checked_add(b),
             Subtract => a.checked_sub(b),
@@ -107,7 +107,7 @@ fn gcd(mut a: u64, mut b: u64) -> u64 {
 
 /// A number that is not interned, or any other value.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Operand {
+pub(crate) enum Operand {
     Int(i64),
     Float(f64),
     Other(Word),
@@ -174,7 +174,7 @@ impl Operand {
 
 /// Why a value is missing.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Failure {
+pub(crate) enum Failure {
     /// A column refuses it, in these words.
     Misfit(Box<str>),
     /// An operation has no result: its name, its operands and the reason.
@@ -211,7 +211,7 @@ impl std::fmt::Display for Failure {
 
 /// The value of an expression in which everything is a small integer. [`evaluate`] is its twin.
 #[inline(always)]
-pub(super) fn integer(expr: &Expr, regs: &[Word]) -> Option<i64> {
+pub(crate) fn integer(expr: &Expr, regs: &[Word]) -> Option<i64> {
     fn operation(expr: &Expr, regs: &[Word]) -> Option<i64> {
         match expr {
             Expr::Binary(operator, sides) => {
@@ -227,7 +227,7 @@ pub(super) fn integer(expr: &Expr, regs: &[Word]) -> Option<i64> {
     if let Expr::Reg(reg) = expr { regs[*reg].as_small() } else { operation(expr, regs) }
 }
 
-pub(super) fn evaluate(expr: &Expr, regs: &[Word], values: &Values) -> Result<Operand, Failure> {
+pub(crate) fn evaluate(expr: &Expr, regs: &[Word], values: &Values) -> Result<Operand, Failure> {
     let (operator, a, b) = match expr {
         Expr::Reg(reg) => return Ok(Operand::of(regs[*reg], values)),
         Expr::Fit(column, value) => return evaluate(value, regs, values)?.fitted(column, values),
@@ -242,7 +242,7 @@ pub(super) fn evaluate(expr: &Expr, regs: &[Word], values: &Values) -> Result<Op
     })
 }
 
-pub(super) fn compare(
+pub(crate) fn compare(
     comparison: Comparison,
     [left, right]: [&Expr; 2],
     regs: &[Word],

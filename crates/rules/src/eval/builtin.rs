@@ -1,103 +1,108 @@
-//! The built-in predicates. An argument of the wrong kind just has no answer, but a float where
-//! an integer belongs is arithmetic without a result.
+//! The op that calls a built-in predicate. What those mean is in [`super::meaning`].
 
 use super::arithmetic::{Failure, NOT_AN_INTEGER};
 use super::machine::Machine;
+use super::meaning::{self, Workspace};
 use super::setup::Flow;
-use crate::Value;
 use crate::plan::{CallSite, Op};
-use crate::store::{View, Word};
+use crate::settings::Settings;
+use crate::store::{Values, View, Word};
 use crate::vocabulary::Builtin;
+
+/// No built-in predicate has more arguments.
+const MOST_ARGUMENTS: usize = 5;
 
 impl<'a> Machine<'a> {
     #[inline(never)]
     pub fn builtin(&mut self, builtin: Builtin, call: &CallSite, rest: &'a [Op]) -> Flow {
-        let word = |at: usize| self.regs[call.args[at].reg];
-        let int = |at: usize| {
-            if let View::Int(int) = self.values.view(word(at)) { Some(int) } else { None }
-        };
-        let last = *call.args.last().expect("every built-in predicate has arguments");
-        let counts = match builtin {
-            Builtin::Between => 0..2,
-            Builtin::Random => 1..2,
-            _ => 0..0,
-        };
-        if counts.clone().any(|at| matches!(self.values.view(word(at)), View::Float(_))) {
-            let given = (0..counts.end).map(|at| self.values.export(word(at))).collect();
-            let failure = Failure::new(builtin.name(), given, NOT_AN_INTEGER);
-            return if self.fail(call.site, failure) { self.run(rest) } else { Ok(()) };
-        }
-        let answer = match builtin {
-            _ if builtin.library().is_some() => return self.library(builtin, call, rest),
-            _ if call.site.failing => None,
-            Builtin::Between => {
-                let endless =
-                    || matches!(self.values.view(word(1)), View::Symbol("inf" | "infinite"));
-                let high = int(1).or_else(|| endless().then_some(i64::MAX));
-                let (Some(low), Some(high)) = (int(0), high) else { return Ok(()) };
-                if call.known[2] {
-                    int(2).filter(|number| (low..=high).contains(number)).map(|_| word(2))
-                } else {
-                    let (low, high) = self.within(low, high, &call.limits);
-                    return (low..=high).try_for_each(|number| {
-                        self.spend(1)?;
-                        self.regs[last.reg] = self.intern(View::Int(number))?;
-                        self.run(rest)
-                    });
+        let first = self.regs[call.args[0].reg];
+        let outcome = match builtin {
+            Builtin::Between => self.between(call, rest)?,
+            Builtin::Member | Builtin::Nth0 | Builtin::Nth1 => {
+                return self.items(builtin, call, rest);
+            }
+            Builtin::Length if self.values.is_list(first) => {
+                let length = self.length(first)?;
+                let length = self.intern(View::Int(length as i64))?;
+                return if self.put(call.args[1], length) { self.run(rest) } else { Ok(()) };
+            }
+            _ => {
+                let mut row = [Word::NONE; MOST_ARGUMENTS];
+                for ((word, put), _) in
+                    row.iter_mut().zip(&call.args).zip(&call.known).filter(|it| *it.1)
+                {
+                    *word = self.regs[put.reg];
                 }
+                let row = &mut row[..call.args.len()];
+                meaning::answers(self, builtin, row, call.tests_text, &mut |me, row| {
+                    if !call.site.failing && me.put_all(&call.args, row) {
+                        me.run(rest)
+                    } else {
+                        Ok(())
+                    }
+                })?
             }
-            Builtin::Member | Builtin::Nth0 => return self.items(builtin, call, rest),
-            Builtin::Length if self.values.is_list(word(0)) => {
-                let length = self.length(word(0))?;
-                Some(self.intern(View::Int(length as i64))?)
-            }
-            Builtin::Length => None,
-            Builtin::X | Builtin::Y | Builtin::Z => match self.values.view(word(0)) {
-                View::Tuple(parts) => parts.get(builtin as usize - Builtin::X as usize).copied(),
-                _ => None,
-            },
-            Builtin::Random => {
-                let Some(count @ 1..) = int(1) else { return Ok(()) };
-                let bits = self.roll(word(0));
-                Some(self.intern(View::Int(below(bits, count as u64) as i64))?)
-            }
-            _ => unreachable!("the others are in libraries"),
         };
-        if answer.is_some_and(|word| self.put(last, word)) { self.run(rest) } else { Ok(()) }
-    }
-
-    /// The random bits of a key.
-    pub fn roll(&mut self, key: Word) -> u64 {
-        self.surcharge(8 * self.values.parts(key) as i64);
-        stir_value(self.setup.budget.settings.seed, &self.values.export(key))
-    }
-}
-
-/// Random bits as a number below `count`.
-pub(super) fn below(bits: u64, count: u64) -> u64 {
-    ((u128::from(bits) * u128::from(count)) >> 64) as u64
-}
-
-/// One step of SplitMix64. Saved worlds go on identically only while this and
-/// [`stir_value`] stay exactly as they are.
-pub(super) fn stir(state: u64, input: u64) -> u64 {
-    let z = (state ^ input).wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    z ^ (z >> 31)
-}
-
-fn stir_value(state: u64, value: &Value) -> u64 {
-    let start = |kind: u64, size: u64| stir(stir(stir(state, 0), kind), size);
-    let text = |state, text: &str| text.bytes().fold(state, |state, byte| stir(state, byte.into()));
-    match value {
-        Value::Int(int) => start(1, *int as u64),
-        Value::Float(float) => start(2, float.to_bits()),
-        Value::Symbol(symbol) => text(start(3, symbol.len() as u64), symbol),
-        Value::List(items) => items.iter().fold(start(4, items.len() as u64), stir_value),
-        Value::Tuple(parts) => parts.iter().fold(start(5, parts.len() as u64), stir_value),
-        Value::Compound(name, args) => {
-            args.iter().fold(text(start(6, args.len() as u64), name), stir_value)
+        if outcome.is_err_and(|failure| self.fail(call.site, failure)) {
+            self.run(rest)
+        } else {
+            Ok(())
         }
+    }
+
+    /// A float for a bound is arithmetic without a result.
+    fn between(&mut self, call: &CallSite, rest: &'a [Op]) -> Flow<Result<(), Failure>> {
+        let [low, high, number] = [0, 1, 2].map(|at| self.regs[call.args[at].reg]);
+        let (low, high) = match (self.values.view(low), self.values.view(high)) {
+            (View::Float(_), _) | (_, View::Float(_)) => {
+                let given = [low, high].map(|word| self.values.export(word));
+                return Ok(Err(Failure::new("between", given.into(), NOT_AN_INTEGER)));
+            }
+            _ if call.site.failing => return Ok(Ok(())),
+            (View::Int(low), View::Int(high)) => (low, high),
+            (View::Int(low), View::Symbol("inf" | "infinite")) => (low, i64::MAX),
+            _ => return Ok(Ok(())),
+        };
+        if call.known[2] {
+            let holds =
+                matches!(self.values.view(number), View::Int(it) if (low..=high).contains(&it));
+            return if holds { self.run(rest).map(Ok) } else { Ok(Ok(())) };
+        }
+        let (low, high) = self.within(low, high, &call.limits);
+        for number in low..=high {
+            self.spend(1)?;
+            self.regs[call.args[2].reg] = self.intern(View::Int(number))?;
+            self.run(rest)?;
+        }
+        Ok(Ok(()))
+    }
+}
+
+impl Workspace for Machine<'_> {
+    #[inline]
+    fn values(&self) -> &Values {
+        &self.values
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.setup.budget.settings
+    }
+
+    #[inline]
+    fn intern(&mut self, view: View) -> Flow<Word> {
+        Machine::intern(self, view)
+    }
+
+    #[inline]
+    fn spend(&mut self, rows: usize) -> Flow {
+        Machine::spend(self, rows)
+    }
+
+    fn surcharge(&mut self, work: i64) {
+        Machine::surcharge(self, work);
+    }
+
+    fn expect_room(&self, bytes: usize) -> Flow {
+        Ok(self.setup.budget.check_size(self.setup.clause, &self.values, 0, bytes)?)
     }
 }

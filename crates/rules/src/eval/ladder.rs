@@ -79,7 +79,7 @@ impl Built {
                 best.extend(rungs.iter().chain(&rungs).map(|&(_, item)| item));
                 for node in (1..rungs.len()).rev() {
                     let (a, b) = (best[2 * node], best[2 * node + 1]);
-                    let first = super::aggregate::ranking(aggregation.function, &a, &b, values);
+                    let first = super::meaning::ranking(aggregation.function, &a, &b, values);
                     best[node] = if first.is_le() { a } else { b };
                 }
             }

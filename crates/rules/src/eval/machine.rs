@@ -258,11 +258,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn operand(&mut self, operand: Operand) -> Flow<Word> {
-        match operand {
-            Operand::Int(int) => self.intern(View::Int(int)),
-            Operand::Float(float) => self.intern(View::float(float)),
-            Operand::Other(word) => Ok(word),
-        }
+        super::meaning::word_of(self, operand)
     }
 
     /// Notes a failure, and says whether the op holds because of it.

@@ -6,7 +6,7 @@
 
 mod agenda;
 mod aggregate;
-mod arithmetic;
+pub(crate) mod arithmetic;
 mod budget;
 mod builtin;
 mod calls;
@@ -22,16 +22,15 @@ mod heads;
 mod host_call;
 mod interval;
 mod ladder;
-mod library;
 mod lists;
 mod loops;
 mod machine;
+pub(crate) mod meaning;
 mod narrow;
 #[cfg(feature = "threads")]
 mod parallel;
 mod setup;
 mod structures;
-mod text;
 mod turns;
 mod wakes;
 
@@ -48,7 +47,8 @@ use super::store::{Index, Relation, Values, View, Word};
 use crate::{Diagnostic, ErrorKind, Result};
 use machine::{Machine, Sink};
 use rustc_hash::FxHashMap;
-use setup::{Access, Setup, Stop};
+use setup::Stop;
+use setup::{Access, Setup};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::sync::Arc;

@@ -7,7 +7,7 @@ use crate::rule::{Clause, RelationId};
 use crate::store::{Index, Relation, Values};
 
 /// Why the ops did not run to their end.
-pub(super) enum Stop {
+pub(crate) enum Stop {
     /// A match was all that was wanted.
     Found,
     /// A value has to be interned, and this thread may not.
@@ -15,7 +15,7 @@ pub(super) enum Stop {
     Failed(Box<Error>),
 }
 
-pub(super) type Flow<T = ()> = Result<T, Stop>;
+pub(crate) type Flow<T = ()> = Result<T, Stop>;
 
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
