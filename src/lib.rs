@@ -75,26 +75,7 @@
 // Some of the library is there for the program alone. The full build still finds what nobody uses.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-/// What is too strong, what is useless, what a patch changed, and what to change next.
-///
-/// All of it is read off [`Matchups`](balance::Matchups): each entrant's share against each other.
-/// Those come from a [`Formula`](balance::Formula), from the simulated plays of a
-/// [`Playoff`](balance::Playoff), from [`Results`](balance::Results) of real play, from any
-/// function, or from the fights of [`battle`]:
-///
-/// ```
-/// use ludolog::{balance::Matchups, battle::Battles, facts::Facts};
-///
-/// let battles = Battles::new(Facts::classic());
-/// let magikarp = battles.facts().find_species("magikarp")?;
-/// let matchups = Matchups::new(&battles, 50)?;
-/// assert!(matchups.dominated().any(|found| found.species == magikarp));
-/// # Ok::<(), ludolog::Error>(())
-/// ```
-pub mod balance {
-    pub use crate::bridge::balance::*;
-    pub use crate::shares::*;
-}
+pub mod balance;
 pub mod battle;
 pub mod bridge;
 #[cfg(feature = "solver")]
@@ -105,8 +86,6 @@ pub mod cli;
 pub mod facts;
 pub mod grid;
 mod relations;
-#[path = "balance/mod.rs"]
-mod shares;
 
 use ludolog_syntax::internal as term;
 pub use ludolog_syntax::{

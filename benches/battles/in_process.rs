@@ -31,7 +31,7 @@ impl Timing {
 
 /// Runs `work` with the library held to this many threads.
 fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    let pool = rayon_core::ThreadPoolBuilder::new().num_threads(threads).build();
     pool.expect("threads start").install(work)
 }
 
@@ -133,10 +133,10 @@ impl Contest {
 
     /// Elapsed time on one thread and on two.
     pub fn threads(&self) -> String {
-        use rayon::prelude::*;
         let fights = || -> Vec<_> {
             let battles = &self.battles;
-            self.levels.clone().into_par_iter().map(|l| digest(our_fights(battles, l))).collect()
+            let levels = Vec::from_iter(self.levels.clone());
+            ludolog_rules::threads::map(&levels, |&level| digest(our_fights(battles, level)))
         };
         let jobs: [(_, &(dyn Fn() -> _ + Sync)); 2] =
             [("Full fights, levels shared out", &fights), ("`rank`", &|| self.records())];

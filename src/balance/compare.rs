@@ -1,13 +1,11 @@
 //! What changed between two versions: in the roster's cells, and in the matchups.
 
 use super::doubt::allowance;
-use super::{Matchups, Record, ranks};
+use super::versions::{Biggest, Flipped, Versions};
+use super::{Matchups, Record};
 use crate::facts::{Column, Roster, SpeciesId, is_type};
-use crate::{Error, Result, Value};
-use std::cmp::{Ordering, Reverse};
-
-/// The most flips that are kept.
-const MOST_FLIPS: usize = 10_000_000;
+use crate::{Result, Value};
+use std::cmp::Ordering;
 
 /// One cell of a roster, before and after.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,7 +37,10 @@ pub fn changes(old: &Roster, new: &Roster) -> Vec<Change> {
             })
     };
     let columns: Vec<_> = shared.iter().filter(|pair| !is_repeat(pair)).collect();
-    let cells = matched(old, new).into_iter().flat_map(|ids| columns.iter().map(move |c| (ids, c)));
+    let cells = Versions::new([old, new])
+        .shared
+        .into_iter()
+        .flat_map(|ids| columns.iter().map(move |c| (ids, c)));
     let changed = cells.filter_map(|(ids, columns)| {
         let [old, new] = [0, 1].map(|side| &columns[side].cells[ids[side].index()]);
         let is_same = match (old, new) {
@@ -57,15 +58,6 @@ pub fn changes(old: &Roster, new: &Roster) -> Vec<Change> {
         })
     });
     changed.collect()
-}
-
-/// The old and the new id of each entrant that both have, by name in any case, in the new order.
-fn matched(old: &Roster, new: &Roster) -> Vec<[SpeciesId; 2]> {
-    let matched = new.ids().filter_map(|id| {
-        let before = old.get(new.name(id))?;
-        (new.get(old.name(before)) == Some(id)).then_some([before, id])
-    });
-    matched.collect()
 }
 
 /// One entrant's place in the old and the new ranking.
@@ -99,12 +91,17 @@ pub struct Reversal {
     pub are_sure: [bool; 2],
 }
 
-impl Reversal {
-    fn biggest_first(a: &Self, b: &Self) -> Ordering {
-        let draws = |flip: &Self| flip.shares.contains(&0.5) || flip.are_sure.contains(&false);
-        let swing = |flip: &Self| super::rounded(flip.shares[1] - flip.shares[0]);
-        let place = |flip: &Self| (flip.species, flip.opponent, flip.round);
-        draws(a).cmp(&draws(b)).then(swing(b).total_cmp(&swing(a))).then(place(a).cmp(&place(b)))
+impl Flipped for Reversal {
+    fn has_draw(&self) -> bool {
+        self.shares.contains(&0.5) || self.are_sure.contains(&false)
+    }
+
+    fn swing(&self) -> f64 {
+        super::rounded(self.shares[1] - self.shares[0])
+    }
+
+    fn place(&self) -> (SpeciesId, SpeciesId, usize) {
+        (self.species, self.opponent, self.round)
     }
 }
 
@@ -144,8 +141,8 @@ impl Comparison {
         rounds: impl IntoIterator<Item = Result<[Matchups; 2]>>,
         most_flips: usize,
     ) -> Result<Self> {
-        let shared = matched(rosters[0], rosters[1]);
-        let (mut flips, mut flipped, mut records) = (Vec::new(), 0, [Vec::new(), Vec::new()]);
+        let versions = Versions::new(rosters);
+        let (mut biggest, mut records) = (Biggest::new(most_flips), [Vec::new(), Vec::new()]);
         for (round, tables) in rounds.into_iter().enumerate() {
             let tables = tables?;
             records
@@ -153,36 +150,20 @@ impl Comparison {
                 .zip(&tables)
                 .for_each(|(all, t)| Record::add_all(all, t.records(None)));
             let sure = tables[1].sure_errors();
-            for (at, &one) in shared.iter().enumerate() {
-                let found = shared[at + 1..]
-                    .iter()
-                    .filter_map(|&other| flip(&tables, [one, other], round, sure));
-                flips.extend(found.inspect(|_| flipped += 1));
-                if flips.len().min(most_flips) > MOST_FLIPS {
-                    return Err(Error::limit(
-                        "the flipped matchups are over the limit of 10,000,000; ask for only the biggest",
-                    ));
-                }
-                if flips.len() / 2 > most_flips {
-                    flips.select_nth_unstable_by(most_flips, Reversal::biggest_first);
-                    flips.truncate(most_flips);
-                }
+            for (at, &one) in versions.shared.iter().enumerate() {
+                let others = versions.shared[at + 1..].iter();
+                biggest
+                    .add(others.filter_map(|&other| flip(&tables, [one, other], round, sure)))?;
             }
         }
-        flips.sort_unstable_by(Reversal::biggest_first);
-        flips.truncate(most_flips);
-        let ranks = records.each_ref().map(|all| ranks(all.iter().map(|record| record.score)));
-        let moves = shared.iter().filter(|_| !records[0].is_empty()).map(|ids| Move {
+        let scores = records.each_ref().map(|all| all.iter().map(|record| record.score).collect());
+        let moves = if records[0].is_empty() { Vec::new() } else { versions.moves(scores) };
+        let moves = Vec::from_iter(moves.into_iter().map(|(ids, ranks)| Move {
             species: ids[1],
-            ranks: [0, 1].map(|side| ranks[side][ids[side].index()]),
+            ranks,
             records: [0, 1].map(|side| records[side][ids[side].index()]),
-        });
-        let mut moves: Vec<_> = moves.collect();
-        moves.sort_by_key(|moved| Reverse(moved.ranks[0].abs_diff(moved.ranks[1])));
-        let [removed, added] = [0, 1].map(|side| {
-            let kept: rustc_hash::FxHashSet<_> = shared.iter().map(|ids| ids[side]).collect();
-            rosters[side].ids().filter(|id| !kept.contains(id)).collect()
-        });
+        }));
+        let ((flips, flipped), Versions { added, removed, .. }) = (biggest.finish(), versions);
         Ok(Self { moves, flips, flipped, added, removed })
     }
 }

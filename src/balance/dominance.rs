@@ -1,7 +1,7 @@
 //! Who is never the better pick.
 
 use super::doubt::{ERRORS_95, allowance};
-use super::matchups::Table;
+use super::matchups::Storage;
 use super::{Matchups, ROUNDING};
 use crate::facts::SpeciesId;
 
@@ -53,7 +53,7 @@ impl Matchups {
     fn advantage(&self, one: SpeciesId, other: SpeciesId) -> Option<u32> {
         match &self.table {
             _ if self.is_sampled() => self.shown_advantage(one, other),
-            Table::Decided(bits) => {
+            Storage::Decided(bits) => {
                 let [wins, losses] = bits.row(one.index());
                 let [other_wins, other_losses] = bits.row(other.index());
                 (0..wins.len()).try_fold(0, |better, at| {
@@ -62,7 +62,7 @@ impl Matchups {
                     (worse == 0).then(|| better + differ.count_ones())
                 })
             }
-            Table::Shares(shares) => {
+            Storage::Shares(shares) => {
                 let mut pairs = self.row_of(shares, one).iter().zip(self.row_of(shares, other));
                 pairs.try_fold(0, |better, (own, other)| {
                     (own - other >= -ROUNDING).then(|| better + u32::from(own - other > ROUNDING))

@@ -3,20 +3,17 @@
 //! Invariant: the two shares of a pair add up to 1, and an entrant's against itself is ½.
 
 use super::doubt::Doubts;
-use super::{Pairs, rounded};
-use crate::facts::{Roster, SpeciesId};
+use super::rounded;
+use crate::facts::SpeciesId;
 use crate::{Diagnostic, Error, Result};
 use std::cmp::Ordering;
 
 /// The most species whose every fight is kept in memory, at two bits each.
 pub const MAX_MATCHUP_SPECIES: usize = 20_000;
 
-/// The most entrants whose every share is kept in memory, at eight bytes each.
-pub const MAX_ENTRANTS: usize = 5_000;
-
 /// Each entrant's **share** against each other: from 0, if it always loses, to 1.
 ///
-/// Above ½ is a win, and ½ a draw. Entrants are known by their ids in the [`Roster`].
+/// Above ½ is a win, and ½ a draw. Entrants are known by their ids in the [`Roster`](crate::facts::Roster).
 ///
 /// ```
 /// use ludolog::{balance::Matchups, facts::Roster};
@@ -30,7 +27,7 @@ pub const MAX_ENTRANTS: usize = 5_000;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Matchups {
-    pub(super) table: Table,
+    pub(super) table: Storage,
     /// By the sum of their shares, best first; ties in file order.
     pub(super) best_first: Vec<SpeciesId>,
     /// Those sums, in file order.
@@ -41,7 +38,7 @@ pub struct Matchups {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Table {
+pub(super) enum Storage {
     Decided(Decided),
     /// A row for each entrant.
     Shares(Vec<f64>),
@@ -83,7 +80,7 @@ impl Decided {
             (count as f64 + f64::from(won) - f64::from(lost)) / 2.0
         };
         let totals = (0..count).map(total).collect();
-        Matchups::of(Table::Decided(self), totals)
+        Matchups::of(Storage::Decided(self), totals)
     }
 
     /// The opponents that an entrant beats, and those that beat it.
@@ -93,28 +90,13 @@ impl Decided {
 }
 
 impl Matchups {
-    /// Asks for the share of the earlier of each pair. One outside 0 to 1 is an error, and so are
-    /// more than [`MAX_ENTRANTS`] entrants.
-    pub fn from_fn(
-        roster: &Roster,
-        mut share: impl FnMut(SpeciesId, SpeciesId) -> f64,
-    ) -> Result<Self> {
-        let mut pairs = Pairs::new(roster)?;
-        for one in roster.ids() {
-            for other in roster.ids().skip(one.index() + 1) {
-                pairs.give(one.index(), other.index(), share(one, other));
-            }
-        }
-        pairs.finish(roster, &|_, _, error| error)
-    }
-
     pub(super) fn of_shares(count: usize, shares: Vec<f64>) -> Self {
         let totals = shares.chunks(count).map(|row| row.iter().sum::<f64>() / count as f64);
         let totals = totals.map(|mean| rounded(mean) * count as f64).collect();
-        Self::of(Table::Shares(shares), totals)
+        Self::of(Storage::Shares(shares), totals)
     }
 
-    fn of(table: Table, totals: Vec<f64>) -> Self {
+    fn of(table: Storage, totals: Vec<f64>) -> Self {
         let mut best_first = Vec::from_iter((0..totals.len()).map(SpeciesId::new));
         best_first.sort_by(|a, b| totals[b.index()].total_cmp(&totals[a.index()]));
         Self { table, best_first, totals, doubts: None, warnings: Vec::new() }
@@ -125,8 +107,8 @@ impl Matchups {
     pub fn share(&self, species: SpeciesId, opponent: SpeciesId) -> f64 {
         let (row, column) = (species.index(), opponent.index());
         match &self.table {
-            Table::Shares(shares) => self.row_of(shares, species)[column],
-            Table::Decided(bits) => {
+            Storage::Shares(shares) => self.row_of(shares, species)[column],
+            Storage::Decided(bits) => {
                 let [won, lost] = bits.row(row).map(|row| row[column / 64] >> (column % 64) & 1);
                 (1 + won - lost) as f64 / 2.0
             }

@@ -1,8 +1,22 @@
-//! What follows from a table of shares: rankings, dominance, the equilibrium, diffs and tuning.
+//! What is too strong, what is useless, what a patch changed, and what to change next.
 //!
-//! A **share** is how one entrant does against another, from 0 (always loses) to 1. Nothing here
-//! knows whether a fight, a formula or a game gave it; `bridge::balance` has those.
+//! All of it is read off [`Matchups`]: each entrant's **share** against each other, from 0
+//! (always loses) to 1.
+//! Those come from a [`Formula`], from the simulated plays of a
+//! [`Playoff`], from [`Results`] of real play, from any
+//! function, or from the fights of [`battle`](crate::battle):
+//!
+//! ```
+//! use ludolog::{balance::Matchups, battle::Battles, facts::Facts};
+//!
+//! let battles = Battles::new(Facts::classic());
+//! let magikarp = battles.facts().find_species("magikarp")?;
+//! let matchups = Matchups::new(&battles, 50)?;
+//! assert!(matchups.dominated().any(|found| found.species == magikarp));
+//! # Ok::<(), ludolog::Error>(())
+//! ```
 
+mod bounds;
 mod compare;
 mod contest;
 mod dominance;
@@ -17,18 +31,25 @@ mod report;
 mod results;
 #[cfg(feature = "solver")]
 mod simplex;
+mod sources;
 mod tune;
+mod versions;
 
 pub use compare::{Change, Comparison, Move, Reversal, changes};
 pub use contest::Contest;
 pub use dominance::Dominance;
 #[cfg(feature = "solver")]
 pub use equilibrium::Share;
-pub use matchups::{MAX_ENTRANTS, MAX_MATCHUP_SPECIES, Matchups};
+pub use matchups::{MAX_MATCHUP_SPECIES, Matchups};
+pub use pairs::MAX_ENTRANTS;
 pub use records::Record;
 #[cfg(feature = "solver")]
 pub use report::Report;
 pub use results::Results;
+pub use sources::{
+    BundledFight, Coverage, Diff, Flip, Formula, Pick, Playoff, RankMove, TypeCoverage,
+    choose_team, counters, coverage, diff,
+};
 pub use tune::{Tuning, even_out, tune};
 
 pub(crate) use doubt::{Doubt, Games};

@@ -1,8 +1,11 @@
 //! Gathers shares as a source gives them, in either order or both, and checks that they agree.
 
-use super::{MAX_ENTRANTS, Matchups, ROUNDING};
+use super::{Matchups, ROUNDING};
 use crate::facts::{Roster, SpeciesId};
 use crate::{Diagnostic, Error, Result};
+
+/// The most entrants whose every share is kept in memory, at eight bytes each.
+pub const MAX_ENTRANTS: usize = 5_000;
 
 /// How many faulty pairs are named. The rest are counted.
 const MOST_NAMED: usize = 5;
@@ -15,6 +18,23 @@ const STRIP: usize = 16;
 
 /// Adds a place or a hint to the error about a pair, and is told whether the pair is missing.
 type Explain<'a> = &'a dyn Fn([usize; 2], bool, Diagnostic) -> Diagnostic;
+
+impl Matchups {
+    /// Asks for the share of the earlier of each pair. One outside 0 to 1 is an error, and so are
+    /// more than [`MAX_ENTRANTS`] entrants.
+    pub fn from_fn(
+        roster: &Roster,
+        mut share: impl FnMut(SpeciesId, SpeciesId) -> f64,
+    ) -> Result<Self> {
+        let mut pairs = Pairs::new(roster)?;
+        for one in roster.ids() {
+            for other in roster.ids().skip(one.index() + 1) {
+                pairs.give(one.index(), other.index(), share(one, other));
+            }
+        }
+        pairs.finish(roster, &|_, _, error| error)
+    }
+}
 
 /// The shares of every pair.
 pub(crate) struct Pairs {

@@ -41,9 +41,13 @@ impl Duel {
     #[cold]
     pub fn jump(self, limit: u64) -> ([f64; 2], u64) {
         let Self { hp, loss } = self;
-        let (first, first_falls) = wear(hp[0], loss[0], limit);
-        let (second, rounds) = wear(hp[1], loss[1], first_falls);
-        let first = if rounds < first_falls { wear(hp[0], loss[0], rounds).0 } else { first };
+        let (first, first_falls) = subtract_until_down(hp[0], loss[0], limit);
+        let (second, rounds) = subtract_until_down(hp[1], loss[1], first_falls);
+        let first = if rounds < first_falls {
+            subtract_until_down(hp[0], loss[0], rounds).0
+        } else {
+            first
+        };
         ([first, second], rounds)
     }
 }
@@ -54,7 +58,7 @@ impl Duel {
 /// subtraction rounds to the same number of spaces. The exception is a `loss` that ends in exactly
 /// half a space, where the result goes to the even neighbour: but after one such round Hp is even,
 /// and from then on the step is constant too. Hence one real round before each leap.
-fn wear(mut hp: f64, loss: f64, limit: u64) -> (f64, u64) {
+fn subtract_until_down(mut hp: f64, loss: f64, limit: u64) -> (f64, u64) {
     const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
     let sign_and_exponent = |x: f64| x.to_bits() >> FRACTION_BITS;
     let mut rounds = 0;

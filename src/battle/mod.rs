@@ -27,27 +27,28 @@ mod duel;
 mod fights;
 mod lookups;
 mod mechanics;
+mod outcome;
 mod pairings;
-mod parallel;
 mod picks;
-mod sparring;
 mod standings;
 #[cfg(test)]
 mod tests;
 mod tournaments;
+mod tunable;
 
-pub use fights::{Attack, Fight, Outcome};
+pub use fights::Attack;
 pub use mechanics::LevelStats;
-pub(crate) use parallel::{map_in_parallel, thread_count};
+pub use outcome::{Fight, Outcome};
 pub use picks::{Best, Criterion};
-pub(crate) use sparring::Sparring;
 pub use standings::Standing;
 pub use tournaments::{Bout, Entrant, Tournament};
+pub(crate) use tunable::Tunable;
 
 use crate::facts::{Facts, MAX_LEVEL, SpeciesId, Stats};
+use crate::lang::threads;
 use crate::relations::{Evolutions, Multipliers};
 use crate::{Error, Result};
-use batch::{Gauntlet, Instructions, Pool};
+use batch::{Batch, Instructions, Pool};
 use mechanics::Fighter;
 use std::sync::{Arc, OnceLock};
 
@@ -91,7 +92,7 @@ impl Battles {
     /// Speeds up a job that is about to ask about every species in turn.
     pub(crate) fn derive_all_multipliers(&self) {
         let multipliers = &self.shared.multipliers;
-        map_in_parallel(&multipliers.missing_batches(), |batch| multipliers.derive(batch));
+        threads::map(&multipliers.missing_batches(), |batch| multipliers.derive(batch));
     }
 
     /// The given species, or all of them.
@@ -111,9 +112,9 @@ impl Battles {
         self.shared.in_file_order.get_or_init(|| self.pool(self.species(None).collect()))
     }
 
-    fn gauntlet<'a>(&'a self, hero: SpeciesId, levels: [u32; 2], pool: &'a Pool) -> Gauntlet<'a> {
+    fn batch<'a>(&'a self, hero: SpeciesId, levels: [u32; 2], pool: &'a Pool) -> Batch<'a> {
         let mechanics = self.facts().mechanics();
-        Gauntlet {
+        Batch {
             instructions: self.instructions,
             hero: self.fighter(hero, levels[0]),
             pool,

@@ -53,7 +53,7 @@ impl<'a> Pairings<'a> {
     fn refill(&mut self) -> Option<()> {
         self.hero = SpeciesId::new(self.heroes.next()?);
         let pool = self.battles.everyone();
-        self.battles.gauntlet(self.hero, self.levels, pool).simulate(&mut self.row);
+        self.battles.batch(self.hero, self.levels, pool).simulate(&mut self.row);
         if self.turned {
             self.row.duels.hp.reverse();
         }

@@ -168,7 +168,7 @@ impl Battles {
     ) -> Best {
         let pool = self.by_falling_hp();
         let mut best = Best { enemy, level, species: enemy, hp: f64::NEG_INFINITY };
-        self.gauntlet(enemy, [level; 2], pool).contenders(&mut |at, duel| {
+        self.batch(enemy, [level; 2], pool).contenders(&mut |at, duel| {
             let species = pool.members()[at];
             if is_eligible(species) {
                 let ([_, hp], _) = duel.finish();

@@ -1,10 +1,10 @@
 //! Who wins, over many fights at equal levels. No Hp is reported, so few fights are played.
 
 use super::batch::Leads;
-use super::parallel::{map_in_parallel, total_in_parallel};
 use super::{Battles, Outcome, check_level};
 use crate::Result;
 use crate::facts::SpeciesId;
+use crate::lang::threads;
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
@@ -93,9 +93,9 @@ impl Battles {
             for &hero in groups[(step / level_count) as usize] {
                 // In a round robin one fight serves both sides, so a hero meets only those after it.
                 let first = if opponents.is_none() { hero.index() + 1 } else { 0 };
-                let gauntlet = self.gauntlet(hero, [level; 2], self.everyone());
+                let batch = self.batch(hero, [level; 2], self.everyone());
                 let Tally { wins, losses, buffer } = &mut tally;
-                let [won, lost] = gauntlet.tally(first, buffer, wins, losses);
+                let [won, lost] = batch.tally(first, buffer, wins, losses);
                 if opponents.is_none() {
                     wins[hero.index()] += won;
                     losses[hero.index()] += lost;
@@ -104,7 +104,8 @@ impl Battles {
             progress(steps);
             tally
         };
-        let tally = total_in_parallel(steps, || Tally::new(count), add_step, Tally::merge);
+        let tallies = threads::totals(steps, || Tally::new(count), add_step);
+        let tally = tallies.into_iter().reduce(Tally::merge).expect("the caller has one");
 
         let standings = self.species(None).map(|species| {
             let met = heroes.len() - usize::from(heroes.binary_search(&species).is_ok());
@@ -124,11 +125,11 @@ impl Battles {
         let (level, pool) = (check_level(level)?, self.pool(columns.to_vec()));
         self.prepare_for(rows);
         let groups: Vec<_> = rows.chunks(heroes_per_step(columns.len())).collect();
-        let parts = map_in_parallel(&groups, |group| {
+        let parts = threads::map(&groups, |group| {
             let mut part = Vec::with_capacity(group.len() * columns.len());
             let mut buffer = Leads::default();
             for &hero in *group {
-                let leads = self.gauntlet(hero, [level; 2], &pool).leads(0, &mut buffer);
+                let leads = self.batch(hero, [level; 2], &pool).leads(0, &mut buffer);
                 part.extend(leads.iter().copied().map(Outcome::of_lead));
             }
             part

@@ -3,7 +3,7 @@
 //! A combination is a list of type names, with repeats: `[water, water, steel]`. A number is the
 //! float nearest to the exact value. A search that reaches a limit is an error, never "no answers".
 
-use crate::chart::{Combination, Fraction, Question, Side, Table, Top};
+use crate::chart::{Combination, Fraction, Question, Side, SideView, Top};
 use crate::facts::{Chart, TypeId};
 use crate::lang::{Call, Predicate};
 use crate::{Diagnostic, Error, Result};
@@ -68,17 +68,18 @@ pub(crate) fn lazy_predicates(
 
 struct Host {
     chart: Chart,
-    defense: Table,
-    attack: Table,
+    defense: SideView,
+    attack: SideView,
 }
 
 impl Host {
     fn new(chart: Chart) -> Self {
-        let [defense, attack] = [Side::Defense, Side::Attack].map(|side| Table::new(&chart, side));
+        let [defense, attack] =
+            [Side::Defense, Side::Attack].map(|side| SideView::new(&chart, side));
         Self { chart, defense, attack }
     }
 
-    fn profile(&self, table: &Table, call: &mut Call) -> Result<()> {
+    fn profile(&self, table: &SideView, call: &mut Call) -> Result<()> {
         let names: Vec<String> = call.input(0)?;
         let members = names.iter().map(|name| Ok((self.find_type(call, 0, name)?, 1)));
         let members = members.collect::<Result<Vec<_>>>()?;

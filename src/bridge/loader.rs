@@ -59,12 +59,12 @@ impl Loader {
         Self { builder: self.builder.source(source), ..self }
     }
 
-    pub(super) fn sources(&self) -> &[Source] {
+    pub(crate) fn sources(&self) -> &[Source] {
         &self.sources
     }
 
     /// Says that the caller supplies a relation.
-    pub(super) fn declare(self, name: &str, arity: usize) -> Self {
+    pub(crate) fn declare(self, name: &str, arity: usize) -> Self {
         Self { builder: self.builder.declare(name, arity), ..self }
     }
 

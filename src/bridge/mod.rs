@@ -2,7 +2,6 @@
 //!
 //! Take one module's predicates, or all of them through a [`Loader`].
 
-pub(crate) mod balance;
 pub mod battle;
 #[cfg(feature = "solver")]
 pub mod chart;

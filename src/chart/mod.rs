@@ -35,7 +35,7 @@ pub use bound::Bound;
 pub use combination::Combination;
 pub use conflict::Conflict;
 pub use fraction::Fraction;
-pub(crate) use profile::Table;
+pub(crate) use profile::SideView;
 pub use profile::{Side, profile};
 pub use question::{Combinations, Question};
 pub use top::{Best, Top};

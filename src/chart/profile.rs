@@ -29,19 +29,19 @@ pub enum Side {
 /// # Ok::<(), ludolog::Error>(())
 /// ```
 pub fn profile(chart: &Chart, side: Side, combination: &Combination) -> Result<Vec<Fraction>> {
-    Table::new(chart, side).profile(combination)
+    SideView::new(chart, side).profile(combination)
 }
 
 /// One side of a chart, with each distinct multiplier held once.
 #[derive(Clone, Debug)]
-pub(crate) struct Table {
+pub(crate) struct SideView {
     pub(super) types: usize,
     pub(super) values: Vec<Fraction>,
     /// Indexes of `values`: a row for each entry, a column for each member.
     cells: Vec<usize>,
 }
 
-impl Table {
+impl SideView {
     pub(crate) fn new(chart: &Chart, side: Side) -> Self {
         let (mut values, mut cells) = (Vec::new(), Vec::new());
         let mut seen = FxHashMap::default();

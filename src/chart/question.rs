@@ -1,7 +1,7 @@
 //! What a user asks of a chart, and the answers.
 
 use super::combination::too_large;
-use super::profile::Table;
+use super::profile::SideView;
 use super::region::Region;
 use super::search::{Goal, Search, Stop, find};
 use super::system::System;
@@ -171,7 +171,7 @@ impl<'a> Question<'a> {
         if self.least > MAX_SIZE || self.required.iter().any(|&count| count > MAX_SIZE) {
             return Err(Stop::Size);
         }
-        let table = Table::new(self.chart, self.side);
+        let table = SideView::new(self.chart, self.side);
         let region = Region::new(&self.required, &self.allowed, self.least, self.most);
         System::new(table, |entry| self.bounds(entry), region, deadline).ok_or(Stop::Time)
     }

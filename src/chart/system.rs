@@ -6,7 +6,7 @@
 
 use super::bound::simplified;
 use super::powers::{self, LOG_BITS};
-use super::profile::Table;
+use super::profile::SideView;
 use super::region::{Region, Row};
 use super::{Bound, Combination, Fraction};
 use crate::lp::Deadline;
@@ -23,7 +23,7 @@ const STRICT_MARGIN: f64 = 1e-5;
 
 #[derive(Clone)]
 pub(super) struct System {
-    pub table: Arc<Table>,
+    pub table: Arc<SideView>,
     /// Each bound with its entry.
     pub bounds: Vec<(usize, Bound)>,
     pub rules: Vec<Rule>,
@@ -70,7 +70,7 @@ struct Pattern {
 impl System {
     /// The rules for the bounds of each entry. Returns `None` if the time runs out first.
     pub(super) fn new<'a>(
-        table: Table,
+        table: SideView,
         bounds_of: impl Fn(usize) -> &'a [Bound],
         region: Region,
         deadline: Deadline,

@@ -4,7 +4,7 @@
 //! far more than round-off. Scores that come closer are compared exactly, so ties are true ties.
 
 use super::powers::rough_log2;
-use super::profile::Table;
+use super::profile::SideView;
 use super::{Combination, Fraction, Side};
 use crate::facts::Chart;
 use crate::lp::{Deadline, TIME_LIMIT};
@@ -97,7 +97,7 @@ impl<'a> Top<'a> {
 
 /// The search, which picks the count of one member after another.
 struct Walk {
-    table: Table,
+    table: SideView,
     /// The members in the order of picking, each with the logarithms of its squared multipliers.
     members: Vec<(usize, Vec<f64>)>,
     /// For each position in `members`, each entry's best logarithm from there on.
@@ -117,7 +117,7 @@ struct Walk {
 
 impl Walk {
     fn new(top: &Top<'_>) -> Self {
-        let table = Table::new(top.chart, top.side);
+        let table = SideView::new(top.chart, top.side);
         let log = |value: &Fraction| {
             if value.is_zero() { f64::NEG_INFINITY } else { 2.0 * rough_log2(value) }
         };
@@ -188,7 +188,7 @@ impl Walk {
             }
             let later = (self.members.len() - position - 1) as u32 * self.most_of_each;
             let (member, most) = (self.members[position].0, left.min(self.most_of_each));
-            if most + later < left || left > 1 && self.hopeless(position, left, logs) {
+            if most + later < left || left > 1 && self.can_prune(position, left, logs) {
                 break;
             }
             for count in left.saturating_sub(later).max(1)..=most {
@@ -214,7 +214,7 @@ impl Walk {
     }
 
     /// Whether every way to add `left` members from `position` on is worse than the bar.
-    fn hopeless(&self, position: usize, left: u32, logs: &[f64]) -> bool {
+    fn can_prune(&self, position: usize, left: u32, logs: &[f64]) -> bool {
         let beaten = |cost: f64| cost > self.bar + self.margin;
         let ideal = plus(logs, left, &self.extremes[position]);
         let later = &self.members[position..];

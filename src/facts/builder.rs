@@ -1,8 +1,7 @@
 //! Builds facts from Rust.
 
-use super::draft::{
-    At, ChartDraft, Draft, EvolutionDraft, MechanicsDraft, Name, Number, SpeciesDraft, TrainerDraft,
-};
+use super::draft::{ChartDraft, Draft, EvolutionDraft, MechanicsDraft, SpeciesDraft, TrainerDraft};
+use super::place::{At, Name, Number};
 use super::{Chart, Facts, Stats, validate};
 use crate::Result;
 

@@ -40,9 +40,22 @@ pub struct Condition {
     value: String,
 }
 
+impl Roster {
+    /// The entrants that meet every condition. Keeping none is an error.
+    pub fn filter(&self, conditions: &[Condition]) -> Result<Self> {
+        let tests = Error::all(conditions.iter().map(|condition| condition.test(self)))?;
+        let kept: Vec<_> = self.ids().filter(|id| tests.iter().all(|t| t[id.index()])).collect();
+        if kept.is_empty() {
+            let written: Vec<_> = conditions.iter().map(Condition::to_string).collect();
+            return Err(Error::input(format!("no entrant has `{}`", written.join("` and `"))));
+        }
+        Ok(self.select(&kept))
+    }
+}
+
 impl Condition {
     /// Whether each entrant meets it.
-    pub(super) fn test(&self, roster: &Roster) -> Result<Vec<bool>> {
+    fn test(&self, roster: &Roster) -> Result<Vec<bool>> {
         let is_name = |name: &str| snake_case(name) == snake_case(&self.column);
         let cells: Vec<Vec<Value>> = match roster.column(&self.column) {
             Ok(column) => roster.ids().map(|id| column.values(id.index()).to_vec()).collect(),

@@ -11,9 +11,12 @@ mod columns;
 mod condition;
 mod cycles;
 mod draft;
+mod headings;
+mod load;
 mod model;
 mod multiplier;
 mod names;
+mod place;
 mod problems;
 mod read;
 mod roster;
@@ -25,12 +28,12 @@ pub use builder::FactsBuilder;
 pub use chart::Chart;
 pub(crate) use columns::{Column, number_cell};
 pub use condition::Condition;
+pub(crate) use headings::{fight_stat, is_type};
 pub use model::{
     Evolution, MAX_LEVEL, MAX_SPECIES, MAX_STAT, MAX_TYPES, MAX_TYPINGS, Mechanics, Member,
     Species, SpeciesId, Stats, Trainer, TrainerId, TypeId, Typing,
 };
-pub(crate) use read::Origin;
-pub(crate) use read::{fight_stat, is_nothing, is_total, is_type};
+pub(crate) use read::{Origin, is_nothing, is_total};
 pub use roster::Roster;
 
 use crate::{Diagnostic, InputPath, Result, Source};

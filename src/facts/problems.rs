@@ -1,7 +1,7 @@
 //! Collects the mistakes in a source, and counts what could not be carried over from it.
 
-use super::draft::{At, Name};
 use super::names::Names;
+use super::place::{At, Name};
 use crate::{Diagnostic, Error, Result};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;

@@ -2,9 +2,9 @@
 
 use super::columns::{self, Column, FIGHT_STATS, number_cell};
 use super::names::Names;
-use super::{Condition, Facts, MAX_STAT, SpeciesId, Stats, read};
+use super::{Facts, MAX_STAT, SpeciesId, Stats};
 use crate::table::snake_case;
-use crate::{Diagnostic, Error, InputPath, Result, Source, Value};
+use crate::{Diagnostic, Error, Result, Value};
 use std::sync::Arc;
 
 /// Named entrants, such as species, cards or ships, with a number or a text in each column.
@@ -33,16 +33,6 @@ pub struct Roster {
 }
 
 impl Roster {
-    /// Reads whatever [`Facts::load`] does, and any table that has a column of names.
-    pub fn load(path: impl Into<InputPath>) -> Result<Self> {
-        read::open(&path.into())?.roster()
-    }
-
-    /// Reads a table, RON or Prolog facts that are already in memory.
-    pub fn parse(source: impl Into<Source>) -> Result<Self> {
-        read::open_text(source.into()).roster()
-    }
-
     /// Entrants with no columns. The names must be distinct.
     pub fn of_names(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         let mut list = Names::new("entrant");
@@ -131,17 +121,6 @@ impl Roster {
         Ok(())
     }
 
-    /// The entrants that meet every condition. Keeping none is an error.
-    pub fn filter(&self, conditions: &[Condition]) -> Result<Self> {
-        let tests = Error::all(conditions.iter().map(|condition| condition.test(self)))?;
-        let kept: Vec<_> = self.ids().filter(|id| tests.iter().all(|t| t[id.index()])).collect();
-        if kept.is_empty() {
-            let written: Vec<_> = conditions.iter().map(Condition::to_string).collect();
-            return Err(Error::input(format!("no entrant has `{}`", written.join("` and `"))));
-        }
-        Ok(self.select(&kept))
-    }
-
     /// The roster as the bundled fight sees it, or the reasons why it cannot.
     pub fn facts(&self) -> Result<Facts> {
         let facts = self.facts.clone()?;
@@ -158,11 +137,6 @@ impl Roster {
     pub fn inverse(&self) -> Self {
         let [facts, typed] = [&self.facts, &self.typed].map(|f| f.clone().map(|f| f.inverse()));
         Self { facts, typed, ..self.clone() }
-    }
-
-    /// This roster as a RON file, with its chart, evolutions and trainers if it has them.
-    pub fn to_ron(&self) -> String {
-        super::write::roster(self)
     }
 
     /// Facts with the right names, types and chart, whose stats must not be used.

@@ -1,6 +1,6 @@
 //! A roster and the rest of its game as tables, laid out as the spreadsheet reader takes them.
 
-use super::{Chart, Facts, Mechanics, Roster, read};
+use super::{Chart, Facts, Mechanics, Roster, headings};
 use crate::Value;
 
 /// A named table whose first row is its header. A blank cell is the empty symbol.
@@ -20,7 +20,7 @@ impl Roster {
         let chart = self.typed().ok().filter(|typed| *typed.chart() != Chart::gen6());
         sheets.extend(chart.map(|typed| chart_sheet(typed.chart())));
         if let Ok(facts) = self.facts() {
-            let evolves = columns().any(|column| read::is_evolution(&column.heading));
+            let evolves = columns().any(|column| headings::is_evolution(&column.heading));
             sheets.extend((!evolves).then(|| evolutions(&facts)));
             sheets.push(trainers(&facts));
         }

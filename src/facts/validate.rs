@@ -1,11 +1,11 @@
 //! Turns a draft into facts, or into every mistake in it. Takes time linear in the draft.
 
 use super::draft::{
-    At, Cells, ChartDraft, ChartRow, Draft, EvolutionDraft, MechanicsDraft, Name, Number,
-    SpeciesDraft, TrainerDraft,
+    Cells, ChartDraft, ChartRow, Draft, EvolutionDraft, MechanicsDraft, SpeciesDraft, TrainerDraft,
 };
 use super::multiplier::Multiplier;
 use super::names::Names;
+use super::place::{At, Name, Number};
 use super::problems::Problems;
 use super::{
     Chart, Evolution, Facts, Lists, MAX_LEVEL, MAX_SPECIES, MAX_STAT, MAX_TYPES, MAX_TYPINGS,

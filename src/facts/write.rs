@@ -1,16 +1,23 @@
 //! Writes facts in the native format, laid out for editing by hand.
 
 use super::columns::{self, Column};
-use super::read::is_evolution;
+use super::headings::is_evolution;
 use super::{Chart, Facts, Mechanics, Roster, SpeciesId, Stats, TypeId};
 use crate::Value;
 use std::fmt::{self, Formatter};
+
+impl Roster {
+    /// This roster as a RON file, with its chart, evolutions and trainers if it has them.
+    pub fn to_ron(&self) -> String {
+        roster(self)
+    }
+}
 
 pub(super) fn facts(facts: &Facts) -> String {
     fmt::from_fn(|f| ron(facts, &facts.columns, f)).to_string()
 }
 
-pub(super) fn roster(roster: &Roster) -> String {
+fn roster(roster: &Roster) -> String {
     let mut own = Vec::from_iter(roster.columns.iter().filter(|c| !c.implied).cloned());
     if let Ok(facts) = roster.facts() {
         own.retain(|column| !is_evolution(&column.heading));
@@ -35,9 +42,7 @@ pub(super) fn roster(roster: &Roster) -> String {
 /// Names are written with `{:?}`: every escape that Rust uses is also one of RON's.
 fn ron(facts: &Facts, columns: &[Column], f: &mut Formatter) -> fmt::Result {
     let Mechanics { growth, damage_scale, damage_base } = facts.mechanics();
-    // What needs no more than version 1 stays readable by every release.
-    let version = if columns.is_empty() { 1 } else { 2 };
-    writeln!(f, "(\n    version: {version},\n    mechanics: (")?;
+    writeln!(f, "(\n    version: 2,\n    mechanics: (")?;
     writeln!(f, "        growth: ({}),", stats(growth))?;
     writeln!(
         f,

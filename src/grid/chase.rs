@@ -45,13 +45,13 @@ pub struct Chase {
     field: Field,
     taken: Vec<bool>,
     candidates: Vec<Move>,
-    hunters: Vec<Hunter>,
+    movers: Vec<Mover>,
     moves: Vec<Move>,
 }
 
 /// An enemy that has a step to take, or stands beside the player. Sorts in order of deciding.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Hunter {
+struct Mover {
     /// The cost of its cheapest steps.
     cost: u32,
     options: u32,
@@ -65,7 +65,7 @@ impl Chase {
     /// A chase among the obstacles of `field`.
     pub fn new(field: Field) -> Self {
         let taken = vec![false; field.layout().len()];
-        Self { field, taken, candidates: Vec::new(), hunters: Vec::new(), moves: Vec::new() }
+        Self { field, taken, candidates: Vec::new(), movers: Vec::new(), moves: Vec::new() }
     }
 
     /// The obstacles, and the distances from the player at the last tick.
@@ -126,7 +126,7 @@ impl Chase {
     /// Lists the candidates, and the enemies that matter to the decision.
     fn survey(&mut self, enemies: &[Pos]) {
         refill(&mut self.candidates, 4 * enemies.len());
-        refill(&mut self.hunters, enemies.len());
+        refill(&mut self.movers, enemies.len());
         let layout = self.field.layout();
         for (enemy, &from) in enemies.iter().enumerate() {
             let tile = layout.tile(from).expect("enemies were checked");
@@ -141,7 +141,7 @@ impl Chase {
                     self.candidates.extend(candidate);
                 }
             }
-            self.hunters.push(Hunter { cost, options: 0, enemy, tile, directions });
+            self.movers.push(Mover { cost, options: 0, enemy, tile, directions });
         }
     }
 
@@ -150,19 +150,18 @@ impl Chase {
     fn decide(&mut self, enemies: &[Pos]) {
         refill(&mut self.moves, enemies.len());
         let layout = self.field.layout();
-        let free = |hunter: &Hunter, direction: usize, taken: &[bool]| {
-            hunter.directions >> direction & 1 == 1
-                && !taken[layout.neighbours(hunter.tile)[direction]]
+        let free = |mover: &Mover, direction: usize, taken: &[bool]| {
+            mover.directions >> direction & 1 == 1
+                && !taken[layout.neighbours(mover.tile)[direction]]
         };
-        self.hunters.sort_unstable_by_key(|hunter| hunter.cost);
-        for ring in self.hunters.chunk_by_mut(|a, b| a.cost == b.cost) {
-            for hunter in ring.iter_mut() {
-                hunter.options =
-                    (0..4).filter(|&way| free(hunter, way, &self.taken)).count() as u32;
+        self.movers.sort_unstable_by_key(|mover| mover.cost);
+        for ring in self.movers.chunk_by_mut(|a, b| a.cost == b.cost) {
+            for mover in ring.iter_mut() {
+                mover.options = (0..4).filter(|&way| free(mover, way, &self.taken)).count() as u32;
             }
             ring.sort_unstable();
-            for hunter @ &Hunter { cost, enemy, tile, .. } in ring.iter() {
-                let Some(way) = (0..4).find(|&way| free(hunter, way, &self.taken)) else {
+            for mover @ &Mover { cost, enemy, tile, .. } in ring.iter() {
+                let Some(way) = (0..4).find(|&way| free(mover, way, &self.taken)) else {
                     self.taken[tile] = true;
                     continue;
                 };
@@ -171,7 +170,7 @@ impl Chase {
                 self.moves.push(Move { enemy, from, to: from.neighbours()[way], cost });
             }
         }
-        self.hunters.iter().for_each(|hunter| self.taken[hunter.tile] = false);
+        self.movers.iter().for_each(|mover| self.taken[mover.tile] = false);
         for tile in self.moves.iter().filter_map(|step| layout.tile(step.to)) {
             self.taken[tile] = false;
         }

@@ -63,7 +63,7 @@ fn columns_survive_ron_and_version_1_is_written_where_it_is_enough() {
         assert_eq!(cells(&Roster::parse(&*ron).unwrap()), cells(&roster));
         assert_eq!(Facts::parse(ron).unwrap(), facts);
     }
-    assert!(Facts::classic().to_ron().contains("version: 1"));
+    assert!(Facts::classic().to_ron().contains("version: 2"));
     let (old, imp) = (roster.clone(), roster.find("imp").unwrap());
     roster.set_stat(imp, "attack", 70.0).unwrap();
     assert_eq!(

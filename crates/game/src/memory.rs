@@ -5,6 +5,7 @@
 
 use super::engine::Engine;
 use super::setup::Game;
+use crate::lang::threads;
 use crate::{Diagnostic, Error, ErrorKind, Result};
 
 /// At first the threads get only one of so many parts between them. The allocator keeps much of
@@ -12,10 +13,9 @@ use crate::{Diagnostic, Error, ErrorKind, Result};
 const CAUTION: usize = 8;
 
 impl Game {
-    /// How many threads its work may use.
-    pub(super) fn threads(&self) -> usize {
-        let cores = std::thread::available_parallelism().map_or(1, std::num::NonZeroUsize::get);
-        if cfg!(feature = "threads") { self.settings().threads.clamp(1, 4 * cores) } else { 1 }
+    /// How many threads its work may use, if that has only so many `parts`.
+    pub(super) fn threads(&self, parts: u64) -> usize {
+        threads::available((self.settings().threads as u64).min(parts) as usize)
     }
 
     /// Gives `work` a game whose limit on memory is the share of each of its threads, which are at
@@ -26,7 +26,7 @@ impl Game {
         work: impl Fn(&Self) -> T,
         to_blame: impl Fn(&T) -> bool,
     ) -> T {
-        let mut threads = (self.threads() as u64).min(most).max(1) as usize;
+        let mut threads = self.threads(most);
         let mut shares = if threads > 1 { CAUTION * threads } else { 1 };
         loop {
             let done = work(&self.with_settings(|settings| {

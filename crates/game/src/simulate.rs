@@ -9,6 +9,7 @@ use super::rules::Rules;
 use super::search::Search;
 use super::setup::Game;
 use super::tally::Tally;
+use crate::lang::threads;
 use crate::{Diagnostic, Error, ErrorKind, Result, Value};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -157,20 +158,6 @@ pub fn expect_player(who: &Value, known: &[Value]) -> Result<()> {
     Err(error.suggest(&label(who), names.iter().map(String::as_str)).into())
 }
 
-/// Runs `work` on each of the world's threads, at most `most` of them, and gives the results.
-pub(super) fn on_threads<T: Send>(game: &Game, most: u64, work: impl Fn() -> T + Sync) -> Vec<T> {
-    std::thread::scope(|scope| {
-        // If the system has no more threads to give, those that it gave do all the work.
-        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, &work).ok();
-        let others: Vec<_> = (1..most.min(game.threads() as u64)).map_while(spawn).collect();
-        let own = work();
-        let join = |other: std::thread::ScopedJoinHandle<T>| {
-            other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        };
-        others.into_iter().map(join).chain([own]).collect()
-    })
-}
-
 /// Plays every lane, one play at a time. Of the plays that fail, it gives the first.
 pub(super) fn play_all<E: Engine + Sync>(
     game: &Game,
@@ -195,7 +182,7 @@ fn play_lanes<E: Engine + Sync>(
     let (lanes, next_lane) = (draw::lanes(options.plays), AtomicU64::new(0));
     // No play from this number on is needed.
     let bound = AtomicU64::new(options.plays);
-    let results = on_threads(game, lanes, || {
+    let results = threads::run(game.threads(lanes), || {
         let mut table = Table::new(game, engine.clone(), options);
         let mut failure = None::<Failure>;
         while let Some(lane) = Some(next_lane.fetch_add(1, Relaxed)).filter(|&lane| lane < lanes) {

@@ -14,10 +14,10 @@ const HUGE_BOUND: f64 = (1u64 << 52) as f64;
 
 /// Why there is no estimate.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Hunch {
+pub(super) enum NoEstimate {
     Infeasible,
     Unbounded,
-    None,
+    Unknown,
 }
 
 /// Where a program's parts stand in microlp's problem.
@@ -76,7 +76,7 @@ impl Relaxation {
         program: &Program,
         imposed: &Imposed,
         deadline: Deadline,
-    ) -> Result<Self, Hunch> {
+    ) -> Result<Self, NoEstimate> {
         let (problem, layout) = problem(program, imposed, false);
         let mut options = SolveOptions::default();
         options.time_limit = Some(deadline.left());
@@ -85,7 +85,7 @@ impl Relaxation {
     }
 
     /// This relaxation with one column moved into a range that it has left.
-    pub(super) fn moved(self, column: usize, (low, high): (f64, f64)) -> Result<Self, Hunch> {
+    pub(super) fn moved(self, column: usize, (low, high): (f64, f64)) -> Result<Self, NoEstimate> {
         let Self { solution, layout, added, estimate } = self;
         let variable = layout.columns[column];
         if low == high {
@@ -101,12 +101,12 @@ impl Relaxation {
         outcome: Result<SolveOutcome, microlp::Error>,
         layout: Rc<Layout>,
         added: usize,
-    ) -> Result<Self, Hunch> {
+    ) -> Result<Self, NoEstimate> {
         let solution = match outcome {
-            Ok(outcome) => outcome.into_solution().map_err(|_| Hunch::None)?,
-            Err(microlp::Error::Infeasible) => return Err(Hunch::Infeasible),
-            Err(microlp::Error::Unbounded) => return Err(Hunch::Unbounded),
-            Err(_) => return Err(Hunch::None),
+            Ok(outcome) => outcome.into_solution().map_err(|_| NoEstimate::Unknown)?,
+            Err(microlp::Error::Infeasible) => return Err(NoEstimate::Infeasible),
+            Err(microlp::Error::Unbounded) => return Err(NoEstimate::Unbounded),
+            Err(_) => return Err(NoEstimate::Unknown),
         };
         let mut prices = vec![0.0; layout.rows];
         for &(row, side) in &layout.sides {
@@ -118,9 +118,9 @@ impl Relaxation {
 }
 
 /// microlp's own search for whole solutions, run a few nodes at a time.
-pub(super) struct Scout(Option<SolveOutcome>);
+pub(super) struct FloatSearch(Option<SolveOutcome>);
 
-impl Scout {
+impl FloatSearch {
     /// Runs the first `nodes` nodes.
     pub(super) fn new(
         program: &Program,

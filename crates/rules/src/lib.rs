@@ -65,6 +65,8 @@ mod settings;
 mod spellings;
 mod store;
 mod strata;
+#[doc(hidden)]
+pub mod threads;
 mod vocabulary;
 mod why;
 mod world;
@@ -90,5 +92,5 @@ pub mod internal {
     pub use crate::eval::is_out_of_memory;
     pub use crate::inputs::NamedFacts;
     pub use crate::world::{Names, Stray};
-    pub use crate::{drive, gdl};
+    pub use crate::{drive, gdl, threads};
 }

@@ -34,6 +34,7 @@ pub mod internal {
     pub use crate::cells::{CellKind, Cells, Layout, cell_name};
     pub use crate::deserialize::OWN;
     pub use crate::files::beside;
+    pub use crate::lexer::foreign;
     pub use crate::reader::{KEYWORDS, PlainFacts, Scalar, read, read_goal, read_sparing};
     pub use crate::reads;
     pub use crate::ron::read_ron;

@@ -1,6 +1,6 @@
 //! What the page needs for each pair, as short text. `script/data.js` reads it back.
 
-use super::super::matchups::Table;
+use super::super::matchups::Storage;
 use crate::Result;
 use crate::balance::Matchups;
 use crate::facts::SpeciesId;
@@ -29,7 +29,7 @@ fn thousandths(part: f64) -> usize {
 pub(super) fn shares(matchups: &Matchups) -> (u32, String) {
     let shares = pairs(matchups).map(|(id, earlier)| matchups.share(id, earlier));
     let is_decided = || {
-        matches!(matchups.table, Table::Decided(_))
+        matches!(matchups.table, Storage::Decided(_))
             || shares.clone().all(|share| (2.0 * share).fract() == 0.0)
     };
     if !matchups.is_sampled() && is_decided() {

@@ -62,16 +62,16 @@ pub(super) fn read(rows: &[Row], found: &mut Found) -> Result<()> {
     let Columns { names, figures, is_turned, unread, doubtful } = columns;
     if let Some(header) = header {
         let sides = names.map(|at| Heading::new(header.text(at)));
-        found.telling.has_venues = sides.iter().any(Heading::is_venue);
-        found.telling.has_seats = sides.iter().all(Heading::is_seat);
+        found.evidence.has_venues = sides.iter().any(Heading::is_venue);
+        found.evidence.has_seats = sides.iter().all(Heading::is_seat);
         if let Some(at) = doubtful {
             let [heading, whose] = [at, names[usize::from(is_turned)]].map(|at| header.text(at));
             let message = format!("`{heading}` is read as the win rate of `{whose}`");
             found.assume(header.span(at), message, HEADINGS);
         }
     }
-    found.telling.is_log = matches!(figures, Figures::Game { .. } | Figures::Won { .. });
-    found.telling.has_losses = matches!(figures, Figures::Counts { losses: Some(_), .. });
+    found.evidence.is_log = matches!(figures, Figures::Game { .. } | Figures::Won { .. });
+    found.evidence.has_losses = matches!(figures, Figures::Counts { losses: Some(_), .. });
     match (figures, header) {
         (Figures::Cell { at, holds, .. }, _) => {
             let says_percent = header.is_some_and(|it| Heading::new(it.text(at)).says_percent());
@@ -204,7 +204,7 @@ impl List<'_, '_, '_> {
                 if let Some([Some(a), Some(b)]) =
                     scores.map(|it| it.map(|at| table::number(row.text(at))))
                 {
-                    self.found.telling.add_score(pair, [a, b]);
+                    self.found.evidence.add_score(pair, [a, b]);
                 }
                 (self.game(row, texts, winner, scores), first)
             }

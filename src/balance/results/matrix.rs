@@ -58,7 +58,7 @@ pub(super) fn read(rows: &[Row], found: &mut Found) -> bool {
 /// What the cells hold, and whether they are the results of the columns and not of the rows.
 fn read_corner(corner: &str, layout: &Layout, found: &mut Found) -> (Label, bool) {
     let heading = Heading::new(corner);
-    found.telling.has_venues = heading.is_venue();
+    found.evidence.has_venues = heading.is_venue();
     let lower = corner.to_lowercase();
     let halves = ["\\", " vs ", " vs. ", "/", "|"].iter().find_map(|mark| lower.split_once(mark));
     let is_second = |text: &str| Heading::new(text).side() == Some(Side::Second);

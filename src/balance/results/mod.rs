@@ -267,15 +267,15 @@ struct Found<'s> {
     /// By [`name_key`].
     positions: FxHashMap<String, usize>,
     entries: Vec<Entry>,
-    telling: pool::Telling,
+    evidence: pool::Evidence,
     mistakes: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
 }
 
 impl<'s> Found<'s> {
     fn new(source: &'s Source) -> Self {
-        let (names, positions, entries, telling, mistakes, warnings) = Default::default();
-        Self { source, names, positions, entries, telling, mistakes, warnings }
+        let (names, positions, entries, evidence, mistakes, warnings) = Default::default();
+        Self { source, names, positions, entries, evidence, mistakes, warnings }
     }
 
     fn name(&mut self, name: &str) -> usize {

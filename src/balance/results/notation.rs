@@ -53,13 +53,13 @@ enum Parts {
 pub(super) fn read(mut marks: Vec<Mark>, label: Label, found: &mut Found) {
     marks.sort_by_key(|mark| (pair_key(mark.pair), mark.pair));
     let (numbers, parts) = (numbers(&marks, label, found), parts(&marks, label, found));
-    found.telling.has_losses |= matches!(parts, Parts::Record { .. });
+    found.evidence.has_losses |= matches!(parts, Parts::Record { .. });
     for mark in marks.iter().filter(|mark| mark.pair[0] != mark.pair[1]) {
         let figure = match mark.written {
             Written::Games(games) => Figure::Games(games),
             Written::Parts { parts: [a, b], third, .. } => {
                 if parts == Parts::Score {
-                    found.telling.add_score(mark.pair, [a, b]);
+                    found.evidence.add_score(mark.pair, [a, b]);
                 }
                 of_parts(parts, [a, b], third)
             }
@@ -82,7 +82,7 @@ pub(super) fn read(mut marks: Vec<Mark>, label: Label, found: &mut Found) {
                 }
             },
         };
-        found.telling.is_log |= label.holds == Holds::Result
+        found.evidence.is_log |= label.holds == Holds::Result
             && matches!(figure, Figure::Games(it) if it.count() == 1.0);
         let figure = match (figure, mark.games) {
             (Figure::Share(share), _) if !(-1e-12..=1.0 + 1e-12).contains(&share) => {
@@ -224,7 +224,7 @@ fn parts(marks: &[Mark], label: Label, found: &mut Found) -> Parts {
     let are_mirrored = mostly(&twins, |[a, b]| (a.0, a.1, a.2) == (b.1, b.0, b.2));
     let (a, b, third, _) = all.clone().next().expect("one was found");
     let are_scores =
-        label.holds == Holds::Result || (label.holds == Holds::Value && found.telling.has_venues);
+        label.holds == Holds::Result || (label.holds == Holds::Value && found.evidence.has_venues);
     let mut assume = |reading: Parts, meaning: String, help: &str| {
         found.assume(span, format!("{} is read as {meaning}", found.quote(span)), help);
         reading

@@ -12,7 +12,7 @@ type Orders = (Entry, Option<Entry>);
 
 /// What shows, beside the results, whether the two orders of a pair can be the same games.
 #[derive(Default)]
-pub(super) struct Telling {
+pub(super) struct Evidence {
     /// The sides are home and away.
     pub has_venues: bool,
     /// Both sides are marked, as `Player 1` and `Player 2` are.
@@ -25,7 +25,7 @@ pub(super) struct Telling {
     scores: FxHashMap<[usize; 2], [f64; 2]>,
 }
 
-impl Telling {
+impl Evidence {
     pub fn add_score(&mut self, pair: [usize; 2], [a, b]: [f64; 2]) {
         let sums = self.scores.entry(pair_key(pair)).or_default();
         let [a, b] = if pair == pair_key(pair) { [a, b] } else { [-b, -a] };
@@ -42,7 +42,7 @@ pub(super) fn pool(found: &mut Found) -> Vec<Entry> {
         (orders.next().expect("a chunk is not empty"), orders.next())
     });
     let pairs: Vec<Orders> = pairs.collect();
-    let repeated = repeated(&pairs, &found.telling);
+    let repeated = repeated(&pairs, &found.evidence);
     if let Some(at) = repeated.iter().position(|&it| it) {
         let (first, count) = (pairs[at].0, repeated.iter().filter(|&&it| it).count());
         let [one, other] = found.names_of(first.pair);
@@ -134,7 +134,7 @@ fn add_up(order: &[Entry], found: &mut Found) -> Entry {
 
 /// For each pair, whether the table tells the same games from both sides, as most sites do. To
 /// count those twice would change no share, but would shrink every error.
-fn repeated(pairs: &[Orders], telling: &Telling) -> Vec<bool> {
+fn repeated(pairs: &[Orders], evidence: &Evidence) -> Vec<bool> {
     let counted =
         Vec::from_iter(pairs.iter().map(|(own, other)| match (own.figure, (*other)?.figure) {
             (Figure::Games(a), Figure::Games(b)) => Some([a, b]),
@@ -149,18 +149,18 @@ fn repeated(pairs: &[Orders], telling: &Telling) -> Vec<bool> {
         let gap = a.share() + b.share() - 1.0;
         let may_hide_draws = sizes_tell && a.draws + b.draws == 0.0 && a.count() >= 10.0;
         are_equal(a.count(), b.count())
-            && match telling.has_losses || telling.is_log {
+            && match evidence.has_losses || evidence.is_log {
                 true => are_equal(a.wins, b.losses) && are_equal(a.losses, b.wins),
                 false => gap < 0.0101 && (gap > -0.0101 || may_hide_draws),
             }
     };
     let same = Vec::from_iter(counted.iter().map(|both| both.is_some_and(are_same)));
     let count = same.iter().filter(|&&it| it).count();
-    let is_mirror = !telling.has_venues
-        && telling.scores.values().flatten().all(|&rest| are_equal(rest, 0.0))
-        && match telling.is_log {
+    let is_mirror = !evidence.has_venues
+        && evidence.scores.values().flatten().all(|&rest| are_equal(rest, 0.0))
+        && match evidence.is_log {
             // Single games mirror each other by chance.
-            true => !telling.has_seats && count == pairs.len(),
+            true => !evidence.has_seats && count == pairs.len(),
             false => 4 * count >= 3 * counted.iter().flatten().count(),
         };
     same.into_iter().map(|it| it && is_mirror).collect()

@@ -17,7 +17,7 @@
 //! A line is monotone in `K`, so its values at the two bounds enclose it at the true `K`.
 //! Nothing here assumes a level or a formula: where the bounds are wide, more fights are played.
 
-use super::pool::{Duels, Gauntlet, Lanes, PADDING};
+use super::pool::{Batch, Duels, Lanes, PADDING};
 use crate::battle::duel::Duel;
 use fearless_simd::{dispatch, prelude::*};
 use std::iter::zip;
@@ -43,14 +43,14 @@ pub(super) fn bounds<S: Simd>(Lanes { hp, loss }: Lanes<S>) -> Bounds<S> {
     Bounds { fewest_rounds: (t - width).ceil(), most_rounds, drift }
 }
 
-/// Scratch space for [`Gauntlet::leads`].
+/// Scratch space for [`Batch::leads`].
 #[derive(Default)]
 pub(crate) struct Leads {
     duels: Duels,
     leads: Vec<f64>,
 }
 
-impl Gauntlet<'_> {
+impl Batch<'_> {
     /// For each member from `first` on, a number that is positive if the hero wins, negative if
     /// the member does, and zero for a draw.
     pub fn leads<'b>(&self, first: usize, buffer: &'b mut Leads) -> &'b [f64] {
@@ -78,11 +78,11 @@ impl Gauntlet<'_> {
 }
 
 #[inline(always)]
-fn leads<S: Simd>(simd: S, gauntlet: &Gauntlet, first: usize, buffer: &mut Leads) {
+fn leads<S: Simd>(simd: S, batch: &Batch, first: usize, buffer: &mut Leads) {
     let lanes = S::f64s::LEN;
-    let padded = (gauntlet.len() - first).next_multiple_of(lanes);
+    let padded = (batch.len() - first).next_multiple_of(lanes);
     let Leads { duels, leads } = buffer;
-    gauntlet.start(simd, first..first + padded, duels);
+    batch.start(simd, first..first + padded, duels);
     leads.resize(padded, 0.0);
     for (number, (vector, out)) in
         zip(duels.vectors(simd), leads.chunks_exact_mut(lanes)).enumerate()
@@ -125,20 +125,20 @@ fn play_unsettled(duels: &Duels, start: usize, settled: u64, leads: &mut [f64]) 
 }
 
 #[inline(always)]
-fn contenders<S: Simd>(simd: S, gauntlet: &Gauntlet, play: &mut dyn FnMut(usize, Duel) -> f64) {
+fn contenders<S: Simd>(simd: S, batch: &Batch, play: &mut dyn FnMut(usize, Duel) -> f64) {
     let (mut record, mut duels) = (f64::NEG_INFINITY, Duels::default());
-    for first in (0..gauntlet.len()).step_by(PADDING) {
-        if gauntlet.hp(first) <= record {
+    for first in (0..batch.len()).step_by(PADDING) {
+        if batch.hp(first) <= record {
             // Everyone loses some Hp, and nobody from here on starts with more.
             return;
         }
-        gauntlet.start(simd, first..first + PADDING, &mut duels);
+        batch.start(simd, first..first + PADDING, &mut duels);
         for (vector, start) in zip(duels.vectors(simd), (0..).step_by(S::f64s::LEN)) {
             let Bounds { fewest_rounds, drift, .. } = bounds(vector);
             let ceiling = vector.hp[1] - vector.loss[1] * fewest_rounds + drift;
             if ceiling.simd_ge(record).any_true() {
                 for (at, &ceiling) in zip(start.., ceiling.as_slice()) {
-                    if ceiling >= record && first + at < gauntlet.len() {
+                    if ceiling >= record && first + at < batch.len() {
                         record = play(first + at, duels.get(at));
                     }
                 }

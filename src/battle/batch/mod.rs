@@ -12,7 +12,7 @@ mod pool;
 mod simulate;
 
 pub(super) use estimate::Leads;
-pub(super) use pool::{Gauntlet, Pool};
+pub(super) use pool::{Batch, Pool};
 pub(super) use simulate::Endings;
 
 /// The vector instructions that a batch uses.

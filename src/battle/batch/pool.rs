@@ -50,7 +50,7 @@ impl Pool {
 
 /// One hero, who meets each member of a pool afresh. The hero is side 0 of every fight.
 #[derive(Clone, Copy)]
-pub(crate) struct Gauntlet<'a> {
+pub(crate) struct Batch<'a> {
     pub instructions: super::Instructions,
     pub hero: Fighter,
     pub pool: &'a Pool,
@@ -64,7 +64,7 @@ pub(crate) struct Gauntlet<'a> {
     pub taken: &'a [f64],
 }
 
-/// A run of [`Duel`]s, with a column for each number. Reused from one gauntlet to the next.
+/// A run of [`Duel`]s, with a column for each number. Reused from one batch to the next.
 #[derive(Default)]
 pub(crate) struct Duels {
     pub hp: [Vec<f64>; 2],
@@ -99,7 +99,7 @@ impl Duels {
     }
 }
 
-impl Gauntlet<'_> {
+impl Batch<'_> {
     pub(super) fn len(&self) -> usize {
         self.pool.members.len()
     }

@@ -5,7 +5,7 @@
 //! comparison. Whoever is left standing, and any long fight, is finished singly.
 
 use super::estimate::bounds;
-use super::pool::{Duels, Gauntlet};
+use super::pool::{Batch, Duels};
 use crate::battle::duel::SHORT_FIGHT;
 use fearless_simd::{dispatch, prelude::*};
 use std::iter::zip;
@@ -14,14 +14,14 @@ use std::ops::Range;
 /// Vectors played side by side, so that one subtracts while another waits for its result.
 const INTERLEAVED: usize = 4;
 
-/// How each fight of a gauntlet ended, in the order of the pool. Reused from one to the next.
+/// How each fight of a batch ended, in the order of the pool. Reused from one to the next.
 #[derive(Default)]
 pub(crate) struct Endings {
     pub duels: Duels,
     pub rounds: Vec<i64>,
 }
 
-impl Gauntlet<'_> {
+impl Batch<'_> {
     /// Plays every fight to its end. `endings` may end with some spare entries.
     pub fn simulate(&self, endings: &mut Endings) {
         dispatch!(self.instructions, simd => simulate(simd, self, endings));
@@ -29,10 +29,10 @@ impl Gauntlet<'_> {
 }
 
 #[inline(always)]
-fn simulate<S: Simd>(simd: S, gauntlet: &Gauntlet, Endings { duels, rounds }: &mut Endings) {
+fn simulate<S: Simd>(simd: S, batch: &Batch, Endings { duels, rounds }: &mut Endings) {
     let (lanes, block) = (S::f64s::LEN, INTERLEAVED * S::f64s::LEN);
-    let padded = gauntlet.len().next_multiple_of(block);
-    gauntlet.start(simd, 0..padded, duels);
+    let padded = batch.len().next_multiple_of(block);
+    batch.start(simd, 0..padded, duels);
     rounds.resize(padded, 0);
     let zero = S::f64s::splat(simd, 0.0);
     for (vector, rounds) in zip(duels.vectors(simd), rounds.chunks_exact_mut(lanes)) {

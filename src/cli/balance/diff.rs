@@ -3,7 +3,7 @@
 use super::doubt::{Gaps, share_rounder, verdict};
 use super::print::{change_cells, change_json, say};
 use super::rank::levels_of;
-use super::source::{self, Arena, Files};
+use super::source::{self, Files, ShareSource};
 use crate::balance::{self, Change, Comparison, Record};
 use crate::battle::{Battles, Outcome};
 use crate::cli::shared::arguments::Levels;
@@ -34,7 +34,7 @@ pub struct Options {
     top: Option<usize>,
     /// Print just one table; formats other than text and json hold the flips by default
     #[arg(long, value_name = "TABLE")]
-    only: Option<Table>,
+    only: Option<Part>,
     /// The rules after the change, in place of --rules
     #[arg(long, value_name = "FILE", group = "newer")]
     new_rules: Vec<PathBuf>,
@@ -49,7 +49,7 @@ pub struct Options {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Table {
+enum Part {
     Moves,
     Flips,
     Changes,
@@ -66,11 +66,11 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
     let format = context.format.unwrap_or(Format::Text);
     let top = options.top.unwrap_or(if format == Format::Text { SHOWN } else { usize::MAX });
     let mut versions = open(options, context)?;
-    let most_flips = if options.only.is_some_and(|only| only != Table::Flips) { 0 } else { top };
+    let most_flips = if options.only.is_some_and(|only| only != Part::Flips) { 0 } else { top };
     let found = compare(&mut versions, options.levels.range()?, most_flips, context)?;
-    let [old, new] = versions.each_ref().map(Arena::roster);
+    let [old, new] = versions.each_ref().map(ShareSource::roster);
     let changes = balance::changes(old, new);
-    if let [Arena::Fight(_), Arena::Fight(_)] = &versions {
+    if let [ShareSource::Fight(_), ShareSource::Fight(_)] = &versions {
         warn_of_unread(&changes, new, context);
     }
     let shown = Shown { found: &found, new: &versions[1], changes: &changes, top, context };
@@ -81,8 +81,8 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
     let (added, removed) = (names(new, added), names(old, removed));
     let say = |text: String| say(context, &text);
     match (options.only, format) {
-        (Some(Table::Moves), _) => shown.moves(),
-        (Some(Table::Changes), _) => shown.changes(),
+        (Some(Part::Moves), _) => shown.moves(),
+        (Some(Part::Changes), _) => shown.changes(),
         (None, Format::Json) => {
             let (added, removed) = (json!(added), json!(removed));
             say(format!(r#"{{"added":{added},"removed":{removed},"flipped":{flipped},"moves":"#))?;
@@ -124,7 +124,7 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
     }
 }
 
-fn open(options: &Options, context: &Context) -> Result<[Arena; 2]> {
+fn open(options: &Options, context: &Context) -> Result<[ShareSource; 2]> {
     let newer = Files {
         rules: options.new_rules.clone(),
         game: options.new_game.clone(),
@@ -154,17 +154,17 @@ fn open(options: &Options, context: &Context) -> Result<[Arena; 2]> {
 }
 
 fn compare(
-    versions: &mut [Arena; 2],
+    versions: &mut [ShareSource; 2],
     levels: RangeInclusive<u32>,
     most_flips: usize,
     context: &Context,
 ) -> Result<Found> {
-    if let [Arena::Fight(old), Arena::Fight(new)] = &*versions {
+    if let [ShareSource::Fight(old), ShareSource::Fight(new)] = &*versions {
         let [old, new]: [&Battles; 2] = [&old.0, &new.0];
         return balance::diff(old, new, levels, most_flips).map(Found::Fights);
     }
     let rosters = versions.each_ref().map(|version| version.roster().clone());
-    let first = versions.iter().any(Arena::has_levels).then_some(*levels.start());
+    let first = versions.iter().any(ShareSource::has_levels).then_some(*levels.start());
     let [old, new] = versions;
     let rounds = levels_of(levels, first.is_some())
         .map(|level| Ok([old.matchups(level, context)?, new.matchups(level, context)?]));
@@ -191,7 +191,7 @@ fn names<'a>(roster: &'a Roster, ids: &[SpeciesId]) -> Vec<&'a str> {
 
 struct Shown<'a> {
     found: &'a Found,
-    new: &'a Arena,
+    new: &'a ShareSource,
     changes: &'a [Change],
     top: usize,
     context: &'a Context,

@@ -19,7 +19,7 @@ use crate::export::Kind::{Float, Int, Symbol};
 use crate::{Error, Result};
 use doubt::{Gaps, share_rounder};
 use print::conclude;
-use source::Arena;
+use source::ShareSource;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Subcommand)]
@@ -164,7 +164,7 @@ fn report(options: ReportOptions, context: &Context) -> Result<()> {
     }
     let help = "`report` writes .html, which a browser can print";
     context.check_extension(&output, &["html", "htm"], help)?;
-    let (level, mut arena, mut report) = (level.get()?, source.open(context)?, Report::new());
+    let (level, mut shares_from, mut report) = (level.get()?, source.open(context)?, Report::new());
     let table =
         source.files.matchups.as_deref().filter(|_| context.facts == Context::DEFAULT_FACTS);
     report
@@ -173,17 +173,17 @@ fn report(options: ReportOptions, context: &Context) -> Result<()> {
     if let Some(noun) = noun {
         report.noun(noun);
     }
-    if arena.has_levels() {
+    if shares_from.has_levels() {
         report.level(level);
     }
-    let page = match &arena {
-        Arena::Fight(fight) => report.html(&fight.0),
+    let page = match &shares_from {
+        ShareSource::Fight(fight) => report.html(&fight.0),
         _ => {
-            let matchups = arena.matchups(level, context)?;
-            if let Some(chart) = arena.chart() {
+            let matchups = shares_from.matchups(level, context)?;
+            if let Some(chart) = shares_from.chart() {
                 report.chart(chart);
             }
-            report.origin(source.origin()).html_of(arena.roster(), &matchups)
+            report.origin(source.origin()).html_of(shares_from.roster(), &matchups)
         }
     };
     let page = page.map_err(suggest_more_time)?;
@@ -203,14 +203,19 @@ fn title_of(path: &Path, context: &Context) -> String {
     if remarks.is_empty() { name } else { format!("{name} ({})", remarks.join(", ")) }
 }
 
-fn dominated(name: Option<String>, level: u32, mut arena: Arena, context: &Context) -> Result<()> {
-    let species = name.map(|name| arena.roster().find(&name)).transpose()?;
-    let (matchups, roster) = (arena.matchups(level, context)?, arena.roster());
+fn dominated(
+    name: Option<String>,
+    level: u32,
+    mut shares_from: ShareSource,
+    context: &Context,
+) -> Result<()> {
+    let species = name.map(|name| shares_from.roster().find(&name)).transpose()?;
+    let (matchups, roster) = (shares_from.matchups(level, context)?, shares_from.roster());
     let found: Vec<_> = match species {
         Some(species) => matchups.dominators(species).collect(),
         None => matchups.dominated().collect(),
     };
-    let name = arena.name_column(context);
+    let name = shares_from.name_column(context);
     let records = if matchups.is_sampled() { matchups.records(None) } else { Vec::new() };
     let (gaps, float) = (Gaps::of(&records, context), share_rounder(context)?);
     let mut all = vec![(&*name, Symbol), ("dominated_by", Symbol), ("better_against", Int)];
@@ -231,20 +236,20 @@ fn dominated(name: Option<String>, level: u32, mut arena: Arena, context: &Conte
     };
     let verb = if species.is_some() { "can replace it" } else { "can be replaced" };
     let (found, all) = (found.len(), roster.names().len());
-    conclude(context, &format!("{found} of {all} {verb}{}.{doubts}", arena.at_level(level)))
+    conclude(context, &format!("{found} of {all} {verb}{}.{doubts}", shares_from.at_level(level)))
 }
 
 fn equilibrium(
     all: bool,
     level: u32,
     limit: TimeLimit,
-    mut arena: Arena,
+    mut shares_from: ShareSource,
     context: &Context,
 ) -> Result<()> {
-    let matchups = arena.matchups(level, context)?;
+    let matchups = shares_from.matchups(level, context)?;
     let mix = matchups.equilibrium(limit.time_limit).map_err(suggest_more_time)?;
     let picked = &mix[..mix.partition_point(|pick| pick.share > 0.0)];
-    let (name, float) = (arena.name_column(context), share_rounder(context)?);
+    let (name, float) = (shares_from.name_column(context), share_rounder(context)?);
     // Only the matchups against the mix bear on a score.
     let opponents = Vec::from_iter(picked.iter().map(|pick| pick.species));
     let records =
@@ -255,7 +260,7 @@ fn equilibrium(
     names.extend(gaps.columns());
     context.print_rows("equilibrium", &columns(&names), |rows| {
         (if all { &mix } else { picked }).iter().try_for_each(|pick| {
-            let name = arena.roster().name(pick.species).into();
+            let name = shares_from.roster().name(pick.species).into();
             let mut row = vec![name, float(pick.share), float(pick.score)];
             if let Some(own) = records.get(pick.species.index()) {
                 let errors =
@@ -266,7 +271,7 @@ fn equilibrium(
             rows.row(&row)
         })
     })?;
-    let (count, [_, nouns]) = (mix.len(), arena.roster().nouns(None));
+    let (count, [_, nouns]) = (mix.len(), shares_from.roster().nouns(None));
     let doubts = match matchups.is_sampled() {
         true => {
             "\nThat takes the shares as they are. `error` is that of the score; more games may give another mix."

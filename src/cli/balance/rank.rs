@@ -2,7 +2,7 @@
 
 use super::doubt::{Gaps, share_rounder, verdict};
 use super::print::conclude;
-use super::source::{self, Arena};
+use super::source::{self, ShareSource};
 use crate::Result;
 use crate::balance::{self, Record};
 use crate::battle::{Battles, Standing};
@@ -35,15 +35,19 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
         let battles = Battles::new(options.source.fight_facts(&context.facts, context)?);
         return by_wins(options, &battles, context);
     }
-    let mut arena = options.source.open(context)?;
-    let pool = options.against.as_ref().map(|names| find_all(names, |n| arena.roster().find(n)));
+    let mut shares_from = options.source.open(context)?;
+    let pool =
+        options.against.as_ref().map(|names| find_all(names, |n| shares_from.roster().find(n)));
     let (pool, mut records) = (pool.transpose()?, Vec::new());
-    for level in levels_of(options.levels.range()?, arena.has_levels()) {
-        Record::add_all(&mut records, arena.matchups(level, context)?.records(pool.as_deref()));
+    for level in levels_of(options.levels.range()?, shares_from.has_levels()) {
+        Record::add_all(
+            &mut records,
+            shares_from.matchups(level, context)?.records(pool.as_deref()),
+        );
     }
     Record::sort(&mut records);
     let (is_sampled, gaps) = (records.iter().any(|it| it.error > 0.0), Gaps::of(&records, context));
-    let (name, float) = (arena.name_column(context), share_rounder(context)?);
+    let (name, float) = (shares_from.name_column(context), share_rounder(context)?);
     let mut all =
         vec![(&*name, Symbol), ("wins", Int), ("losses", Int), ("draws", Int), ("score", Float)];
     if is_sampled {
@@ -54,7 +58,7 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
         records.iter().take(options.top.unwrap_or(usize::MAX)).try_for_each(|it| {
             let [wins, losses, draws, unsure] =
                 [it.wins, it.losses, it.draws, it.unsure].map(|n| Cell::Int(n.cast_signed()));
-            let name = arena.roster().name(it.species).into();
+            let name = shares_from.roster().name(it.species).into();
             let mut row = vec![name, wins, losses, draws, float(it.score)];
             if is_sampled {
                 let [low, high] = it.bounds().map(&float);
@@ -68,7 +72,7 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
         return Ok(());
     }
     let rivals = records[1..].iter().filter(|it| !it.is_apart_from(&records[0])).count();
-    let first = listed(&[arena.roster().name(records[0].species)]);
+    let first = listed(&[shares_from.roster().name(records[0].species)]);
     let lead = match rivals {
         0 => format!("{first} is surely first."),
         _ => format!(
@@ -107,26 +111,26 @@ fn by_wins(options: &Options, battles: &Battles, context: &Context) -> Result<()
 pub(super) fn counters(
     enemy: &str,
     top: Option<usize>,
-    mut arena: Arena,
+    mut shares_from: ShareSource,
     context: &Context,
 ) -> Result<()> {
-    let (enemy, level) = entrant_at_level(arena.roster(), enemy)?;
+    let (enemy, level) = entrant_at_level(shares_from.roster(), enemy)?;
     let top = top.unwrap_or(usize::MAX);
-    let (found, doubts) = if let Arena::Fight(fight) = &arena {
+    let (found, doubts) = if let ShareSource::Fight(fight) = &shares_from {
         let (fights, float) = (balance::counters(&fight.0, enemy, level)?, rounder(context, 2)?);
         let columns =
             columns(&[("pokemon", Symbol), ("hp", Float), ("enemy_hp", Float), ("rounds", Int)]);
         context.print_rows("counter", &columns, |rows| {
             fights.iter().take(top).try_for_each(|fight| {
                 let (name, rounds) =
-                    (arena.roster().name(fight.species[0]), fight.rounds.cast_signed());
+                    (shares_from.roster().name(fight.species[0]), fight.rounds.cast_signed());
                 rows.row(&[name.into(), float(fight.hp[0]), float(fight.hp[1]), rounds.into()])
             })
         })?;
         (fights.len(), String::new())
     } else {
-        let (matchups, float) = (arena.matchups(level, context)?, share_rounder(context)?);
-        let (found, name) = (matchups.counters(enemy), arena.name_column(context));
+        let (matchups, float) = (shares_from.matchups(level, context)?, share_rounder(context)?);
+        let (found, name) = (matchups.counters(enemy), shares_from.name_column(context));
         let gaps = Gaps::of(&matchups.records(Some(&[enemy])), context);
         let mut all = vec![(&*name, Symbol), ("share", Float)];
         if matchups.is_sampled() {
@@ -136,7 +140,7 @@ pub(super) fn counters(
         context.print_rows("counter", &columns(&all), |rows| {
             found.iter().take(top).try_for_each(|&id| {
                 let mut row =
-                    vec![arena.roster().name(id).into(), float(matchups.share(id, enemy))];
+                    vec![shares_from.roster().name(id).into(), float(matchups.share(id, enemy))];
                 if matchups.is_sampled() {
                     let [low, high] = matchups.bounds(id, enemy).map(&float);
                     let (error, is_sure) = (matchups.error(id, enemy), matchups.is_sure(id, enemy));
@@ -155,9 +159,10 @@ pub(super) fn counters(
         };
         (sure, unsure + &gaps.legend())
     };
-    let (others, enemy) = (arena.roster().names().len() - 1, listed(&[arena.roster().name(enemy)]));
+    let (others, enemy) =
+        (shares_from.roster().names().len() - 1, listed(&[shares_from.roster().name(enemy)]));
     conclude(
         context,
-        &format!("{found} of {others} beat {enemy}{}.{doubts}", arena.at_level(level)),
+        &format!("{found} of {others} beat {enemy}{}.{doubts}", shares_from.at_level(level)),
     )
 }

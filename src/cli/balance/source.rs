@@ -62,7 +62,7 @@ impl Files {
 }
 
 /// A roster with its source of shares.
-pub enum Arena {
+pub enum ShareSource {
     Fight(Box<(Battles, Roster)>),
     Formula(Box<Formula>),
     Game(Box<Playoff>),
@@ -70,7 +70,7 @@ pub enum Arena {
 }
 
 impl Options {
-    pub fn open(&self, context: &Context) -> Result<Arena> {
+    pub fn open(&self, context: &Context) -> Result<ShareSource> {
         self.expect_use(&[&self.files])?;
         self.open_version(&self.files, &self.files.context(context)?.facts, context)
     }
@@ -89,13 +89,18 @@ impl Options {
     }
 
     /// As [`Self::open`], with these files and this roster.
-    pub fn open_version(&self, files: &Files, facts: &str, context: &Context) -> Result<Arena> {
+    pub fn open_version(
+        &self,
+        files: &Files,
+        facts: &str,
+        context: &Context,
+    ) -> Result<ShareSource> {
         if let Some(table) = &files.matchups {
             return results(table, facts, context);
         }
         if files.are_none() {
             let facts = self.fight_facts(facts, context)?;
-            return Ok(Arena::Fight(Box::new((Battles::new(facts.clone()), facts.into()))));
+            return Ok(ShareSource::Fight(Box::new((Battles::new(facts.clone()), facts.into()))));
         }
         let rosters = || -> Result<_> {
             let whole = context.whole_roster(facts)?;
@@ -110,14 +115,14 @@ impl Options {
             let mut playoff = Playoff::with_loader(entrants, loader, 50, plays)?;
             playoff.set_extras(&whole);
             *playoff.settings_mut() = self.settings(context)?;
-            return Ok(Arena::Game(Box::new(playoff)));
+            return Ok(ShareSource::Game(Box::new(playoff)));
         }
         let loader = self.inputs.with_rules(&files.rules, context)?;
         let (whole, entrants) = rosters()?;
         let mut formula = Formula::with_loader(entrants, loader, 50)?;
         formula.set_extras(&whole);
         *formula.settings_mut() = self.settings(context)?;
-        Ok(Arena::Formula(Box::new(formula)))
+        Ok(ShareSource::Formula(Box::new(formula)))
     }
 
     /// The facts for the bundled fight. A roster of another kind of game is told what else there is.
@@ -163,7 +168,7 @@ impl Options {
 }
 
 /// The table's entrants. With `--facts` they take its columns and its spelling.
-fn results(table: &Path, facts: &str, context: &Context) -> Result<Arena> {
+fn results(table: &Path, facts: &str, context: &Context) -> Result<ShareSource> {
     let results = Results::load(context.encoding.of(table))?;
     let mut roster = results.roster().clone();
     if facts != Context::DEFAULT_FACTS {
@@ -175,10 +180,10 @@ fn results(table: &Path, facts: &str, context: &Context) -> Result<Arena> {
         ids.dedup();
         roster = all.select(&ids);
     }
-    Ok(Arena::Results(Box::new((results, context.filtered(roster)?))))
+    Ok(ShareSource::Results(Box::new((results, context.filtered(roster)?))))
 }
 
-impl Arena {
+impl ShareSource {
     pub fn roster(&self) -> &Roster {
         match self {
             Self::Fight(fight) => &fight.1,

@@ -3,7 +3,7 @@
 use super::doubt::off_the_ends;
 use super::patch::Patch;
 use super::print::{change_cells, change_json, conclude, say};
-use super::source::{self, Arena};
+use super::source::{self, ShareSource};
 use crate::balance::{self, Change, Tuning};
 use crate::cli::shared::arguments::Level;
 use crate::cli::shared::cells::{columns, counted, listed};
@@ -72,16 +72,18 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
     if options.name.is_some() && options.stat.len() > 1 {
         return Err(Error::usage("one entrant is tuned by one `--stat`; `--all` takes several"));
     }
-    let (level, mut arena) = (options.level.get()?, options.source.open(context)?);
+    let (level, mut shares_from) = (options.level.get()?, options.source.open(context)?);
     let patch = options.output.as_ref().map(|path| Patch::plan(path, context)).transpose()?;
-    let entrant = options.name.as_ref().map(|name| arena.roster().find(name)).transpose()?;
+    let entrant = options.name.as_ref().map(|name| shares_from.roster().find(name)).transpose()?;
     let (stat, mut range) = (&options.stat[0], options.range.clone());
-    if let (Arena::Fight(_), None, Ok(column)) = (&arena, &range, arena.roster().column(stat)) {
-        let values = arena.roster().ids().filter_map(|id| column.number(id.index()));
+    if let (ShareSource::Fight(_), None, Ok(column)) =
+        (&shares_from, &range, shares_from.roster().column(stat))
+    {
+        let values = shares_from.roster().ids().filter_map(|id| column.number(id.index()));
         range = Some(1.0..=(2.0 * values.fold(0.5, f64::max)).min(MAX_STAT.into()));
     }
-    let most = options.changes.unwrap_or((arena.roster().names().len() / 3).clamp(3, 20));
-    let tuning = arena.with_contest(level, context, |contest| match entrant {
+    let most = options.changes.unwrap_or((shares_from.roster().names().len() / 3).clamp(3, 20));
+    let tuning = shares_from.with_contest(level, context, |contest| match entrant {
         Some(entrant) => balance::tune(contest, entrant, stat, options.to, range),
         None => balance::even_out(contest, &options.stat, options.within.unwrap_or(0.2), most),
     })?;
@@ -91,18 +93,20 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
         context.report(&Diagnostic::warning(message));
     }
     if let Some(patch) = patch {
-        patch.write(&tuning.changes, arena.roster(), context)?;
+        patch.write(&tuning.changes, shares_from.roster(), context)?;
     }
     if context.format == Some(Format::Json) {
-        say(context, &format!("{}\n", json_of(&tuning, arena.roster())))?;
+        say(context, &format!("{}\n", json_of(&tuning, shares_from.roster())))?;
     } else {
-        let name = arena.name_column(context);
+        let name = shares_from.name_column(context);
         let columns = columns(&[(&name, Symbol), ("stat", Symbol), ("old", Any), ("new", Any)]);
         context.print_rows("change", &columns, |rows| {
-            tuning.changes.iter().try_for_each(|c| rows.row(&change_cells(c, arena.roster())))
+            tuning.changes.iter().try_for_each(|c| rows.row(&change_cells(c, shares_from.roster())))
         })?;
         let verdict = match entrant {
-            Some(id) => verdict_on_one(&tuning, &listed(&[arena.roster().name(id)]), options.to),
+            Some(id) => {
+                verdict_on_one(&tuning, &listed(&[shares_from.roster().name(id)]), options.to)
+            }
             None => verdict_on_all(&tuning),
         };
         let verdict = verdict + &unfinished(&tuning);

@@ -4,11 +4,12 @@
 //! once and written in order, so neither the bytes nor the memory depend on the output's size.
 
 use super::destination::Destination;
-use crate::battle::{Battles, map_in_parallel, thread_count};
+use crate::battle::Battles;
 use crate::bridge::battle::{Datum, Given, Mode, Relation, Sort};
 use crate::cli::shared::progress::Progress;
 use crate::export::{Cell, Column, Kind};
 use crate::facts::Facts;
+use crate::lang::threads;
 use crate::{Result, Value};
 use std::ops::{Range, RangeInclusive};
 
@@ -83,11 +84,12 @@ impl Dump {
                 Result::<_>::Ok(block)
             };
             loop {
-                let wave: Vec<_> = parts.by_ref().take(PARTS_PER_THREAD * thread_count()).collect();
+                let wave: Vec<_> =
+                    parts.by_ref().take(PARTS_PER_THREAD * threads::count()).collect();
                 if wave.is_empty() {
                     return Ok(());
                 }
-                for block in map_in_parallel(&wave, spell) {
+                for block in threads::map(&wave, spell) {
                     rows.append(&mut block?)?;
                     step();
                 }

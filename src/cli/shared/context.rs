@@ -92,9 +92,7 @@ impl Context {
             let wanted = self.threads.map_or(cores, |threads| threads.get().min(4 * cores));
             let threads = super::memory::Caps::of_process().threads(wanted);
             if self.threads.is_some() || threads < cores {
-                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
-                pool.build_global()
-                    .map_err(|e| Error::limit(format!("cannot start threads: {e}")))?;
+                crate::lang::threads::start(threads)?;
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! Tells from a chart table's labels whether its rows attack, as is usual, or defend.
 
-use crate::facts::draft::Name;
+use crate::facts::place::Name;
 use crate::facts::problems::Problems;
 
 const ATTACKING: [&str; 11] = [

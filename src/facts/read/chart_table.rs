@@ -3,8 +3,9 @@
 use super::chart_sides;
 use super::sheet::{self, MOST_TITLE_ROWS, Row};
 use crate::facts::MAX_TYPES;
-use crate::facts::draft::{At, Cells, ChartDraft, ChartRow, Name};
+use crate::facts::draft::{Cells, ChartDraft, ChartRow};
 use crate::facts::multiplier::Multiplier;
+use crate::facts::place::{At, Name};
 use crate::facts::problems::Problems;
 use crate::table;
 use crate::term::Span;

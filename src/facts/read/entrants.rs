@@ -2,10 +2,11 @@
 
 use super::forms::Forms;
 use super::sheet::{self, MOST_TITLE_ROWS, Row, Sheet, is_nothing};
-use super::spreadsheet::{FORM, NAME};
 use super::{merged, repeats};
 use crate::facts::columns::{Column, MAX_COLUMNS, name_apart, number_cell};
-use crate::facts::draft::Name;
+use crate::facts::headings;
+use crate::facts::headings::{FORM, NAME};
+use crate::facts::place::Name;
 use crate::facts::problems::{LeftOut, Problems};
 use crate::term::{CellKind, Span};
 use crate::{Diagnostic, Result, Source, Value, table};
@@ -108,7 +109,7 @@ fn is_total(row: &Row, name: usize) -> bool {
                 row.filled().all(|cell| !cell.value.contains(|c: char| c.is_ascii_digit()));
             is_units || row.filled().next().is_some_and(|label| sheet::is_total(&label.value))
         }
-        name => sheet::is_total(name) && !["min", "max"].contains(&&*sheet::key(name)),
+        name => sheet::is_total(name) && !["min", "max"].contains(&&*headings::key(name)),
     }
 }
 
@@ -117,7 +118,7 @@ fn header(rows: &[Row]) -> Option<usize> {
     let top = &rows[..rows.len().min(MOST_TITLE_ROWS)];
     let widest = top.iter().map(|row| row.filled().count()).max()?;
     let is_wide = |row: &Row| 2 * row.filled().count() > widest;
-    let says_name = |row: &Row| row.filled().any(|cell| sheet::key(&cell.value) == "name");
+    let says_name = |row: &Row| row.filled().any(|cell| headings::key(&cell.value) == "name");
     let first = top.iter().position(|row| is_wide(row) && says_name(row));
     let first = first.or_else(|| top.iter().position(is_wide))?;
     // A row that is half numbers is data, and its columns would have no names.

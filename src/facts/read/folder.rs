@@ -1,7 +1,8 @@
 //! Finds the files that belong together, in a folder or beside a species table.
 
-use super::spreadsheet::{Role, Table};
-use super::{chart_table, sheet};
+use super::chart_table;
+use super::spreadsheet::{Part, Role};
+use crate::facts::headings;
 use crate::{Diagnostic, Encoding, Error, InputPath, Result, Source};
 use std::path::{Path, PathBuf};
 
@@ -78,7 +79,7 @@ impl Folder {
 
     /// The tables that go with a species table: `v2 chart.csv` with `v2 species.csv` or `v2.csv`,
     /// or failing that a plain `chart.csv`.
-    pub(super) fn companions(&self, species: &Path) -> Result<Vec<Table>> {
+    pub(super) fn companions(&self, species: &Path) -> Result<Vec<Part>> {
         let stem = species.file_stem().unwrap_or_default().to_string_lossy();
         let prefix = prefix(&stem);
         let mut tables = Vec::new();
@@ -102,8 +103,8 @@ impl Folder {
     pub(super) fn known_by_header(
         &self,
         species: &Path,
-        is_wanted: impl Fn(&Table) -> bool,
-    ) -> Vec<(Table, bool)> {
+        is_wanted: impl Fn(&Part) -> bool,
+    ) -> Vec<(Part, bool)> {
         let others = self.tables().filter(|&(name, _)| species.file_name() != Some(name.as_ref()));
         let shown = others.filter_map(|(name, stem)| Some((self.glance(name)?, stem)));
         let (rosters, mut found): (Vec<_>, Vec<_>) =
@@ -119,7 +120,7 @@ impl Folder {
     }
 
     /// A file with the role that its header shows. It is no input yet, and may be anything.
-    fn glance(&self, name: &str) -> Option<Table> {
+    fn glance(&self, name: &str) -> Option<Part> {
         let path = self.path.join(name);
         path.metadata().ok().filter(|file| file.is_file() && file.len() <= MOST_GLANCED_BYTES)?;
         let source = Source::new(path.to_str()?, self.encoding.skim(std::fs::read(&path).ok()?));
@@ -130,11 +131,11 @@ impl Folder {
 
 /// How the names of a species table's companions start.
 fn prefix(stem: &str) -> String {
-    Role::named(stem).map_or_else(|| sheet::key(stem), |(_, prefix)| prefix)
+    Role::named(stem).map_or_else(|| headings::key(stem), |(_, prefix)| prefix)
 }
 
 /// A warning that a table which would fit `species` is not used.
-pub(super) fn passed_over((role, table): &Table, species: &Path) -> Diagnostic {
+pub(super) fn passed_over((role, table): &Part, species: &Path) -> Diagnostic {
     let what = format!("{role:?}").to_lowercase();
     let instead = if *role == Role::Chart { " for the bundled chart" } else { "" };
     let stem = species.file_stem().unwrap_or_default().to_string_lossy();
@@ -146,7 +147,7 @@ pub(super) fn passed_over((role, table): &Table, species: &Path) -> Diagnostic {
     ))
 }
 
-pub(super) fn one_of_each(tables: &[Table]) -> Result<()> {
+pub(super) fn one_of_each(tables: &[Part]) -> Result<()> {
     for (index, (role, second)) in tables.iter().enumerate() {
         if let Some((_, first)) = tables[..index].iter().find(|(other, _)| other == role) {
             let (first, second, what) =

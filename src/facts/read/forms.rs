@@ -3,7 +3,7 @@
 //! Invariant: a name that stands on one row only is never changed.
 
 use super::sheet::{Row, is_nothing};
-use crate::facts::draft::Name;
+use crate::facts::place::Name;
 use rustc_hash::FxHashMap;
 
 /// The name of each row that shares one, by the shared name and the form, both in lower case.

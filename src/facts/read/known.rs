@@ -1,7 +1,7 @@
 //! Splits a cell that holds several names, given the names that exist.
 
 use super::sheet::{is_nothing, items};
-use crate::facts::draft::Name;
+use crate::facts::place::Name;
 use rustc_hash::FxHashSet;
 
 /// How many places in a cell are tried as the gap between two names.

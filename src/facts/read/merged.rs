@@ -3,8 +3,8 @@
 //! Invariant: no number is lost. A row that has one of its own, or a form, stays a row.
 
 use super::sheet::{Row, Sheet};
-use super::spreadsheet::FORM;
-use crate::facts::draft::Name;
+use crate::facts::headings::FORM;
+use crate::facts::place::Name;
 use crate::facts::problems::{LeftOut, Problems};
 use crate::table;
 

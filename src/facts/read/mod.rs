@@ -22,17 +22,16 @@ mod trainers;
 
 pub(crate) use origin::Origin;
 pub(crate) use sheet::{is_nothing, is_total};
-pub(super) use spreadsheet::is_evolution;
-pub(crate) use spreadsheet::{fight_stat, is_type};
 
 use super::draft::{ChartDraft, Draft};
 use super::problems::Problems;
 use super::{Chart, Facts, Roster, validate};
+use crate::facts::headings;
 use crate::term::Span;
 use crate::{Diagnostic, InputPath, Result, Source, table};
 use folder::Folder;
 use sheets::Sheets;
-use spreadsheet::{Needs, Role, Table};
+use spreadsheet::{Needs, Part, Role};
 use std::path::Path;
 
 /// Where the tables are, inside a game's project or a copy of PokeAPI.
@@ -199,8 +198,8 @@ fn species_table(input: &InputPath, source: Source, needs: Needs) -> Result<Fact
     let (path, folder) = (&input.path, Folder::around(input));
     let mut tables = vec![(Role::Species, source)];
     tables.extend(folder.companions(path)?);
-    let is_wanted = |table: &Table| spreadsheet::would_add_to(&tables, needs, table);
-    let load = |more: &[Table], problems| {
+    let is_wanted = |table: &Part| spreadsheet::would_add_to(&tables, needs, table);
+    let load = |more: &[Part], problems| {
         validate::facts(spreadsheet::read(&[&tables, more].concat(), needs, problems))
     };
     let (mut found, mut problems) = (Vec::new(), Problems::default());
@@ -249,7 +248,7 @@ pub(super) fn chart_at(input: &InputPath) -> Charted {
     }
     if !input.path.is_dir() {
         let source = Source::read(input.clone())?;
-        let species = || sheet::has_header(&source, &spreadsheet::SPECIES);
+        let species = || sheet::has_header(&source, &headings::SPECIES);
         let kind = Kind::of(&source);
         if kind != Kind::Essentials && !(kind == Kind::Table && species()) {
             return chart(&source);

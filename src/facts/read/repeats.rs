@@ -56,8 +56,8 @@ pub(super) fn tell_apart(
     let mut is_told = false;
     for group in groups {
         let rows = Vec::from_iter(group.iter().map(|&at| &sheet.rows[at]));
-        let Some(telling) = telling(&rows, &columns) else { continue };
-        let own = |row: &&Row| match label(row, &telling) {
+        let Some(distinguishing) = distinguishing(&rows, &columns) else { continue };
+        let own = |row: &&Row| match label(row, &distinguishing) {
             label if label.is_empty() => row.text(name).to_owned(),
             label => format!("{} ({label})", row.text(name)),
         };
@@ -76,7 +76,7 @@ pub(super) fn tell_apart(
 }
 
 /// The first of `columns` in which all the rows differ, or else as many as it takes.
-fn telling(rows: &[&Row], columns: &[usize]) -> Option<Vec<usize>> {
+fn distinguishing(rows: &[&Row], columns: &[usize]) -> Option<Vec<usize>> {
     let kinds =
         |columns: &[usize]| FxHashSet::from_iter(rows.iter().map(|row| label(row, columns))).len();
     if let Some(&column) = columns.iter().find(|&&column| kinds(&[column]) == rows.len()) {

@@ -8,10 +8,10 @@ use super::ron_columns;
 use super::spreadsheet::Needs;
 use crate::facts::columns::FIGHT_STATS;
 use crate::facts::draft::{
-    At, Cells, ChartDraft, ChartRow, Draft, EvolutionDraft, MechanicsDraft, Name, Number,
-    SpeciesDraft, TrainerDraft,
+    Cells, ChartDraft, ChartRow, Draft, EvolutionDraft, MechanicsDraft, SpeciesDraft, TrainerDraft,
 };
 use crate::facts::multiplier::Multiplier;
+use crate::facts::place::{At, Name, Number};
 use crate::facts::problems::Problems;
 use crate::facts::{Chart, Facts, validate};
 use crate::term::{Span, read_ron};

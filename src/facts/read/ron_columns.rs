@@ -2,7 +2,7 @@
 
 use crate::Value;
 use crate::facts::columns::{Column, MAX_COLUMNS, number_cell};
-use crate::facts::draft::Name;
+use crate::facts::place::Name;
 use crate::facts::problems::Problems;
 use crate::table::snake_case;
 use rustc_hash::FxHashMap;

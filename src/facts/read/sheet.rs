@@ -1,15 +1,12 @@
 //! A table with a header: finds that row below any title, and columns by any of their names.
 
-use super::spreadsheet::{fight_stat, is_type};
-use crate::facts::draft::{At, Name, Number};
+use crate::facts::headings::{Field, fight_stat, is_type, key};
+use crate::facts::place::{At, Name, Number};
 use crate::facts::problems::Problems;
 use crate::table;
 use crate::term::{CellKind, Span};
 use crate::{Diagnostic, Result, Source};
 use std::collections::BTreeSet;
-
-/// The headers that a column may have, best first, as [`key`] spells them.
-pub(super) type Field = &'static [&'static str];
 
 /// How far down the header may be.
 pub(super) const MOST_TITLE_ROWS: usize = 100;
@@ -92,12 +89,6 @@ pub(super) fn headed_rows<'s>(source: &'s Source, problems: &mut Problems) -> Re
         rows[top] = Row(headings.into_iter().enumerate().map(heading).collect());
     }
     Ok(rows)
-}
-
-/// A header without its case, its punctuation, or a remark in brackets.
-pub(crate) fn key(header: &str) -> String {
-    let bare = header.split(['(', '[']).next().filter(|bare| !bare.is_empty()).unwrap_or(header);
-    bare.to_lowercase().replace('é', "e").replace(|c: char| !c.is_alphanumeric(), "")
 }
 
 pub(super) struct Sheet<'s> {
@@ -239,4 +230,13 @@ pub(crate) fn is_total(label: &str) -> bool {
     let words =
         ["total", "totals", "grandtotal", "sum", "average", "avg", "mean", "median", "min", "max"];
     words.contains(&&*key(label))
+}
+
+/// `16` for `Lv. 16`.
+pub(super) fn without_prefix<'s>(level: &Name<'s>) -> Name<'s> {
+    let lower = level.value.to_lowercase();
+    match ["level", "lvl", "lv"].iter().find_map(|prefix| lower.strip_prefix(prefix)) {
+        Some(rest) => level.with(rest.trim_start_matches(['.', ' ']).to_owned().into()),
+        None => level.clone(),
+    }
 }

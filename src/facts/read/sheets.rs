@@ -2,8 +2,9 @@
 
 use super::folder::{Folder, one_of_each};
 use super::sheet::{self, has_header};
-use super::spreadsheet::{self, NAME, Needs, Role, Table};
-use crate::facts::draft::At;
+use super::spreadsheet::{self, Needs, Part, Role};
+use crate::facts::headings::NAME;
+use crate::facts::place::At;
 use crate::facts::problems::{LeftOut, Problems};
 use crate::facts::{Facts, validate};
 use crate::table::{self, Book};
@@ -13,7 +14,7 @@ pub(in crate::facts) struct Sheets {
     /// The folder or the workbook, for messages.
     place: String,
     is_folder: bool,
-    tables: Vec<Table>,
+    tables: Vec<Part>,
     /// The tables with no role in the bundled fight, by name.
     others: Vec<(String, Source)>,
     /// Hidden sheets that would have had a part in the game.
@@ -36,7 +37,7 @@ impl Sheets {
             sheets.add(name, name, source.clone());
         }
         if let Some((_, chosen)) = chosen.map(|at| &all[at]) {
-            let is_chosen = |table: &Table| table.1.name() == chosen.name();
+            let is_chosen = |table: &Part| table.1.name() == chosen.name();
             if sheets.tables.iter().any(|table| is_chosen(table) && table.0 == Role::Chart) {
                 sheets.tables.retain(is_chosen);
             } else {

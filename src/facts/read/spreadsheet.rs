@@ -2,88 +2,18 @@
 
 use super::forms::Forms;
 use super::known::Known;
-use super::sheet::{self, Field, Row, Sheet, is_nothing, items, whole};
+use super::sheet::{self, Row, Sheet, is_nothing, items, whole, without_prefix};
 use super::{chart_table, entrants, trainers};
 use crate::facts::Chart;
-use crate::facts::draft::{At, ChartDraft, Draft, EvolutionDraft, Name, SpeciesDraft};
+use crate::facts::draft::{ChartDraft, Draft, EvolutionDraft, SpeciesDraft};
+use crate::facts::headings::{
+    self, ATTACK, DEFENSE, EVOLUTION_LEVEL, EVOLVES_FROM, EVOLVES_TO, FIRST_TYPE, FORM, FROM,
+    Field, HP, LEVEL, NAME, SECOND_TYPE, SPECIES, TO, is_evolution,
+};
+use crate::facts::place::{At, Name};
 use crate::facts::problems::{LeftOut, Problems};
 use crate::table;
 use crate::{Result, Source};
-
-pub(super) const NAME: Field = &[
-    "name",
-    "species",
-    "pokemon",
-    "creature",
-    "monster",
-    "speciesname",
-    "pokemonname",
-    "creaturename",
-];
-const FIRST_TYPE: Field = &[
-    "type",
-    "type1",
-    "types",
-    "typei",
-    "primarytype",
-    "element",
-    "element1",
-    "elements",
-    "typing",
-    "typing1",
-    "typings",
-    "primarytyping",
-];
-const SECOND_TYPE: Field =
-    &["type2", "typeii", "secondarytype", "secondtype", "element2", "typing2", "secondarytyping"];
-pub(super) const FORM: Field =
-    &["form", "forme", "formname", "forms", "alternateform", "alternateformname", "variant"];
-const HP: Field = &["hp", "basehp", "health", "hitpoints", "healthpoints"];
-const ATTACK: Field = &["attack", "atk", "baseattack", "baseatk", "att"];
-const DEFENSE: Field = &["defense", "defence", "def", "basedefense", "basedefence", "basedef"];
-const EVOLVES_TO: Field = &[
-    "evolvesto",
-    "evolvesinto",
-    "evolveto",
-    "evolveinto",
-    "nextevolution",
-    "evolution",
-    "evolves",
-];
-const EVOLVES_FROM: Field = &["evolvesfrom", "evolvedfrom", "evolvefrom", "preevolution", "prevo"];
-const LEVEL: Field = &["level", "minlevel", "minimumlevel", "atlevel", "lvl", "lv"];
-const EVOLUTION_LEVEL: Field = &[
-    "evolutionlevel",
-    "evolvelevel",
-    "evolveslevel",
-    "evolevel",
-    "evolvesat",
-    "evolveat",
-    "evolvesatlevel",
-    "evolveatlevel",
-];
-const FROM: Field = &["from", "evolvesfrom", "species", "pokemon", "name"];
-const TO: Field = &["to", "into", "evolvesto", "evolvesinto", "evolved", "evolution"];
-
-pub(super) const SPECIES: [Field; 5] = [NAME, FIRST_TYPE, HP, ATTACK, DEFENSE];
-
-/// Which of Hp, Attack and Defense a heading stands for, if any.
-pub(crate) fn fight_stat(heading: &str) -> Option<usize> {
-    let key = sheet::key(heading);
-    [HP, ATTACK, DEFENSE].iter().position(|field| field.contains(&&*key))
-}
-
-/// Whether a heading is that of a column of types.
-pub(crate) fn is_type(heading: &str) -> bool {
-    let key = sheet::key(heading);
-    [FIRST_TYPE, SECOND_TYPE].iter().any(|field| field.contains(&&*key))
-}
-
-/// Whether a heading is that of a column about evolution.
-pub(in crate::facts) fn is_evolution(heading: &str) -> bool {
-    let key = sheet::key(heading);
-    [EVOLVES_TO, EVOLVES_FROM, EVOLUTION_LEVEL].iter().any(|field| field.contains(&&*key))
-}
 
 /// How much of a game is wanted.
 #[derive(Clone, Copy, PartialEq)]
@@ -94,7 +24,7 @@ pub(super) enum Needs {
 }
 
 /// One sheet of a spreadsheet.
-pub(super) type Table = (Role, Source);
+pub(super) type Part = (Role, Source);
 
 /// What a table of a spreadsheet holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,7 +44,7 @@ impl Role {
             (Self::Evolutions, &["evolutions"]),
             (Self::Trainers, &["trainers"]),
         ];
-        let stem = sheet::key(stem);
+        let stem = headings::key(stem);
         endings.into_iter().find_map(|(role, words)| {
             Some((role, words.iter().find_map(|word| stem.strip_suffix(word))?.to_owned()))
         })
@@ -136,7 +66,7 @@ impl Role {
 }
 
 /// Reads tables that have one role each. A table that cannot be read hides nothing in the others.
-pub(super) fn read(tables: &[Table], needs: Needs, problems: Problems) -> Draft<'_> {
+pub(super) fn read(tables: &[Part], needs: Needs, problems: Problems) -> Draft<'_> {
     let (mut draft, mut forms) = (Draft { problems, ..Draft::default() }, Forms::default());
     // The species come first, because a cell that is one of their names is never a list.
     let (first, rest): (Vec<_>, Vec<_>) =
@@ -169,7 +99,7 @@ pub(super) fn read(tables: &[Table], needs: Needs, problems: Problems) -> Draft<
 }
 
 /// Whether a table gives what `tables`, which start with the species, do not.
-pub(super) fn would_add_to(tables: &[Table], needs: Needs, (role, source): &Table) -> bool {
+pub(super) fn would_add_to(tables: &[Part], needs: Needs, (role, source): &Part) -> bool {
     let has_column = |field: &Field| sheet::has_header(&tables[0].1, &[HP, field]);
     match role {
         _ if tables.iter().any(|(given, _)| given == role) => false,
@@ -311,15 +241,6 @@ fn step<'s>(
         return None;
     }
     Some(EvolutionDraft { from, to, level: whole(&level, "the level", problems) })
-}
-
-/// `16` for `Lv. 16`.
-pub(super) fn without_prefix<'s>(level: &Name<'s>) -> Name<'s> {
-    let lower = level.value.to_lowercase();
-    match ["level", "lvl", "lv"].iter().find_map(|prefix| lower.strip_prefix(prefix)) {
-        Some(rest) => level.with(rest.trim_start_matches(['.', ' ']).to_owned().into()),
-        None => level.clone(),
-    }
 }
 
 fn evolutions<'s>(source: &'s Source, forms: &Forms, draft: &mut Draft<'s>) -> Result<()> {

@@ -2,9 +2,11 @@
 
 use super::forms::Forms;
 use super::known::Known;
-use super::sheet::{self, Field, Sheet, is_nothing, items, whole};
-use super::spreadsheet::{FORM, without_prefix};
+use super::sheet::without_prefix;
+use super::sheet::{self, Sheet, is_nothing, items, whole};
 use crate::facts::draft::{Draft, TrainerDraft};
+use crate::facts::headings::FORM;
+use crate::facts::headings::Field;
 use crate::facts::problems::LeftOut;
 use crate::{Result, Source};
 

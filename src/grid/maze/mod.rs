@@ -262,7 +262,7 @@ impl Maze {
     }
 
     /// Fails if so many inventories, each with so many states, are over the limit.
-    fn afford(&self, inventories: usize, states: usize) -> Result<()> {
+    fn check_states(&self, inventories: usize, states: usize) -> Result<()> {
         if inventories as u64 * states.max(LEAST_STATES_AN_INVENTORY) as u64 <= self.max_states {
             return Ok(());
         }

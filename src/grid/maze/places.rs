@@ -86,7 +86,7 @@ impl<'a> Places<'a> {
 
     /// The tiles from which a game that begins on `start` can really set out. A locked start
     /// shuts behind the player, which makes the first step a choice.
-    pub fn outsets(&self, start: usize) -> Vec<usize> {
+    pub fn first_tiles(&self, start: usize) -> Vec<usize> {
         let free = |tile: &usize| self.maze.cells[*tile].is_free();
         if free(&start) {
             return vec![start];
@@ -94,13 +94,13 @@ impl<'a> Places<'a> {
         self.maze.layout.neighbours(start).into_iter().filter(free).collect()
     }
 
-    /// Walks everywhere from the tile `outset`, with just the small doors in `opened` open.
-    pub fn reach(&self, outset: usize, opened: SmallSet) -> Reach {
+    /// Walks everywhere from the tile `first_tile`, with just the small doors in `opened` open.
+    pub fn reach(&self, first_tile: usize, opened: SmallSet) -> Reach {
         let mut seen = vec![false; self.len()];
-        let mut stack = vec![self.of(outset)];
-        seen[self.of(outset)] = true;
+        let mut stack = vec![self.of(first_tile)];
+        seen[self.of(first_tile)] = true;
         let (mut items, mut shut, mut locked) = (0, 0, Vec::new());
-        let mut lord = self.maze.cells[outset] == Cell::Lord;
+        let mut lord = self.maze.cells[first_tile] == Cell::Lord;
         while let Some(place) = stack.pop() {
             if self.items[place] & !items != 0 {
                 items |= self.items[place];

@@ -21,29 +21,30 @@ pub(super) fn explain(places: &Places, start: usize) -> String {
     if !generous.wins {
         return chain(places, start, &generous, SmallSet::MAX);
     }
-    let mut outsets = places.outsets(start);
-    outsets.retain(|&outset| places.reach(outset, SmallSet::MAX).wins);
-    if outsets.is_empty() {
+    let mut first_tiles = places.first_tiles(start);
+    first_tiles.retain(|&first_tile| places.reach(first_tile, SmallSet::MAX).wins);
+    if first_tiles.is_empty() {
         let (lock, pos) = (maze.cells[start].noun(), maze.layout.pos(start));
         return format!(
             "the start is on {lock} at {pos}, which cannot be entered again once it is left, \
              and no first step leads to both the sword and a dungeon lord"
         );
     }
-    let frugal = outsets.iter().map(|&outset| (outset, places.reach(outset, 0)));
-    let (outset, reach) = frugal.max_by_key(|(_, reach)| reach.small_keys).expect("one would win");
+    let frugal = first_tiles.iter().map(|&first_tile| (first_tile, places.reach(first_tile, 0)));
+    let (first_tile, reach) =
+        frugal.max_by_key(|(_, reach)| reach.small_keys).expect("one would win");
     let shortage = match (maze.small_keys.len(), reach.small_keys) {
         (0, _) => "the maze has no small key",
         (_, 0) => "no small key is within reach",
         _ => "the small keys run out, in whatever order they are spent",
     };
-    format!("{}; {shortage}", chain(places, outset, &reach, 0))
+    format!("{}; {shortage}", chain(places, first_tile, &reach, 0))
 }
 
 /// Names each thing that is wanted and what keeps it out of `reach`, up to a root cause.
-fn chain(places: &Places, outset: usize, reach: &Reach, opened: SmallSet) -> String {
+fn chain(places: &Places, first_tile: usize, reach: &Reach, opened: SmallSet) -> String {
     let maze = places.maze;
-    let barriers = first_barriers(places, outset, reach, opened);
+    let barriers = first_barriers(places, first_tile, reach, opened);
     let at = |tile: usize| format!("{} at {}", maze.cells[tile].noun(), maze.layout.pos(tile));
     let mut wanted = if reach.items & SWORD == 0 { Cell::Sword } else { Cell::Lord };
     let (mut clauses, mut named) = (Vec::new(), Vec::new());
@@ -86,8 +87,8 @@ struct Way {
 }
 
 /// The best way to each place. One past a dungeon lord is the last resort, since no key helps.
-fn first_barriers(places: &Places, outset: usize, reach: &Reach, opened: SmallSet) -> Vec<Way> {
-    let origin = places.of(outset);
+fn first_barriers(places: &Places, first_tile: usize, reach: &Reach, opened: SmallSet) -> Vec<Way> {
+    let origin = places.of(first_tile);
     let shut = |place: usize| match places.cell(place) {
         _ if place == origin => false,
         Cell::Lord => true,

@@ -86,7 +86,7 @@ impl Search<'_> {
             return Ok(offset);
         }
         let (maze, offset) = (self.maze, self.marks.len());
-        maze.afford(self.inventories.len() + 1, maze.cells.len())?;
+        maze.check_states(self.inventories.len() + 1, maze.cells.len())?;
         if self.marks.try_reserve(maze.cells.len()).is_err() {
             return Err(Error::limit(format!(
                 "the memory ran out after {offset} states of this maze"

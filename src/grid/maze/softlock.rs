@@ -17,12 +17,12 @@ type Stage = (usize, SmallSet);
 /// Decides which stages of a game can still be won, and remembers.
 pub(super) struct Game<'a> {
     places: &'a Places<'a>,
-    known: FxHashMap<Stage, Outlook>,
+    known: FxHashMap<Stage, Analysis>,
     judged: usize,
 }
 
 #[derive(Clone, Copy)]
-struct Outlook {
+struct Analysis {
     winnable: bool,
     /// The small doors that can be opened next, unless no choice can matter any more.
     choices: SmallSet,
@@ -35,10 +35,10 @@ impl<'a> Game<'a> {
 
     /// Whether some way of playing from the tile `start` wins.
     pub fn solvable(&mut self, start: usize) -> Result<bool> {
-        for outset in self.places.outsets(start) {
+        for first_tile in self.places.first_tiles(start) {
             // What cannot be won with every small door open needs no search.
-            let hope = self.places.reach(outset, SmallSet::MAX).wins;
-            if hope && self.outlook((outset, 0))?.winnable {
+            let hope = self.places.reach(first_tile, SmallSet::MAX).wins;
+            if hope && self.analyse((first_tile, 0))?.winnable {
                 return Ok(true);
             }
         }
@@ -47,18 +47,23 @@ impl<'a> Game<'a> {
 
     /// A way to lose a solvable dungeon, with as few small doors opened as any.
     pub fn softlock(&mut self, start: usize) -> Result<Option<Softlock>> {
-        let outsets = self.places.outsets(start).into_iter();
-        let mut queue: VecDeque<_> = outsets.map(|outset| (outset, 0, Vec::new())).collect();
+        let first_tiles = self.places.first_tiles(start).into_iter();
+        let mut queue: VecDeque<_> =
+            first_tiles.map(|first_tile| (first_tile, 0, Vec::new())).collect();
         let mut queued = FxHashSet::default();
-        while let Some((outset, opened, order)) = queue.pop_front() {
-            let outlook = self.outlook((outset, opened))?;
-            if !outlook.winnable {
-                return Ok(Some(play(self.places.maze, start, outset, &order)));
+        while let Some((first_tile, opened, order)) = queue.pop_front() {
+            let analysis = self.analyse((first_tile, opened))?;
+            if !analysis.winnable {
+                return Ok(Some(play(self.places.maze, start, first_tile, &order)));
             }
-            for door in members(outlook.choices) {
-                if queued.insert((outset, opened | 1 << door)) {
-                    self.places.maze.afford(queued.len(), self.places.len())?;
-                    queue.push_back((outset, opened | 1 << door, [&order[..], &[door]].concat()));
+            for door in members(analysis.choices) {
+                if queued.insert((first_tile, opened | 1 << door)) {
+                    self.places.maze.check_states(queued.len(), self.places.len())?;
+                    queue.push_back((
+                        first_tile,
+                        opened | 1 << door,
+                        [&order[..], &[door]].concat(),
+                    ));
                 }
             }
         }
@@ -66,31 +71,31 @@ impl<'a> Game<'a> {
     }
 
     /// Recurses once for each small door at most.
-    fn outlook(&mut self, stage @ (outset, opened): Stage) -> Result<Outlook> {
-        if let Some(&outlook) = self.known.get(&stage) {
-            return Ok(outlook);
+    fn analyse(&mut self, stage @ (first_tile, opened): Stage) -> Result<Analysis> {
+        if let Some(&analysis) = self.known.get(&stage) {
+            return Ok(analysis);
         }
         let maze = self.places.maze;
         self.judged += 1;
-        maze.afford(self.judged, self.places.len())?;
-        let Reach { wins, small_keys, shut, .. } = self.places.reach(outset, opened);
-        let mut outlook = Outlook { winnable: wins, choices: 0 };
+        maze.check_states(self.judged, self.places.len())?;
+        let Reach { wins, small_keys, shut, .. } = self.places.reach(first_tile, opened);
+        let mut analysis = Analysis { winnable: wins, choices: 0 };
         if wins || small_keys == opened.count_ones() {
             // The game is won, or there is no key to spend.
         } else if small_keys as usize >= maze.small_doors.len() {
             // With a key for every door, the order of opening them cannot matter.
-            outlook.winnable = self.places.reach(outset, SmallSet::MAX).wins;
+            analysis.winnable = self.places.reach(first_tile, SmallSet::MAX).wins;
         } else {
-            outlook.choices = shut;
+            analysis.choices = shut;
             for door in members(shut) {
-                if self.outlook((outset, opened | 1 << door))?.winnable {
-                    outlook.winnable = true;
+                if self.analyse((first_tile, opened | 1 << door))?.winnable {
+                    analysis.winnable = true;
                     break;
                 }
             }
         }
-        self.known.insert(stage, outlook);
-        Ok(outlook)
+        self.known.insert(stage, analysis);
+        Ok(analysis)
     }
 }
 
@@ -99,11 +104,11 @@ fn members(set: SmallSet) -> impl Iterator<Item = u8> {
     rest.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as u8)
 }
 
-/// Walks from `start` by way of `outset` through the small doors numbered in `order`.
-fn play(maze: &Maze, start: usize, outset: usize, order: &[u8]) -> Softlock {
+/// Walks from `start` by way of `first_tile` through the small doors numbered in `order`.
+fn play(maze: &Maze, start: usize, first_tile: usize, order: &[u8]) -> Softlock {
     let mut walk = Walk { maze, tiles: vec![start], inventory: Inventory::default() };
-    walk.tiles.extend((outset != start).then_some(outset));
-    walk.inventory = maze.collect(walk.inventory, outset);
+    walk.tiles.extend((first_tile != start).then_some(first_tile));
+    walk.inventory = maze.collect(walk.inventory, first_tile);
     let doors: Vec<_> = order.iter().map(|&door| maze.small_doors[usize::from(door)]).collect();
     for &door in &doors {
         while !walk.go(|tile, _| tile == door) {

@@ -2,7 +2,7 @@
 
 use super::bits::{LANES, Wide, transpose};
 use super::code::Machine;
-use super::engine::{Layout, words};
+use super::layout::{Layout, words};
 use crate::engine::Turn;
 use crate::lang::drive::ground::Wire;
 use fearless_simd::{Level, dispatch};

@@ -10,9 +10,10 @@ use super::choose::Choice;
 use super::code::{Code, Machine};
 use super::endings::Endings;
 use crate::lang::drive::ground::{Exit, Gate, Latch, Outcome, Wire, Wiring};
+use crate::lang::threads;
 use crate::rules::{Names, Rules};
 use crate::setup::{Game, locked};
-use crate::simulate::{Failure, Player, Simulate, on_threads, play_one};
+use crate::simulate::{Failure, Player, Simulate, play_one};
 use crate::tally::Tally;
 use crate::{cascades, draw};
 use fearless_simd::{Level, dispatch};
@@ -96,7 +97,7 @@ impl Lanes {
         let groups = lanes.div_ceil(LANES as u64);
         let machines = self.code.machine_bytes::<Wide>() + self.scorer.machine_bytes::<Wide>();
         let fitting = game.settings().room() / machines as u64;
-        let results = on_threads(game, groups.min(fitting), || {
+        let results = threads::run(game.threads(groups.min(fitting)), || {
             let mut worker = Worker::new(self, &shared);
             let mut own = std::iter::repeat_with(|| next_group.fetch_add(1, Relaxed))
                 .take_while(|&g| g < groups);

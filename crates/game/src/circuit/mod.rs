@@ -12,6 +12,7 @@ mod code;
 mod endings;
 mod engine;
 mod lanes;
+mod layout;
 mod probe;
 #[cfg(test)]
 mod tests;

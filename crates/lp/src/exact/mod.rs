@@ -133,8 +133,8 @@ impl Exact {
         if bounds.iter().any(Bounds::is_empty) {
             return Ok(Verdict::Infeasible);
         }
-        let wishes = start::wishes(program, imposed, estimate);
-        let end = simplex::solve(&self.matrix, &self.costs.over, &bounds, &wishes, deadline)?;
+        let preferences = start::preferences(program, imposed, estimate);
+        let end = simplex::solve(&self.matrix, &self.costs.over, &bounds, &preferences, deadline)?;
         Ok(match end {
             simplex::End::Infeasible => Verdict::Infeasible,
             simplex::End::Unbounded => Verdict::Unbounded,

@@ -43,7 +43,7 @@ impl Bounds {
 }
 
 /// Where a variable would like to start.
-pub(super) struct Wish {
+pub(super) struct Preference {
     /// Its claim to the basis, of which 0 is the best. Every row's sum must have one.
     pub rank: Option<u8>,
     /// Whether it would otherwise rest at its upper bound.
@@ -61,10 +61,10 @@ pub(super) fn solve(
     matrix: &Matrix,
     costs: &[BigInt],
     bounds: &[Bounds],
-    wishes: &[Wish],
+    preferences: &[Preference],
     deadline: Deadline,
 ) -> Result<End, Stop> {
-    let mut resting = first_corner(matrix, bounds, wishes, deadline)?;
+    let mut resting = first_corner(matrix, bounds, preferences, deadline)?;
     let mut stalls = 0;
     loop {
         let basis = Basis::new(matrix, &resting, deadline)?;
@@ -104,26 +104,28 @@ pub(super) fn solve(
     }
 }
 
-/// Where each variable rests, or `None` for those of the basis that best meets the wishes.
+/// Where each variable rests, or `None` for those of the basis that best meets the preferences.
 fn first_corner<'a>(
     matrix: &Matrix,
     bounds: &'a [Bounds],
-    wishes: &[Wish],
+    preferences: &[Preference],
     deadline: Deadline,
 ) -> Result<Vec<Option<&'a BigInt>>, Stop> {
     static ZERO: BigInt = BigInt::ZERO;
     let rows = (matrix.columns..).zip(&matrix.rows).map(|(sum, row)| {
         // A sum that is sure of its place leaves its row out of the choice.
-        let claims =
-            row.iter().filter(|term| wishes[sum].rank > Some(0) && wishes[term.0].rank.is_some());
+        let claims = row
+            .iter()
+            .filter(|term| preferences[sum].rank > Some(0) && preferences[term.0].rank.is_some());
         let entries = claims.map(|(at, by)| (*at, residue(by))).filter(|entry| entry.1 != 0);
         entries.chain([(sum, 1)]).collect()
     });
-    let ranks: Vec<_> = wishes.iter().map(|wish| wish.rank.unwrap_or(u8::MAX)).collect();
-    let rest = |(bounds, wish): (&'a Bounds, &Wish)| {
-        bounds.end(wish.high).or(bounds.end(!wish.high)).or(Some(&ZERO))
+    let ranks: Vec<_> =
+        preferences.iter().map(|preference| preference.rank.unwrap_or(u8::MAX)).collect();
+    let rest = |(bounds, preference): (&'a Bounds, &Preference)| {
+        bounds.end(preference.high).or(bounds.end(!preference.high)).or(Some(&ZERO))
     };
-    let mut resting: Vec<_> = bounds.iter().zip(wishes).map(rest).collect();
+    let mut resting: Vec<_> = bounds.iter().zip(preferences).map(rest).collect();
     Factors::new(rows.collect(), &ranks, deadline)?.columns().for_each(|at| resting[at] = None);
     Ok(resting)
 }

@@ -9,7 +9,7 @@ mod relax;
 
 use super::Deadline;
 use super::exact::{Corner, Exact, Stop, Verdict};
-use super::guide::{Hunch, Relaxation, Scout};
+use super::guide::{FloatSearch, NoEstimate, Relaxation};
 use super::model::OrderedSet;
 use super::number::{LARGEST_WHOLE, Number, common_step};
 use super::program::{Estimate, Program};
@@ -22,7 +22,7 @@ use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-/// The scout and the search take turns of this many nodes.
+/// microlp's search and this one take turns of this many nodes.
 const TURN: u64 = 10_000;
 
 /// Open regions keep relaxations of about this many terms in all, which bounds the memory.
@@ -123,19 +123,20 @@ impl<'a> Search<'a> {
 
     fn run(mut self, mut root: Region) -> Outcome {
         let imposed = root.imposed(&self.program);
-        let scouting = self.integers > 0;
-        let mut scout = scouting.then(|| Scout::new(&self.program, &imposed, TURN, self.deadline));
-        if scouting && self.tame && self.strengthen(&mut root).is_err() {
+        let has_integers = self.integers > 0;
+        let mut float_search =
+            has_integers.then(|| FloatSearch::new(&self.program, &imposed, TURN, self.deadline));
+        if has_integers && self.tame && self.strengthen(&mut root).is_err() {
             return Outcome::Settled(None);
         }
         self.open.push_back(Node::new(root.clone()));
         let mut unsure = None;
         for visits in 0.. {
-            if let Some(scout) = scout.as_mut().filter(|_| visits % TURN == 0) {
+            if let Some(float_search) = float_search.as_mut().filter(|_| visits % TURN == 0) {
                 if visits > 0 {
-                    scout.advance(TURN, self.deadline);
+                    float_search.advance(TURN, self.deadline);
                 }
-                self.open.extend(scout.point().and_then(|point| self.around(&root, &point)));
+                self.open.extend(float_search.point().and_then(|point| self.around(&root, &point)));
             }
             let Some(node) = self.open.pop_back() else { break };
             match self.visit(node) {
@@ -192,7 +193,7 @@ impl<'a> Search<'a> {
                 let live = |at: usize| point[at].abs() > TOLERANCE && !node.region.is_zero(at);
                 let split = (self.history.split(&self.program, &node.region, point))
                     .or_else(|| self.sets.iter().find_map(|set| set.split(live)))
-                    .filter(|_| !self.looks_hopeless(point));
+                    .filter(|_| !self.seems_no_better(point));
                 let estimate = split.is_none().then(|| relaxed.estimate.clone());
                 node.relaxed = Some(relaxed);
                 if let Some(split) = split {
@@ -201,8 +202,10 @@ impl<'a> Search<'a> {
                 }
                 estimate
             }
-            Err(Hunch::Infeasible) => self.refute(&mut node.region)?,
-            Err(Hunch::Unbounded) if self.has_ray(&node.region)? => return self.follow_ray(node),
+            Err(NoEstimate::Infeasible) => self.refute(&mut node.region)?,
+            Err(NoEstimate::Unbounded) if self.has_ray(&node.region)? => {
+                return self.follow_ray(node);
+            }
             Err(_) => None,
         };
         let exact = self.exact.get_or_init(|| Exact::new(&self.program));

@@ -1,10 +1,10 @@
-//! Gets a region's relaxation, and puts to the proof a hunch that it is infeasible or unbounded.
+//! Gets a region's relaxation, and checks an estimate that it is infeasible or unbounded.
 
 use super::branch::TOLERANCE;
 use super::region::Region;
 use super::{Done, Node, Search};
 use crate::exact::{Exact, Stop, Verdict};
-use crate::guide::{Hunch, Relaxation};
+use crate::guide::{NoEstimate, Relaxation};
 use crate::program::{Estimate, Imposed, Program};
 use num_rational::BigRational;
 use num_traits::Signed;
@@ -12,13 +12,13 @@ use std::rc::Rc;
 
 impl Search<'_> {
     /// Whether a relaxation's optimum seems to show that its region holds nothing better.
-    pub(super) fn looks_hopeless(&self, point: &[f64]) -> bool {
+    pub(super) fn seems_no_better(&self, point: &[f64]) -> bool {
         let doubt = if self.step.is_some() { 1e-9 } else { -1e-9 } * self.cutoff.abs().max(1e-3);
         self.program.cost_at(point) > self.cutoff + doubt
     }
 
     /// The relaxation of a region, by mending that of the region around it where that is possible.
-    pub(super) fn relax(&mut self, node: &mut Node) -> Result<Rc<Relaxation>, Hunch> {
+    pub(super) fn relax(&mut self, node: &mut Node) -> Result<Rc<Relaxation>, NoEstimate> {
         let imposed = node.region.imposed(&self.program);
         let afresh = || Relaxation::new(&self.program, &imposed, self.deadline).map(Rc::new);
         let fresh = |relaxed: &Rc<Relaxation>| relaxed.added <= 16 + self.program.rows.len();
@@ -28,11 +28,11 @@ impl Search<'_> {
             let point = &relaxed.estimate.point;
             let out = |at: usize| (imposed[at].0 - point[at]).max(point[at] - imposed[at].1);
             let worst = (0..imposed.len()).max_by(|&a, &b| out(a).total_cmp(&out(b)));
-            let worst = worst.filter(|&at| out(at) > TOLERANCE && !self.looks_hopeless(point));
+            let worst = worst.filter(|&at| out(at) > TOLERANCE && !self.seems_no_better(point));
             let Some(column) = worst else { break };
             relaxed = match Rc::unwrap_or_clone(relaxed).moved(column, imposed[column]) {
                 Ok(moved) => Rc::new(moved),
-                Err(Hunch::Infeasible) => return Err(Hunch::Infeasible),
+                Err(NoEstimate::Infeasible) => return Err(NoEstimate::Infeasible),
                 Err(_) => return afresh(),
             };
         }

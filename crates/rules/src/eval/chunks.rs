@@ -3,6 +3,7 @@
 //! A job starts on the calling thread, and is shared only once it has proved to be long.
 
 use crate::settings::{Optimisation, Settings};
+use crate::threads;
 use std::cell::Cell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -54,19 +55,11 @@ pub(super) fn share<S: Send, T: Send, E: Send>(
         (chunks.latest.get(), outcome)
     };
     let long = if settings.uses(Optimisation::SmallJobsInline) { LONG } else { 0 };
-    let (mut outcomes, mut helpers) = (vec![work(own, Some(long))], Vec::new());
+    let (mut outcomes, mut spares) = (vec![work(own, Some(long))], Vec::new());
     if next.load(Ordering::Relaxed) < groups {
-        let count = threads.min(rayon::current_num_threads().max(2)) - 1;
-        helpers.resize_with(count, || (spare(own), None));
-        rayon::in_place_scope(|scope| {
-            for (state, outcome) in &mut helpers {
-                scope.spawn(|_| *outcome = Some(work(state, None)));
-            }
-            outcomes.push(work(own, None));
-        });
+        spares.resize_with(threads::available(threads) - 1, || spare(own));
+        outcomes.extend(threads::each(own, &mut spares, |state| work(state, None)));
     }
-    let (spares, more): (_, Vec<_>) = helpers.into_iter().unzip();
-    outcomes.extend(more.into_iter().flatten());
     outcomes.sort_by_key(|&(latest, _)| latest);
     (spares, outcomes.into_iter().map(|(_, outcome)| outcome).collect())
 }

@@ -25,6 +25,13 @@ pub(super) const BARE_TABS: Dialect = Dialect { escapes: false, ..QUOTED_TABS };
 /// A dialect, and a warning if another is nearly as likely.
 pub(super) type Found = (Dialect, Option<Diagnostic>);
 
+impl<'s> Rows<'s> {
+    /// Starts at the top of a table whose delimiter, if it has one, is not known.
+    pub fn new(source: &'s Source) -> Self {
+        Self::with(source, of_csv(source).0)
+    }
+}
+
 /// The delimiter that a first line of `sep=;` names, or else the one that gives most rows the same
 /// number of cells.
 pub(super) fn of_csv(source: &Source) -> Found {

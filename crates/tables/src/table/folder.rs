@@ -18,7 +18,7 @@ pub fn read_folder(folder: impl Into<InputPath>, header: Header) -> Result<Vec<T
     if let Some(book) = Book::read(&input)? {
         return tables_of(&book, header);
     }
-    if folder.is_file() && name_and_format(folder).is_some() {
+    if !folder.is_dir() && name_and_format(folder).is_some() {
         return Ok(vec![Table::parse(read(folder)?, header)?]);
     }
     let failed = |error| Error::io(format!("cannot read the folder `{}`", folder.display()), error);

@@ -1,7 +1,6 @@
 //! The rows of any table, be it delimited text or the typed cells of a workbook or of JSON.
 
 use super::delimited::{Dialect, Lines};
-use super::dialect;
 pub(super) use crate::term::Cell;
 use crate::term::{CellKind, Cells};
 use crate::{Diagnostic, Source};
@@ -22,11 +21,6 @@ enum Reader<'s> {
 }
 
 impl<'s> Rows<'s> {
-    /// Starts at the top of a table whose delimiter, if it has one, is not known.
-    pub fn new(source: &'s Source) -> Self {
-        Self::with(source, dialect::of_csv(source).0)
-    }
-
     pub(super) fn with(source: &'s Source, dialect: Dialect) -> Self {
         let text = || Reader::Text(Lines::new(source, dialect));
         Self { source, reader: source.cells().map_or_else(text, |cells| Reader::Typed(cells, 0)) }

@@ -7,7 +7,8 @@ mod types;
 
 use super::folder::Folder;
 use super::optional;
-use crate::facts::draft::{At, Draft, Name};
+use crate::facts::draft::Draft;
+use crate::facts::place::{At, Name};
 use crate::facts::problems::{LeftOut, Problems};
 use crate::facts::{Facts, validate};
 use crate::{Result, Source};

@@ -1,7 +1,7 @@
 //! The lines of a PBS file: sections in square brackets, of `Key = value` lines.
 
 use crate::Source;
-use crate::facts::draft::{At, Name};
+use crate::facts::place::{At, Name};
 use crate::facts::problems::{LeftOut, Problems};
 
 /// A part of a line, at its place.

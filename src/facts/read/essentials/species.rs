@@ -2,7 +2,8 @@
 
 use super::sections::{Section, parts};
 use crate::facts::columns::{Column, number_cell};
-use crate::facts::draft::{Draft, EvolutionDraft, Name, Number, SpeciesDraft};
+use crate::facts::draft::{Draft, EvolutionDraft, SpeciesDraft};
+use crate::facts::place::{Name, Number};
 use crate::facts::problems::{LeftOut, Problems};
 use crate::facts::read::sheet::whole;
 use crate::table;

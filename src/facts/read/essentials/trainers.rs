@@ -5,7 +5,8 @@
 
 use super::sections::{Line, lines, parts, place};
 use crate::Source;
-use crate::facts::draft::{Draft, Name, Number, TrainerDraft};
+use crate::facts::draft::{Draft, TrainerDraft};
+use crate::facts::place::{Name, Number};
 use crate::facts::problems::{LeftOut, Problems};
 use crate::facts::read::sheet::whole;
 use rustc_hash::{FxHashMap, FxHashSet};

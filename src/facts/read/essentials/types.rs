@@ -2,7 +2,8 @@
 
 use super::sections::Section;
 use crate::Source;
-use crate::facts::draft::{At, Cells, ChartDraft, ChartRow, SpeciesDraft};
+use crate::facts::draft::{Cells, ChartDraft, ChartRow, SpeciesDraft};
+use crate::facts::place::At;
 use crate::facts::problems::Problems;
 use crate::term::Span;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -1,9 +1,11 @@
 //! Picks from `pokemon_evolution.csv` the steps between default forms that need only a level.
 
 use super::{FORMS, ID, Ids, POKEMON_ID, Reader, is_unset, plain};
-use crate::facts::draft::{EvolutionDraft, Name, Number};
+use crate::facts::draft::EvolutionDraft;
+use crate::facts::headings::Field;
+use crate::facts::place::{Name, Number};
 use crate::facts::problems::LeftOut;
-use crate::facts::read::sheet::{Field, Row, Sheet, whole};
+use crate::facts::read::sheet::{Row, Sheet, whole};
 use crate::{Result, Source};
 
 /// PokeAPI's id for the trigger `level-up`.
@@ -27,7 +29,7 @@ const REQUIRED_FORM: &str = "requiredpokemonformid";
 const EVOLVED_FORM: &str = "evolvedpokemonformid";
 
 /// The rows of `pokemon_forms.csv`. Each is one look of a row of `pokemon.csv`, and has its stats.
-struct Looks {
+struct FormRows {
     ids: Ids,
     /// Whether each has the stats of its species, and whether it is the usual look with those.
     flags: Vec<[bool; 2]>,
@@ -100,7 +102,7 @@ impl<'s> Reader<'s> {
         &mut self,
         evolutions: &Sheet,
         read_forms: impl FnOnce() -> Result<Option<Source>>,
-    ) -> Result<Option<Looks>> {
+    ) -> Result<Option<FormRows>> {
         let columns = [&[REQUIRED_FORM], &[EVOLVED_FORM]].map(|field| evolutions.columns(field));
         let is_used = |&column: &usize| evolutions.rows.iter().any(|r| !r.text(column).is_empty());
         let Some(column) = columns.concat().into_iter().find(is_used) else { return Ok(None) };
@@ -117,14 +119,14 @@ impl<'s> Reader<'s> {
             [has_stats, default.is_none_or(|column| !is_unset(row.text(column)))]
         });
         let flags = flags.collect();
-        Ok(Some(Looks { ids: Ids::new(FORMS, &sheet.rows, id, &mut self.problems), flags }))
+        Ok(Some(FormRows { ids: Ids::new(FORMS, &sheet.rows, id, &mut self.problems), flags }))
     }
 
     fn has_no_other_condition(
         &mut self,
         keys: &[String],
         row: &Row,
-        looks: Option<&Looks>,
+        looks: Option<&FormRows>,
     ) -> bool {
         keys.iter().zip(&row.0).all(|(key, cell)| match &**key {
             _ if cell.value.is_empty() || UNCONDITIONAL.contains(&&**key) => true,

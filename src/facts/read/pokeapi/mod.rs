@@ -3,10 +3,12 @@
 mod evolutions;
 
 use super::entrants;
-use super::sheet::{Field, Row, Sheet, whole};
+use super::sheet::{Row, Sheet, whole};
 use crate::facts::columns::{Column, number_cell};
-use crate::facts::draft::{At, Cells, ChartDraft, ChartRow, Draft, Name, SpeciesDraft};
+use crate::facts::draft::{Cells, ChartDraft, ChartRow, Draft, SpeciesDraft};
+use crate::facts::headings::Field;
 use crate::facts::multiplier::Multiplier;
+use crate::facts::place::{At, Name};
 use crate::facts::problems::{LeftOut, Problems};
 use crate::table;
 use crate::{Result, Source};

@@ -3,8 +3,8 @@
 //! No operator is known here, so a rule may use any. Invariant: a fact of the game is never taken
 //! for a part of the clause before it without a mistake being reported.
 
-use super::is_relation;
-use super::tokens::{Kind, Token, Tokens};
+use super::{is_relation, starts_fact};
+use crate::term::foreign::{Kind, Token, Tokens};
 use crate::term::{MAX_DEPTH, Span};
 use crate::{Diagnostic, ErrorKind, Source};
 use rustc_hash::FxHashSet;
@@ -32,7 +32,7 @@ pub(super) struct Clauses<'s> {
 
 impl<'s> Clauses<'s> {
     pub(super) fn new(source: &'s Source) -> Self {
-        Self { source, tokens: Tokens::new(source.text()).peekable() }
+        Self { source, tokens: Tokens::new(source.text(), starts_fact).peekable() }
     }
 
     /// Whether the next token cannot go on with `clause`, and so starts the one after it.
@@ -72,7 +72,7 @@ impl<'s> Iterator for Clauses<'s> {
                     clause.mistake = clause.mistake.or(open.pop().map(unclosed));
                     return Some(clause);
                 }
-                Kind::Unclosed(cause, fix) => {
+                Kind::Unclosed([cause, fix]) => {
                     let error = || self.source.error(token.span, cause).help(fix);
                     clause.mistake.get_or_insert_with(error);
                     // It has most likely swallowed the full stop on its line.

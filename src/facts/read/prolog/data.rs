@@ -1,8 +1,8 @@
 //! Reads the arguments of a fact: names, numbers and lists of those.
 
 use super::clauses::with_depths;
-use super::tokens::{Kind, Token};
 use crate::term::Span;
+use crate::term::foreign::{Kind, Token};
 use crate::{Diagnostic, Source};
 
 /// How deep in brackets anything is still read. No fact needs more than one list.

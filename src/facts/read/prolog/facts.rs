@@ -4,10 +4,10 @@ use super::clauses::Clause;
 use super::data::{self, Term, TermKind};
 use crate::Source;
 use crate::facts::draft::{
-    At, Cells, ChartDraft, ChartRow, Draft, EvolutionDraft, Name, Number, SpeciesDraft,
-    TrainerDraft,
+    Cells, ChartDraft, ChartRow, Draft, EvolutionDraft, SpeciesDraft, TrainerDraft,
 };
 use crate::facts::multiplier::Multiplier;
+use crate::facts::place::{At, Name, Number};
 
 pub(super) struct Reader<'s> {
     /// The file of the fact that is being read.

@@ -1,11 +1,11 @@
 //! Follows the directives that load one Prolog file from another.
 
 use super::clauses::{Clause, Clauses, with_depths};
-use super::tokens::Kind;
 use crate::Source;
-use crate::facts::draft::At;
+use crate::facts::place::At;
 use crate::facts::problems::Problems;
 use crate::facts::read::optional;
+use crate::term::foreign::Kind;
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
 

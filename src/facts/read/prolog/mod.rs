@@ -6,17 +6,17 @@ mod clauses;
 mod data;
 mod facts;
 mod files;
-mod tokens;
 
 use super::optional;
-use crate::facts::draft::{At, Draft};
+use crate::facts::draft::Draft;
+use crate::facts::place::At;
 use crate::facts::problems::{LeftOut, Problems};
+use crate::term::foreign::Kind;
 use crate::{Result, Source};
 use clauses::{Clause, Clauses};
 use facts::Reader;
 use files::File;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tokens::Kind;
 
 /// Each relation, with its arguments.
 const RELATIONS: [(&str, &[&str]); 7] = [

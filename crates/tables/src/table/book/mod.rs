@@ -179,12 +179,12 @@ pub(super) fn bytes(file: &Path) -> Result<Vec<u8>> {
 
 /// How much of its limits a file has used.
 #[derive(Default)]
-struct Room {
+struct Budget {
     cells: usize,
     bytes: usize,
 }
 
-impl Room {
+impl Budget {
     fn take(&mut self, cells: usize, bytes: usize) -> Result<(), Diagnostic> {
         (self.cells, self.bytes) = (self.cells + cells, self.bytes + bytes);
         if self.cells > MOST_CELLS {

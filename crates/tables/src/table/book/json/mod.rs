@@ -5,7 +5,7 @@
 mod node;
 mod table;
 
-use super::{Lists, Room, Sheet};
+use super::{Budget, Lists, Sheet};
 use crate::term::Span;
 use crate::{Result, Source};
 use node::Node;
@@ -30,9 +30,9 @@ pub(super) fn sheets(source: &Source, has_lines: bool, lists: Lists) -> Result<V
         let error = source.error(Span::default(), "expected an array of objects");
         return Err(error.help(r#"write [{"name": "Wasp", "speed": 31}, ...]"#).into());
     }
-    let mut room = Room::default();
+    let mut budget = Budget::default();
     let sheet = |(name, objects): Found| {
-        let cells = table::cells(source, &objects, lists, &mut room);
+        let cells = table::cells(source, &objects, lists, &mut budget);
         Sheet { name, cells, is_hidden: false }
     };
     Ok(found.into_iter().map(sheet).collect())

@@ -2,7 +2,7 @@
 //!
 //! The objects are walked twice: for the columns, and then for the cells.
 
-use super::super::{Lists, Room};
+use super::super::{Budget, Lists};
 use super::node::Node;
 use crate::table::{is_own_name, snake_case};
 use crate::term::{CellKind, Cells, Layout, Span};
@@ -66,7 +66,7 @@ pub(super) fn cells<'s>(
     source: &'s Source,
     objects: &[Object<'s>],
     lists: Lists,
-    room: &mut Room,
+    budget: &mut Budget,
 ) -> Result<Cells, Diagnostic> {
     let (mut paths, mut leaves) = (Paths { source, lists, all: vec![Path::default()] }, Vec::new());
     let (mut filled, mut order) = (0, Vec::new());
@@ -99,11 +99,11 @@ pub(super) fn cells<'s>(
 
     let mut cells = Cells::new(header.len(), Layout::Text(source.name().to_owned()));
     let Some((_, last)) = header.last() else { return Ok(cells) };
-    Room::check_empty(objects.len() * header.len(), filled)
+    Budget::check_empty(objects.len() * header.len(), filled)
         .map_err(|error| error.at(source, *last))?;
     cells.start_row(header[0].1);
     for (column, (heading, span)) in header.iter().enumerate() {
-        room.take(1, heading.len())?;
+        budget.take(1, heading.len())?;
         cells.push(column, CellKind::Text, heading, *span);
     }
     for object in objects {
@@ -118,7 +118,7 @@ pub(super) fn cells<'s>(
                 cells.start_row(object.node.span());
             }
             let text = spelled(value, MOST_DEPTH);
-            room.take(1, text.len())?;
+            budget.take(1, text.len())?;
             cells.push(column, kind(value), &text, value.span());
         }
     }

@@ -3,9 +3,8 @@
 //! It knows arithmetic, comparisons and the functions of [`call`]. Invariant: whatever it does not
 //! know, or a spreadsheet would settle by turning one type into another, stays uncalculated.
 
-use super::formula::{Token, tokens};
+use super::formula::{Names, Token, tokens};
 use super::grid::{Area, Entry, Grid};
-use super::names::Names;
 use rustc_hash::FxHashMap;
 use std::cmp::Ordering;
 

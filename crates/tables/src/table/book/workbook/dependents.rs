@@ -1,9 +1,8 @@
 //! Finds the formulas whose values may change with some cells.
 
 use super::calculate::{Key, sheet_of};
-use super::formula::{Token, tokens};
+use super::formula::{Names, Token, tokens};
 use super::grid::{Area, Grid};
-use super::names::Names;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Functions that read cells which they do not name.

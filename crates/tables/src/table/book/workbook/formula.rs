@@ -1,7 +1,7 @@
 //! Splits a formula of an `.xlsx` file into its tokens.
 
 use super::grid::{Area, Place};
-use super::names::Names;
+use rustc_hash::FxHashMap;
 
 const LAST: Place = (1_048_575, 16_383);
 
@@ -19,6 +19,45 @@ pub(super) enum Token {
     /// A function's name in capitals, with its opening bracket.
     Call(String),
     Sign(&'static str),
+}
+
+/// Names have no case, and are kept in capitals.
+#[derive(Default)]
+pub(super) struct Names {
+    /// What each stands for; nothing where sheets give it several meanings.
+    pub defined: FxHashMap<String, Option<Token>>,
+    pub tables: FxHashMap<String, NamedRange>,
+}
+
+/// What a spreadsheet calls a table.
+pub(super) struct NamedRange {
+    pub sheet: String,
+    /// Without its header and its totals.
+    pub data: Area,
+    pub columns: Vec<String>,
+}
+
+impl Names {
+    fn defined(&self, name: &str) -> Option<Token> {
+        self.defined.get(&name.to_uppercase())?.clone()
+    }
+
+    /// The cells of `Units[Cost]` or `Units[[#This Row],[Cost]:[Range]]`, for a formula in this row.
+    fn in_table(&self, table: &str, inside: &str, row: u32) -> Option<Token> {
+        let NamedRange { sheet, data, columns } = self.tables.get(&table.to_uppercase())?;
+        let (rows, inside) = match inside.strip_prefix("[#This Row],") {
+            Some(rest) if (data.first.0..=data.last.0).contains(&row) => ((row, row), rest),
+            _ => ((data.first.0, data.last.0), inside),
+        };
+        let column = |name: &str| {
+            let name = name.trim_matches(['[', ']']).to_uppercase();
+            Some(data.first.1 + columns.iter().position(|column| *column == name)? as u32)
+        };
+        let (one, other) = inside.split_once("]:[").unwrap_or((inside, inside));
+        let (one, other) = (column(one)?, column(other)?);
+        let area = Area { first: (rows.0, one.min(other)), last: (rows.1, one.max(other)) };
+        Some(Token::Cells(Some(sheet.clone()), area))
+    }
 }
 
 /// The tokens of a formula in this row, unless it has something else, such as another file's cell.

@@ -1,6 +1,6 @@
 //! A sheet as it is stored, and the table that a person sees in it.
 
-use super::Room;
+use super::Budget;
 use crate::Diagnostic;
 use crate::term::{CellKind, Cells, Layout, Span, cell_name};
 use calamine::{Data, ExcelDateTime};
@@ -57,7 +57,7 @@ impl Grid {
         Self { name, is_hidden, stored: Vec::new(), merged: Vec::new(), fault: None }
     }
 
-    pub fn push(&mut self, cell: Stored, room: &mut Room) -> Result<(), Diagnostic> {
+    pub fn push(&mut self, cell: Stored, budget: &mut Budget) -> Result<(), Diagnostic> {
         if cell.entry.is_blank() && cell.formula.is_none() {
             return Ok(());
         }
@@ -65,7 +65,7 @@ impl Grid {
             return Err(Diagnostic::error("its cells are out of order"));
         }
         let text = if let Entry::Text(text) = &cell.entry { text.len() } else { 0 };
-        room.take(1, text + cell.formula.as_ref().map_or(0, |formula| formula.len()))?;
+        budget.take(1, text + cell.formula.as_ref().map_or(0, |formula| formula.len()))?;
         self.stored.push(cell);
         Ok(())
     }
@@ -75,7 +75,7 @@ impl Grid {
     }
 
     /// The table, without the empty rows and the empty columns on its left.
-    pub fn cells(&self, room: &mut Room) -> Result<Cells, Diagnostic> {
+    pub fn cells(&self, budget: &mut Budget) -> Result<Cells, Diagnostic> {
         if let Some(fault) = &self.fault {
             return Err(fault.clone());
         }
@@ -88,10 +88,10 @@ impl Grid {
             return Ok(Cells::default());
         };
         let width = (widest.1 - left) as usize + 1;
-        Room::check_empty(rows.len().saturating_mul(width), shown.len()).map_err(|error| {
+        Budget::check_empty(rows.len().saturating_mul(width), shown.len()).map_err(|error| {
             error.note(format!("the cell {} stands furthest to the right", cell_name(widest)))
         })?;
-        self.spread_merged(&mut shown, &rows, room)?;
+        self.spread_merged(&mut shown, &rows, budget)?;
         let mut cells = Cells::new(width, Layout::Sheet { rows: rows.clone(), left });
         for (index, row) in shown.chunk_by(|a, b| a.0.0 == b.0.0).enumerate() {
             cells.start_row(Span::default());
@@ -104,7 +104,7 @@ impl Grid {
                 };
                 let (span, (kind, text)) =
                     (cells.span(own, (cell.place.1 - left) as usize), cell.typed());
-                room.take(1, text.len())?;
+                budget.take(1, text.len())?;
                 cells.push((place.1 - left) as usize, kind, &text, span);
             }
         }
@@ -117,7 +117,7 @@ impl Grid {
         &'g self,
         shown: &mut Vec<(Place, &'g Stored)>,
         rows: &[u32],
-        room: &mut Room,
+        budget: &mut Budget,
     ) -> Result<(), Diagnostic> {
         if self.merged.is_empty() {
             return Ok(());
@@ -138,7 +138,7 @@ impl Grid {
             };
             let (rows, columns) =
                 (between(rows, first.0, last.0), between(&columns, first.1, right));
-            room.take(rows.len() * columns.len(), 0)?;
+            budget.take(rows.len() * columns.len(), 0)?;
             copies.extend(
                 rows.iter().flat_map(|&row| columns.iter().map(move |&at| ((row, at), cell))),
             );

@@ -14,7 +14,7 @@ mod xml;
 
 pub(super) use patch::patch;
 
-use super::{Kind, MOST_BYTES, Room, Sheet, about, too_large};
+use super::{Budget, Kind, MOST_BYTES, Sheet, about, too_large};
 use crate::{Diagnostic, Result};
 use std::fmt::Display;
 use std::io::{self, Cursor, Read};
@@ -29,9 +29,9 @@ pub(super) fn sheets(path: &Path, kind: Kind) -> Result<Vec<Sheet>> {
         Kind::Ods => ods::grids(&bytes, &mut archive),
         _ => xlsx::grids(&bytes, &mut archive).map(|(grids, _)| grids),
     });
-    let (grids, mut room) = (grids.map_err(|error| about(&place, error))?, Room::default());
+    let (grids, mut budget) = (grids.map_err(|error| about(&place, error))?, Budget::default());
     let sheet = |grid: grid::Grid| Sheet {
-        cells: grid.cells(&mut room),
+        cells: grid.cells(&mut budget),
         name: grid.name,
         is_hidden: grid.is_hidden,
     };

@@ -1,24 +1,7 @@
-//! The names by which an `.xlsx` file's formulas know cells: defined names, and tables' columns.
+//! Reads the names by which an `.xlsx` file's formulas know cells: defined names, and tables' columns.
 
-use super::formula::{self, Token};
-use super::grid::Area;
+use super::formula::{self, NamedRange, Names, Token};
 use super::{Archive, xml};
-use rustc_hash::FxHashMap;
-
-/// Names have no case, and are kept in capitals.
-#[derive(Default)]
-pub(super) struct Names {
-    /// What each stands for; nothing where sheets give it several meanings.
-    defined: FxHashMap<String, Option<Token>>,
-    tables: FxHashMap<String, Table>,
-}
-
-struct Table {
-    sheet: String,
-    /// Without its header and its totals.
-    data: Area,
-    columns: Vec<String>,
-}
 
 impl Names {
     /// What cannot be read is left out, so that formulas which use it stay uncalculated.
@@ -40,31 +23,10 @@ impl Names {
                 |link: &xml::Tag| link.get("Type").is_some_and(|t| t.ends_with("/table"));
             for link in xml::tags(&links).filter(is_table) {
                 let text = xml::part(archive, &xml::target(&name, &link)).unwrap_or_default().1;
-                names.tables.extend(Table::read(&sheet, &text));
+                names.tables.extend(NamedRange::read(&sheet, &text));
             }
         }
         names
-    }
-
-    pub fn defined(&self, name: &str) -> Option<Token> {
-        self.defined.get(&name.to_uppercase())?.clone()
-    }
-
-    /// The cells of `Units[Cost]` or `Units[[#This Row],[Cost]:[Range]]`, for a formula in this row.
-    pub fn in_table(&self, table: &str, inside: &str, row: u32) -> Option<Token> {
-        let Table { sheet, data, columns } = self.tables.get(&table.to_uppercase())?;
-        let (rows, inside) = match inside.strip_prefix("[#This Row],") {
-            Some(rest) if (data.first.0..=data.last.0).contains(&row) => ((row, row), rest),
-            _ => ((data.first.0, data.last.0), inside),
-        };
-        let column = |name: &str| {
-            let name = name.trim_matches(['[', ']']).to_uppercase();
-            Some(data.first.1 + columns.iter().position(|column| *column == name)? as u32)
-        };
-        let (one, other) = inside.split_once("]:[").unwrap_or((inside, inside));
-        let (one, other) = (column(one)?, column(other)?);
-        let area = Area { first: (rows.0, one.min(other)), last: (rows.1, one.max(other)) };
-        Some(Token::Cells(Some(sheet.clone()), area))
     }
 }
 
@@ -76,7 +38,7 @@ fn is_absolute(cells: &str) -> bool {
     cells.split(':').all(|corner| corner.starts_with('$') && corner.split('$').all(is_fixed))
 }
 
-impl Table {
+impl NamedRange {
     fn read(sheet: &str, text: &str) -> Option<(String, Self)> {
         let table = xml::tags(text).find(|tag| tag.is("table"))?;
         let has = |rows, default| table.get(rows).map_or(default, |count| count != "0");

@@ -2,7 +2,7 @@
 
 use super::super::limit;
 use super::grid::{Area, Entry, Grid, Stored};
-use super::{Archive, MOST_BYTES, Room, damaged, too_large};
+use super::{Archive, Budget, MOST_BYTES, damaged, too_large};
 use crate::Diagnostic;
 use calamine::{Ods, Reader, SheetVisible};
 use quick_xml::events::{BytesStart, Event};
@@ -17,7 +17,8 @@ const FILLING: [&str; 7] =
 
 pub(super) fn grids(bytes: &[u8], archive: &mut Archive) -> Result<Vec<Grid>, Diagnostic> {
     let merged = survey(archive)?;
-    let (mut book, mut room) = (Ods::new(Cursor::new(bytes)).map_err(damaged)?, Room::default());
+    let (mut book, mut budget) =
+        (Ods::new(Cursor::new(bytes)).map_err(damaged)?, Budget::default());
     let sheets = book.sheets_metadata().to_vec().into_iter().zip(merged);
     let grid = |(sheet, merged): (calamine::Sheet, _)| {
         let range = book.worksheet_range(&sheet.name).map_err(damaged)?;
@@ -26,7 +27,7 @@ pub(super) fn grids(bytes: &[u8], archive: &mut Archive) -> Result<Vec<Grid>, Di
         let (top, left) = range.start().unwrap_or_default();
         for (row, column, data) in range.used_cells() {
             let place = (top + row as u32, left + column as u32);
-            grid.push(Stored { place, entry: Entry::of(data), formula: None }, &mut room)?;
+            grid.push(Stored { place, entry: Entry::of(data), formula: None }, &mut budget)?;
         }
         Ok(grid)
     };

@@ -1,8 +1,8 @@
 //! Reads the sheets of an `.xlsx` file, and calculates the formulas that were saved without a value.
 
+use super::formula::Names;
 use super::grid::{Area, Entry, Grid, Stored};
-use super::names::Names;
-use super::{Archive, Room, calculate, damaged, xml};
+use super::{Archive, Budget, calculate, damaged, xml};
 use crate::Diagnostic;
 use calamine::{Reader, SheetType, SheetVisible, Xlsx};
 use std::io::Cursor;
@@ -15,7 +15,7 @@ pub(super) fn grids(bytes: &[u8], archive: &mut Archive) -> Result<(Vec<Grid>, N
     let wants_calculation = xml::tags(&xml::workbook(archive)?.1).any(|tag| {
         tag.is("calcPr") && matches!(tag.get("fullCalcOnLoad").as_deref(), Some("1" | "true"))
     });
-    let (mut grids, mut room) = (Vec::new(), Room::default());
+    let (mut grids, mut budget) = (Vec::new(), Budget::default());
     let parts = xml::sheets(archive).unwrap_or_default();
     for sheet in book.sheets_metadata().to_vec() {
         if sheet.typ == SheetType::WorkSheet {
@@ -24,7 +24,7 @@ pub(super) fn grids(bytes: &[u8], archive: &mut Archive) -> Result<(Vec<Grid>, N
                 parts.iter().find(|(name, _)| *name == grid.name).map_or("", |(_, part)| part);
             let filled = merged(&mut book, archive, &grid.name, part).and_then(|merged| {
                 grid.merged = merged;
-                fill(&mut grid, &mut book, wants_calculation, &mut room)
+                fill(&mut grid, &mut book, wants_calculation, &mut budget)
             });
             if let Err(fault) = filled {
                 (grid.fault, grid.stored) = (Some(fault), Vec::new());
@@ -58,7 +58,7 @@ fn fill(
     grid: &mut Grid,
     book: &mut Book,
     doubts_zero: bool,
-    room: &mut Room,
+    budget: &mut Budget,
 ) -> Result<(), Diagnostic> {
     let mut cells = book.worksheet_cells_reader(&grid.name).map_err(damaged)?;
     while let Some(cell) = cells.next_cell_with_formula().map_err(damaged)? {
@@ -71,7 +71,7 @@ fn fill(
         };
         let entry =
             if formula.is_some() && is_unsaved { Entry::Uncalculated } else { Entry::of(&data) };
-        grid.push(Stored { place: cell.pos, entry, formula }, room)?;
+        grid.push(Stored { place: cell.pos, entry, formula }, budget)?;
     }
     Ok(())
 }

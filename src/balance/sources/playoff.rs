@@ -1,11 +1,11 @@
 //! Shares from simulated plays of the user's game.
 
-use super::stage::Stage;
+use super::roster_world::RosterWorld;
 use crate::balance::{Contest, Doubt, Games, Matchups, Pairs, Record};
-use crate::battle::{map_in_parallel, thread_count};
 use crate::bridge::Loader;
 use crate::facts::{Chart, Roster, SpeciesId};
 use crate::game::{Game, Simulate, stir};
+use crate::lang::threads;
 use crate::lang::{Settings, World};
 use crate::{Diagnostic, Error, Result, Source};
 
@@ -36,7 +36,7 @@ const FRESH_TIMES: u64 = 4;
 /// # Ok::<(), ludolog::Error>(())
 /// ```
 pub struct Playoff {
-    stage: Stage,
+    rules: RosterWorld,
     plays: Simulate,
     progress: Option<Box<dyn Fn(u64) + Send + Sync>>,
     /// How many fresh samples have been drawn.
@@ -121,7 +121,7 @@ impl Playoff {
                 .into());
         }
         Ok(Self {
-            stage: Stage::new(roster, loader, level, &[("entrant", 2)])?,
+            rules: RosterWorld::new(roster, loader, level, &[("entrant", 2)])?,
             plays,
             progress: None,
             fresh: 0,
@@ -136,34 +136,34 @@ impl Playoff {
 
     /// The limits and options of evaluation, with the seed, to change them.
     pub fn settings_mut(&mut self) -> &mut Settings {
-        self.stage.settings_mut()
+        self.rules.settings_mut()
     }
 
     /// Lets `stat/3` and `tag/3` also hold the rows of `whole` that are no entrants, such as the
     /// troops that every entrant leads.
     pub fn set_extras(&mut self, whole: &Roster) {
-        self.stage.set_extras(whole);
+        self.rules.set_extras(whole);
     }
 
     /// Changes what `level/1` holds.
     pub fn set_level(&mut self, level: u32) {
-        self.stage.set_level(level);
+        self.rules.set_level(level);
     }
 
     /// Whether the rules read `level/1`.
     pub fn reads_level(&self) -> bool {
-        self.stage.reads_level
+        self.rules.reads_level
     }
 
     /// The type chart, if the rules have asked about it so far.
     pub fn chart(&self) -> Option<Chart> {
-        self.stage.chart()
+        self.rules.chart()
     }
 
     /// The warnings since the last call.
     pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
         let unfinished = std::mem::take(&mut self.endings).warning();
-        self.stage.take_warnings().into_iter().chain(unfinished).collect()
+        self.rules.take_warnings().into_iter().chain(unfinished).collect()
     }
 
     /// Every pair's share, from the usual sample, 0, or from a fresh one.
@@ -202,23 +202,23 @@ impl Playoff {
         round: u64,
         is_shown: bool,
     ) -> Result<Vec<Sample>> {
-        let Self { stage, plays, progress, .. } = self;
+        let Self { rules, plays, progress, .. } = self;
         let mut plays = plays.clone();
         if plays.plays == 0 {
             return Err(Error::input("each pair needs at least one play"));
         }
         plays.plays = plays.plays.saturating_mul(if round > 0 { FRESH_TIMES } else { 1 });
-        let (world, roster) = stage.world(|_, _| Ok(()))?;
+        let (world, roster) = rules.world(|_, _| Ok(()))?;
         let mut world = world.clone();
         // The threads take a pair each, unless there are too few.
         if pairs.len() >= world.settings().threads {
             world.settings_mut().threads = 1;
         }
         let mut share = world.clone();
-        share.settings_mut().share_memory(thread_count().min(pairs.len()).max(1));
+        share.settings_mut().share_memory(threads::count().min(pairs.len()).max(1));
         let (mut samples, mut warnings) = (Vec::new(), Vec::new());
         let played = pairs.chunks(PAIRS_AT_ONCE).try_for_each(|some| {
-            let played = map_in_parallel(some, |pair| {
+            let played = threads::map(some, |pair| {
                 let (names, mut warnings) = (pair.map(|id| roster.name(id)), Vec::new());
                 let sample = both_seatings(&share, names, round, &plays, &mut warnings);
                 progress.iter().filter(|_| is_shown).for_each(|report| report(pairs.len() as u64));
@@ -235,9 +235,9 @@ impl Playoff {
                 sample.map(|sample| samples.push(sample))
             })
         });
-        stage.note(warnings);
+        rules.note(warnings);
         played?;
-        if stage.confirm() { Ok(samples) } else { self.play(pairs, round, is_shown) }
+        if rules.confirm() { Ok(samples) } else { self.play(pairs, round, is_shown) }
     }
 }
 
@@ -315,7 +315,7 @@ fn seating(
 
 impl Contest for Playoff {
     fn roster(&self) -> &Roster {
-        &self.stage.roster
+        &self.rules.roster
     }
 
     fn matchups(&mut self) -> Result<Matchups> {
@@ -341,7 +341,7 @@ impl Contest for Playoff {
     }
 
     fn set_stat(&mut self, entrant: SpeciesId, column: &str, value: f64) -> Result<()> {
-        self.stage.set_stat(entrant, column, value)
+        self.rules.set_stat(entrant, column, value)
     }
 }
 

@@ -9,7 +9,7 @@ pub use diff::{Diff, Flip, RankMove, diff};
 pub use team::{Pick, choose_team, counters};
 
 use crate::balance::{Contest, Decided, Matchups};
-use crate::battle::{Battles, Outcome, Sparring, check_level};
+use crate::battle::{Battles, Outcome, Tunable, check_level};
 use crate::facts::{Roster, SpeciesId};
 use crate::{Diagnostic, Result};
 use std::cmp::Ordering;
@@ -71,14 +71,14 @@ impl crate::balance::Report {
 pub struct BundledFight {
     roster: Roster,
     level: u32,
-    sparring: Sparring,
+    fights: Tunable,
 }
 
 impl BundledFight {
     /// The roster must have types, Hp, Attack and Defense.
     pub fn new(roster: Roster, level: u32) -> Result<Self> {
-        let sparring = Sparring::new(Battles::new(roster.facts()?), check_level(level)?);
-        Ok(Self { roster, level, sparring })
+        let fights = Tunable::new(Battles::new(roster.facts()?), check_level(level)?);
+        Ok(Self { roster, level, fights })
     }
 }
 
@@ -97,7 +97,7 @@ impl Contest for BundledFight {
             Outcome::Draw => 0.5,
             Outcome::Loss => 0.0,
         };
-        Ok(self.sparring.outcomes(entrant).map(share).collect())
+        Ok(self.fights.outcomes(entrant).map(share).collect())
     }
 
     fn set_stat(&mut self, entrant: SpeciesId, column: &str, value: f64) -> Result<()> {
@@ -112,6 +112,6 @@ impl Contest for BundledFight {
         let stats = self.roster.fight_stats(entrant).inspect_err(|_| {
             old.and_then(|old| self.roster.set_stat(entrant, column, old).ok());
         });
-        stats.map(|stats| self.sparring.set_stats(entrant, stats))
+        stats.map(|stats| self.fights.set_stats(entrant, stats))
     }
 }

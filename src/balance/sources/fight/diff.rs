@@ -1,16 +1,15 @@
-//! What changed between two versions of a game. Memory grows with the flips kept, not the pairs.
+//! What changed in the bundled fight between two versions. It keeps no table of matchups, so it
+//! takes any number of species, and it knows by how much Hp each fight was won.
 
-use crate::balance::ranks;
-use crate::battle::{Battles, Fight, Outcome, map_in_parallel};
-use crate::facts::{Facts, SpeciesId};
-use crate::{Error, Result};
-use std::cmp::{Ordering, Reverse};
+use crate::Result;
+use crate::balance::versions::{Biggest, Flipped, Versions};
+use crate::battle::{Battles, Fight, Outcome};
+use crate::facts::{Roster, SpeciesId};
+use crate::lang::threads;
+use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
-/// The most flips that are kept.
-const MOST_FLIPS: usize = 10_000_000;
-
-/// How many species' fights are compared between one trimming of the flips and the next.
+/// How many species' flips are gathered before the biggest are picked from them.
 const ROWS_AT_ONCE: usize = 64;
 
 /// The differences between an old and a new version, biggest first.
@@ -58,12 +57,17 @@ pub struct Flip {
     pub leads: [f64; 2],
 }
 
-impl Flip {
-    fn biggest_first(a: &Self, b: &Self) -> Ordering {
-        let draws = |flip: &Self| flip.outcomes.contains(&Outcome::Draw);
-        let swing = |flip: &Self| flip.leads[1] - flip.leads[0];
-        let place = |flip: &Self| (flip.species, flip.opponent, flip.level);
-        draws(a).cmp(&draws(b)).then(swing(b).total_cmp(&swing(a))).then(place(a).cmp(&place(b)))
+impl Flipped for Flip {
+    fn has_draw(&self) -> bool {
+        self.outcomes.contains(&Outcome::Draw)
+    }
+
+    fn swing(&self) -> f64 {
+        self.leads[1] - self.leads[0]
+    }
+
+    fn place(&self) -> (SpeciesId, SpeciesId, usize) {
+        (self.species, self.opponent, self.level as usize)
     }
 }
 
@@ -85,62 +89,27 @@ pub fn diff(
     levels: RangeInclusive<u32>,
     most_flips: usize,
 ) -> Result<Diff> {
-    let shared = shared_species(old.facts(), new.facts());
-    let moves = moves([old, new], &shared, &levels)?;
-    let (mut flips, mut flipped) = (Vec::new(), 0);
-    let rows: Vec<_> = (0..shared.len()).collect();
+    let versions = Versions::new([old, new].map(|it| Roster::from(it.facts().clone())).each_ref());
+    let standings = |battles: &Battles| battles.standings(levels.clone(), None, &|_| ());
+    let standings = [standings(old)?, standings(new)?];
+    let scores = standings.each_ref().map(|all| all.iter().map(|own| own.wins as f64).collect());
+    let moved = versions.moves(scores).into_iter().filter(|(_, [old, new])| old != new);
+    let moves = Vec::from_iter(moved.map(|(ids, ranks)| RankMove {
+        species: ids[1],
+        ranks,
+        wins: [0, 1].map(|side| standings[side][ids[side].index()].wins),
+    }));
+    let Versions { shared, added, removed } = versions;
+    let (mut biggest, rows) = (Biggest::new(most_flips), Vec::from_iter(0..shared.len()));
     for level in levels {
         for rows in rows.chunks(ROWS_AT_ONCE) {
-            for found in map_in_parallel(rows, |&row| flips_of([old, new], &shared[row..], level)) {
-                let found = found?;
-                flipped += found.len() as u64;
-                flips.extend(found);
-            }
-            if flips.len().min(most_flips) > MOST_FLIPS {
-                return Err(Error::limit(
-                    "the flipped matchups are over the limit of 10,000,000; ask for only the biggest",
-                ));
-            }
-            if flips.len() / 2 > most_flips {
-                flips.select_nth_unstable_by(most_flips, Flip::biggest_first);
-                flips.truncate(most_flips);
+            for found in threads::map(rows, |&row| flips_of([old, new], &shared[row..], level)) {
+                biggest.add(found?)?;
             }
         }
     }
-    flips.sort_unstable_by(Flip::biggest_first);
-    flips.truncate(most_flips);
-    let [removed, added] = [(0, old), (1, new)].map(|(side, battles)| {
-        let kept: rustc_hash::FxHashSet<_> = shared.iter().map(|ids| ids[side]).collect();
-        battles.facts().species_ids().filter(|id| !kept.contains(id)).collect()
-    });
+    let (flips, flipped) = biggest.finish();
     Ok(Diff { moves, flips, flipped, added, removed })
-}
-
-/// The old and the new id of each species that both have, in the new order.
-fn shared_species(old: &Facts, new: &Facts) -> Vec<[SpeciesId; 2]> {
-    let matched = new.species_ids().filter_map(|id| {
-        let before = old.get_species(&new[id].name)?;
-        (new.get_species(&old[before].name) == Some(id)).then_some([before, id])
-    });
-    matched.collect()
-}
-
-fn moves(
-    versions: [&Battles; 2],
-    shared: &[[SpeciesId; 2]],
-    levels: &RangeInclusive<u32>,
-) -> Result<Vec<RankMove>> {
-    let [old, new] = versions.map(|battles| battles.standings(levels.clone(), None, &|_| ()));
-    let standings = [old?, new?];
-    let ranks = standings.each_ref().map(|all| ranks(all.iter().map(|own| own.wins as f64)));
-    let moves = shared.iter().map(|ids| RankMove {
-        species: ids[1],
-        ranks: [0, 1].map(|side| ranks[side][ids[side].index()]),
-        wins: [0, 1].map(|side| standings[side][ids[side].index()].wins),
-    });
-    let mut moves: Vec<_> = moves.filter(|moved| moved.ranks[0] != moved.ranks[1]).collect();
-    moves.sort_by_key(|moved| Reverse(moved.ranks[0].abs_diff(moved.ranks[1])));
-    Ok(moves)
 }
 
 /// The flips between the first of `species` and each of the rest.

@@ -1,6 +1,6 @@
 //! Shares from the user's own rules.
 
-use super::stage::Stage;
+use super::roster_world::RosterWorld;
 use crate::balance::{Contest, Matchups, Pairs, Row};
 use crate::bridge::Loader;
 use crate::facts::{Chart, Roster, SpeciesId};
@@ -24,12 +24,12 @@ const ENTRANT: &str = "entrant at";
 /// # Ok::<(), ludolog::Error>(())
 /// ```
 pub struct Formula {
-    stage: Stage,
+    rules: RosterWorld,
     /// Whether the two orders of an entrant's pairs have been compared. Later trials need only one.
     is_checked: bool,
     /// Whether one entrant's shares have proved to need a goal.
     needs_goal: bool,
-    /// Those of the stage's world.
+    /// Those of the world.
     names: Option<Names>,
 }
 
@@ -49,43 +49,43 @@ impl Formula {
                 "define `matchup(A, B, Share)`: A's share against B, from 0 (always loses) to 1";
             return Err(error.diagnostics()[0].clone().help(help).into());
         }
-        let stage = Stage::new(roster, loader, level, &[(ENTRANT, 2)])?;
-        Ok(Self { stage, is_checked: false, needs_goal: false, names: None })
+        let rules = RosterWorld::new(roster, loader, level, &[(ENTRANT, 2)])?;
+        Ok(Self { rules, is_checked: false, needs_goal: false, names: None })
     }
 
     /// The limits and options of evaluation, to change them.
     pub fn settings_mut(&mut self) -> &mut Settings {
-        self.stage.settings_mut()
+        self.rules.settings_mut()
     }
 
     /// Lets `stat/3` and `tag/3` also hold the rows of `whole` that are no entrants, so that leaving
     /// some out changes no share.
     pub fn set_extras(&mut self, whole: &Roster) {
-        self.stage.set_extras(whole);
+        self.rules.set_extras(whole);
     }
 
     /// Changes what `level/1` holds.
     pub fn set_level(&mut self, level: u32) {
-        self.stage.set_level(level);
+        self.rules.set_level(level);
     }
 
     /// Whether the rules read `level/1`.
     pub fn reads_level(&self) -> bool {
-        self.stage.reads_level
+        self.rules.reads_level
     }
 
     /// The type chart, if the rules have asked about it so far.
     pub fn chart(&self) -> Option<Chart> {
-        self.stage.chart()
+        self.rules.chart()
     }
 
     /// The warnings since the last call. They often hold the cause of a missing share.
     pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
-        self.stage.take_warnings()
+        self.rules.take_warnings()
     }
 
     fn world(&mut self) -> Result<(&mut World, &Roster, &Names)> {
-        let (world, roster) = self.stage.world(|world, roster| {
+        let (world, roster) = self.rules.world(|world, roster| {
             world.extend(ENTRANT, roster.names().iter().zip(0_u32..))?;
             world.names(roster.names()).map(|names| self.names = Some(names))
         })?;
@@ -134,7 +134,7 @@ fn all_numbers(roster: &Roster, stray: Stray) -> Result<()> {
 
 impl Contest for Formula {
     fn roster(&self) -> &Roster {
-        &self.stage.roster
+        &self.rules.roster
     }
 
     fn matchups(&mut self) -> Result<Matchups> {
@@ -142,38 +142,38 @@ impl Contest for Formula {
         let mut pairs = Pairs::new(roster)?;
         let give = |[one, other]: [usize; 2], share| pairs.give(one, other, share);
         all_numbers(roster, world.for_each_pair("matchup", &goal(["A", "B"], "_"), names, give)?)?;
-        if !self.stage.confirm() {
+        if !self.rules.confirm() {
             return self.matchups();
         }
-        pairs.finish(&self.stage.roster, &|pair, missing, error| self.explain(pair, missing, error))
+        pairs.finish(&self.rules.roster, &|pair, missing, error| self.explain(pair, missing, error))
     }
 
     fn shares(&mut self, entrant: SpeciesId) -> Result<Vec<f64>> {
-        let mut row = Row::new(&self.stage.roster, entrant);
+        let mut row = Row::new(&self.rules.roster, entrant);
         let is_checked = std::mem::replace(&mut self.is_checked, true);
         self.ask(entrant, 0, &mut row)?;
         if !row.is_whole() || !is_checked {
             self.ask(entrant, 1, &mut row)?;
         }
-        if !self.stage.confirm() {
+        if !self.rules.confirm() {
             return self.shares(entrant);
         }
-        row.finish(&self.stage.roster, &|pair, missing, error| self.explain(pair, missing, error))
+        row.finish(&self.rules.roster, &|pair, missing, error| self.explain(pair, missing, error))
     }
 
     fn set_stat(&mut self, entrant: SpeciesId, column: &str, value: f64) -> Result<()> {
-        self.stage.set_stat(entrant, column, value)
+        self.rules.set_stat(entrant, column, value)
     }
 }
 
 impl Formula {
     fn explain(&self, pair: [usize; 2], is_missing: bool, error: Diagnostic) -> Diagnostic {
-        if is_missing { self.stage.blame_blanks(pair, error) } else { error }
+        if is_missing { self.rules.blame_blanks(pair, error) } else { error }
     }
 }
 
 impl std::fmt::Debug for Formula {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Formula").field("level", &self.stage.level).finish_non_exhaustive()
+        f.debug_struct("Formula").field("level", &self.rules.level).finish_non_exhaustive()
     }
 }

@@ -21,7 +21,7 @@ const OF_TYPES: [&str; 5] = [
     "pokemon_type_multiplier",
 ];
 
-pub(super) struct Stage {
+pub(super) struct RosterWorld {
     pub roster: Roster,
     /// Rows that the rules can read, although they are no entrants.
     extras: Option<Roster>,
@@ -38,7 +38,7 @@ pub(super) struct Stage {
     is_stale: bool,
 }
 
-impl Stage {
+impl RosterWorld {
     /// Compiles the rules. `declared` are further relations that the caller will fill.
     pub fn new(
         roster: Roster,

@@ -1,4 +1,10 @@
 //! Splits Prolog-style text into tokens. It never fails: a mistake is a token too.
+//!
+//! Blanks, comments, words, decimals and escapes are read here for every dialect. So are the tokens of
+//! the rule language; [`foreign`] adds what only standard and SWI Prolog have.
+
+#[doc(hidden)]
+pub mod foreign;
 
 use super::{Piece, Span};
 
@@ -39,6 +45,32 @@ fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\x1a')
+}
+
+fn starts_variable(c: char) -> bool {
+    c.is_uppercase() || c == '_'
+}
+
+fn starts_digit(text: &str, radix: u32) -> bool {
+    text.starts_with(|c: char| c.is_digit(radix))
+}
+
+fn character(digits: &str, radix: u32) -> Option<char> {
+    u32::from_str_radix(digits, radix).ok().and_then(char::from_u32)
+}
+
+/// Each is a cause and a fix.
+const OPEN_COMMENT: [&str; 2] = ["this comment never ends", "close it with `*/`"];
+const OPEN_QUOTE: [&str; 2] = ["this quote is never closed", "close it on its line"];
+
+impl Kind {
+    fn unclosed([cause, fix]: [&'static str; 2]) -> Self {
+        Self::Bad(cause.into(), fix)
+    }
+}
+
 impl<'a> Lexer<'a> {
     /// Starts at the byte `at` of `text`.
     pub(super) fn new(text: &'a str, at: usize) -> Self {
@@ -64,7 +96,12 @@ impl<'a> Lexer<'a> {
     }
 
     fn eat(&mut self, prefix: &str) -> bool {
-        let found = self.rest().starts_with(prefix);
+        self.eat_before(prefix, |_| true)
+    }
+
+    /// Takes `prefix` if the text after it passes a test.
+    fn eat_before(&mut self, prefix: &str, test: impl Fn(&str) -> bool) -> bool {
+        let found = self.rest().strip_prefix(prefix).is_some_and(test);
         self.at += if found { prefix.len() } else { 0 };
         found
     }
@@ -79,7 +116,7 @@ impl<'a> Lexer<'a> {
             return;
         }
         loop {
-            self.take_while(|c| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\x1a'));
+            self.take_while(is_blank);
             if self.eat("%") {
                 self.take_while(|c| c != '\n');
             } else if let Some(end) = self.rest().strip_prefix("/*").and_then(|r| r.find("*/")) {
@@ -107,13 +144,13 @@ impl<'a> Lexer<'a> {
             self.number()
         } else if first.is_alphabetic() || first == '_' {
             self.take_while(is_word);
-            if first.is_uppercase() || first == '_' { Kind::Variable } else { Kind::Name }
+            if starts_variable(first) { Kind::Variable } else { Kind::Name }
         } else if first == '\'' || first == '"' {
             self.at += 1;
             self.quoted(first)
         } else if self.eat("/*") {
             self.at = self.text.len();
-            Kind::Bad("this comment never ends".into(), "close it with `*/`")
+            Kind::unclosed(OPEN_COMMENT)
         } else if let Some(sign) = SIGNS.iter().find(|sign| self.eat(sign)) {
             Kind::Sign(sign)
         } else {
@@ -128,25 +165,26 @@ impl<'a> Lexer<'a> {
     }
 
     fn number(&mut self) -> Kind {
-        let mut kind = Kind::Int;
         self.digits();
         if self.rest().starts_with([',', ')']) {
-            return kind;
+            return Kind::Int;
         }
-        for marks in [&["."][..], &["e", "E", "e-", "E-", "e+", "E+"]] {
-            let digit_after = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit());
-            let found =
-                marks.iter().find(|m| self.rest().strip_prefix(**m).is_some_and(digit_after));
-            if let Some(mark) = found {
-                self.at += mark.len();
-                self.digits();
-                kind = Kind::Float;
-            }
-        }
+        let kind = if self.float_ending(Self::digits).is_empty() { Kind::Int } else { Kind::Float };
         if self.take_while(is_word).is_empty() {
             return kind;
         }
         Kind::Bad("this is not a number".into(), "a name that starts with a digit goes in quotes")
+    }
+
+    /// Takes the fraction and the exponent that follow a number's first digits, if it has them.
+    fn float_ending(&mut self, digits: impl Fn(&mut Self)) -> &'a str {
+        let start = self.at;
+        for marks in [&["."][..], &["e", "E", "e-", "E-", "e+", "E+"]] {
+            if marks.iter().any(|mark| self.eat_before(mark, |rest| starts_digit(rest, 10))) {
+                digits(self);
+            }
+        }
+        &self.text[start..self.at]
     }
 
     /// Takes digits, and each `_` that stands between two of them.
@@ -163,9 +201,7 @@ impl<'a> Lexer<'a> {
         let (mut pieces, mut text, mut mistake) = (Vec::new(), String::new(), None);
         loop {
             match self.bump() {
-                None | Some('\n') => {
-                    return Kind::Bad("this quote is never closed".into(), "close it on its line");
-                }
+                None | Some('\n') => return Kind::unclosed(OPEN_QUOTE),
                 Some(c) if c == quote && !self.eat(quote.encode_utf8(&mut [0; 4])) => break,
                 Some('\\') => match self.escape() {
                     Some(c) => text.push(c),
@@ -173,7 +209,7 @@ impl<'a> Lexer<'a> {
                 },
                 Some('{') if quote == '"' && !self.eat("{") => {
                     let name = self.take_while(is_word);
-                    let variable = name.starts_with(|c: char| c.is_uppercase() || c == '_');
+                    let variable = name.starts_with(starts_variable);
                     if !(self.eat("}") && (variable || name == "n")) {
                         mistake = Some(("expected `{Variable}`", "write `{{` for a brace"));
                     }
@@ -194,20 +230,28 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// The character that the text after a backslash stands for.
     fn escape(&mut self) -> Option<char> {
-        let code = |digits| u32::from_str_radix(digits, 16).ok().and_then(char::from_u32);
         match self.bump()? {
             'n' => Some('\n'),
             't' => Some('\t'),
             'r' => Some('\r'),
             c @ ('\\' | '\'' | '"' | '`') => Some(c),
-            'x' => {
-                let digits = self.take_while(|c| c.is_ascii_hexdigit());
-                self.eat("\\");
-                code(digits)
-            }
-            'u' => code(self.rest().get(..4)?).inspect(|_| self.at += 4),
+            'x' => self.open_code(16),
+            'u' => self.fixed_code(4),
             _ => None,
         }
+    }
+
+    /// A character's code in any number of digits, which a backslash may end.
+    fn open_code(&mut self, radix: u32) -> Option<char> {
+        let digits = self.take_while(|c| c.is_digit(radix));
+        self.eat("\\");
+        character(digits, radix)
+    }
+
+    /// A character's code in so many hexadecimal digits.
+    fn fixed_code(&mut self, length: usize) -> Option<char> {
+        character(self.rest().get(..length)?, 16).inspect(|_| self.at += length)
     }
 }
