@@ -169,6 +169,19 @@ fn a_fact_or_the_start_of_a_state_can_vary() {
         legal[n](you, go). over[n] :- does[n](_, _). score[n](you, C) :- twice(fire, C).";
     assert_eq!(values(rules, "cost(fire, -1 .. 1)").unwrap(), [-2.0, 0.0, 2.0]);
     assert_eq!(values(rules, "cost(fire, [0.25])").unwrap(), [0.5]);
+    let cards = ":- relation card(name -> cost, draws).  card(smithy, 4, 3).  card(moat, 2, 2).
+        legal[n](you, go). over[n] :- does[n](_, _). score[n](you, 10 * C + D) :- card(smithy, C, D).";
+    assert_eq!(values(cards, "card(smithy, cost: 1..3)").unwrap(), [13.0, 23.0, 33.0]);
+    assert_eq!(values(cards, "card(draws: [7], name: smithy)").unwrap(), [47.0]);
+    let named: Vary = "card(smithy, cost: 1..3)".parse().unwrap();
+    assert_eq!(named.text(&2.into()), "card(smithy, cost: 2)");
+    for (vary, why) in [
+        ("card(smithy, cots: 1..3)", "did you mean `cost`"),
+        ("card(cost: 1..3)", "2 facts match `card(cost: _)`"),
+    ] {
+        let error = values(cards, vary).unwrap_err().to_string();
+        assert!(error.contains(why), "{vary}: {error}");
+    }
     for (vary, why) in [
         ("cost(fier, 1..2)", "no fact matches `cost(fier, _)`"),
         ("cots(fire, 1..2)", "did you mean `cost/2`"),

@@ -2,7 +2,7 @@
 
 use super::setup::Game;
 use crate::lang::World;
-use crate::term::{self, TermKind};
+use crate::term::{self, Span, Term, TermKind};
 use crate::{Diagnostic, Error, Result, Source, Value};
 
 /// The most values for one fact.
@@ -14,6 +14,7 @@ const USAGE: &str = "write a fact with one range of integers or one list, such a
 /// A fact of which one argument takes several values, such as `cost(fireball, 1..9)`.
 ///
 /// The fact is timeless, or the start of some state. It may be stated in the rules or in a table.
+/// Where columns are named, as in `card(smithy, cost: 1..3)`, those left out keep their values.
 ///
 /// ```
 /// use ludolog_game::{Game, Simulate, Vary};
@@ -30,9 +31,26 @@ const USAGE: &str = "write a fact with one range of integers or one list, such a
 #[derive(Clone, Debug)]
 pub struct Vary {
     name: String,
-    /// The arguments that stay, with `None` for the one that varies.
-    args: Vec<Option<Value>>,
+    source: Source,
+    atom: Term,
+    /// In the order written.
+    args: Vec<Argument>,
     values: Vec<Value>,
+}
+
+#[derive(Clone, Debug)]
+struct Argument {
+    column: Option<String>,
+    /// The place of its value.
+    span: Span,
+    /// `None` for the one that varies.
+    value: Option<Value>,
+}
+
+impl Argument {
+    fn or<'a>(&'a self, varied: &'a Value) -> &'a Value {
+        self.value.as_ref().unwrap_or(varied)
+    }
 }
 
 impl std::str::FromStr for Vary {
@@ -51,6 +69,12 @@ impl std::str::FromStr for Vary {
         let (name, written) = atom.as_atom().ok_or_else(|| wrong("it is not such a fact"))?;
         let (mut args, mut values) = (Vec::new(), Vec::new());
         for arg in written {
+            let (column, arg) = match &arg.kind {
+                TermKind::Operator(":", sides) => {
+                    (sides[0].as_symbol().map(str::to_owned), &sides[1])
+                }
+                _ => (None, arg),
+            };
             let varied = match (&arg.kind, &range) {
                 (TermKind::Variable(name), Some((_, low, high))) if name == "__Varied" => {
                     Some((*low..=*high).take(MAX_VALUES + 1).map(Value::Int).collect())
@@ -61,7 +85,11 @@ impl std::str::FromStr for Vary {
             let plain = || {
                 arg.to_value(&source).map_err(|_| wrong("its other arguments must be plain values"))
             };
-            args.push(varied.is_none().then(plain).transpose()?);
+            args.push(Argument {
+                column,
+                span: arg.span,
+                value: varied.is_none().then(plain).transpose()?,
+            });
             values.extend(varied);
         }
         match <[Vec<Value>; 1]>::try_from(values) {
@@ -70,7 +98,9 @@ impl std::str::FromStr for Vary {
             Ok([values]) if values.len() > MAX_VALUES => {
                 Err(Error::limit(format!("`{text}` is beyond the limit of {MAX_VALUES} values")))
             }
-            Ok([values]) => Ok(Self { name: name.to_owned(), args, values }),
+            Ok([values]) => {
+                Ok(Self { name: name.to_owned(), source, atom: atom.clone(), args, values })
+            }
         }
     }
 }
@@ -90,17 +120,38 @@ impl Vary {
         &self.values
     }
 
-    /// The fact with one value in it.
+    /// The fact with one value in it. It has the arguments that were written, without their columns' names.
     pub fn fact(&self, value: &Value) -> Value {
-        Value::compound(&self.name, self.row(value))
+        Value::compound(&self.name, self.args.iter().map(|arg| arg.or(value).clone()))
     }
 
-    fn row(&self, value: &Value) -> Vec<Value> {
-        self.args.iter().map(|arg| arg.as_ref().unwrap_or(value).clone()).collect()
+    /// The fact as it was written, with one value in it.
+    pub fn text(&self, value: &Value) -> String {
+        self.spelt(&value.to_string())
+    }
+
+    fn spelt(&self, varied: &str) -> String {
+        let args = Vec::from_iter(self.args.iter().map(|Argument { column, value, .. }| {
+            let column = column.as_ref().map(|column| format!("{column}: ")).unwrap_or_default();
+            column + &value.as_ref().map_or(varied.into(), Value::to_string)
+        }));
+        format!("{}({})", Value::from(&*self.name), args.join(", "))
+    }
+
+    /// For each column of the relation, the argument that was written for it.
+    fn columns(&self, world: &World) -> Result<Vec<Option<&Argument>>> {
+        let mut atom = self.atom.clone();
+        world.program().arrange_columns(&self.source, &mut atom)?;
+        Ok(atom.children().map(|it| self.args.iter().find(|arg| arg.span == it.span)).collect())
     }
 
     /// The one fact of a world that this stands for.
-    fn original(&self, world: &World, relation: &str) -> Result<Vec<Value>> {
+    fn original(
+        &self,
+        world: &World,
+        relation: &str,
+        columns: &[Option<&Argument>],
+    ) -> Result<Vec<Value>> {
         let mut world = world.clone();
         let signature = world.program().relation(relation)?;
         if signature.is_timed() && !signature.is_state() {
@@ -112,16 +163,17 @@ impl Vary {
             world.settings_mut().lenient = true;
             world.step()?;
         }
-        let same = |(arg, value): (&Option<Value>, &Value)| {
+        let same = |(arg, value): (&Option<&Argument>, &Value)| {
             let equal = |arg: &Value| arg.as_number().is_some_and(|n| Some(n) == value.as_number());
-            arg.as_ref().is_none_or(|arg| arg == value || equal(arg))
+            arg.and_then(|arg| arg.value.as_ref()).is_none_or(|arg| arg == value || equal(arg))
         };
         let (mut rows, mut found) = (world.facts::<()>(relation)?, Vec::new());
         while let Some(row) = rows.next_row() {
-            found.extend(self.args.iter().zip(row).all(same).then(|| row.to_vec()));
+            if columns.iter().zip(row).all(same) {
+                found.push(row.to_vec());
+            }
         }
-        let shown = self.args.iter().map(|arg| arg.as_ref().map_or("_".into(), Value::to_string));
-        let shown = format!("{}({})", self.name, Vec::from_iter(shown).join(", "));
+        let shown = self.spelt("_");
         match found.len() {
             1 => Ok(found.remove(0)),
             0 => Err(Error::input(format!("no fact matches `{shown}`, so there is none to vary"))),
@@ -134,9 +186,9 @@ impl Game {
     /// This game with one value in place of the fact that varies. Its edges share the chance of
     /// a false one with those of the other values.
     pub fn varied(&self, vary: &Vary, value: &Value) -> Result<Self> {
-        let (mut world, relation) =
-            (self.world().clone(), format!("{}/{}", vary.name, vary.args.len()));
-        let original = vary.original(&world, &relation)?;
+        let (mut world, columns) = (self.world().clone(), vary.columns(self.world())?);
+        let relation = format!("{}/{}", vary.name, columns.len());
+        let original = vary.original(&world, &relation, &columns)?;
         if !world.remove(&relation, &original)? && !world.program().relation(&relation)?.is_state()
         {
             let fact = Value::compound(&vary.name, original);
@@ -144,7 +196,9 @@ impl Game {
                 Diagnostic::error(format!("`{fact}` is derived by a rule, so it cannot vary"));
             return Err(error.help("vary a fact that the rule reads").into());
         }
-        world.insert(&relation, vary.row(value))?;
+        let row =
+            columns.iter().zip(&original).map(|(arg, old)| arg.map_or(old, |it| it.or(value)));
+        world.insert(&relation, Vec::from_iter(row))?;
         let mut game = self.with_world(&world)?;
         game.runs = self.runs.saturating_mul(vary.values.len());
         Ok(game)

@@ -107,7 +107,7 @@ fn play_runs(game: &Game, simulate: &Simulate, vary: Option<&Vary>) -> Result<Ve
     };
     let mut runs = Vec::new();
     for value in vary.values() {
-        let name = vary.fact(value).to_string();
+        let name = vary.text(value);
         let found = game.varied(vary, value)?.simulate(simulate);
         let found = found.map_err(|error| error.note(&format!("with `{name}`")))?;
         let stops = found.violation.is_some() || found.stopped.is_some();

@@ -50,6 +50,15 @@ pub(super) fn arrange_clause(
     arranger.finish()
 }
 
+impl crate::Program {
+    /// Gives an atom that names some of its columns an argument for each, with `_` for the others.
+    #[doc(hidden)]
+    pub fn arrange_columns(&self, source: &Source, atom: &mut Term) -> crate::Result<()> {
+        let mistakes = arrange_body(&self.0.catalog, &self.0.values, source, atom).err();
+        crate::Error::check(mistakes.unwrap_or_default()).map(drop)
+    }
+}
+
 pub(super) fn arrange_body(
     catalog: &Catalog,
     values: &Values,
