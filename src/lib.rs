@@ -55,7 +55,8 @@
 //!   has an [`ErrorKind`]. "No answer" and "no path" are answers, not errors.
 //! - `parse` and `compile` take text or a [`Source`]; [`Source::read`] gets one from a file.
 //!   `load` takes a path, because facts may be spread over several files. Files are UTF-8, unless a
-//!   byte-order mark or an [`Encoding`] says otherwise.
+//!   byte-order mark or an [`Encoding`] says otherwise. They come from the disk, unless an
+//!   [`InputPath`] names other [`Files`].
 //! - Ids, such as [`facts::SpeciesId`], are indexes into the facts or chart that gave them. With
 //!   any other they name the wrong thing, or panic as an index out of bounds does.
 //! - The same input gives the same answers in the same order, on any number of threads.
@@ -89,7 +90,8 @@ mod relations;
 
 use ludolog_syntax::internal as term;
 pub use ludolog_syntax::{
-    Diagnostic, Encoding, Error, ErrorKind, InputPath, Result, Source, Value,
+    Diagnostic, Disk, Encoding, Entry, Error, ErrorKind, Files, InMemory, InputPath, Result,
+    SharedFiles, Source, Value,
 };
 
 /// Writes relations as text, CSV, TSV, JSON, RON, Prolog, Parquet or a workbook.
@@ -120,9 +122,9 @@ pub mod lang {
     pub use ludolog_rules::Optimisation;
     pub(crate) use ludolog_rules::internal::*;
     pub use ludolog_rules::{
-        Access, Answers, Call, Cancel, Difference, Disk, Explanation, Files, Handle, InMemory,
-        Predicate, Program, ProgramBuilder, Reason, Row, Rows, RuleProfile, Settings, Signature,
-        Sorted, Step, TableReader, Tabular, Unmet, World,
+        Access, Answers, Call, Cancel, Difference, Explanation, Handle, Predicate, Program,
+        ProgramBuilder, Reason, Row, Rows, RuleProfile, Settings, Signature, Sorted, Step,
+        TableReader, Tabular, Unmet, World,
     };
 }
 

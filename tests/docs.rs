@@ -280,3 +280,21 @@ fn no_files_of_the_command_line_or_the_rule_benchmark_import_each_other() {
     cli.get_mut(&path("src::cli::shared::context")).unwrap().push(path("src::cli::lp::run"));
     assert!(in_circles(&cli).contains(&"src::cli::lp".to_owned()), "a circle is noticed");
 }
+
+/// The Rust files under a folder.
+fn sources(path: &Path) -> Vec<PathBuf> {
+    match std::fs::read_dir(path) {
+        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) if path.extension().is_some_and(|ending| ending == "rs") => vec![path.to_owned()],
+        Err(_) => Vec::new(),
+    }
+}
+
+#[test]
+fn only_the_command_line_knows_a_flag() {
+    let names_flag = |file: &PathBuf| std::fs::read_to_string(file).unwrap().contains("`--");
+    let all = [sources(&repo("crates")), sources(&repo("src"))].concat();
+    let (cli, library): (Vec<_>, Vec<_>) =
+        all.into_iter().filter(names_flag).partition(|file| file.starts_with(repo("src/cli")));
+    assert!(!cli.is_empty() && library.is_empty(), "{library:?}");
+}

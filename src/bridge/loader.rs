@@ -2,9 +2,9 @@
 
 use crate::battle::Battles;
 use crate::facts::{Facts, Roster};
-use crate::lang::{Files, Predicate, Program, ProgramBuilder, World};
+use crate::lang::{Predicate, Program, ProgramBuilder, World};
 use crate::table::{Table, read_inputs, share_identifiers};
-use crate::{Diagnostic, Error, Result, Source};
+use crate::{Diagnostic, Error, Result, SharedFiles, Source};
 use std::sync::{Arc, LazyLock};
 
 /// Rules and tables with every predicate of this crate, before they are compiled.
@@ -47,8 +47,8 @@ impl Loader {
         Self { bundled: Some(predicates(load)), ..Self::default() }
     }
 
-    /// Says where the files come from that the rules name. By default that is the disk.
-    pub fn files(self, files: impl Files + 'static) -> Self {
+    /// Says where the files come from that the rules name. See [`ProgramBuilder::files`].
+    pub fn files(self, files: impl Into<SharedFiles>) -> Self {
         Self { builder: self.builder.files(files), ..self }
     }
 
@@ -96,11 +96,9 @@ impl Loader {
         let Some(named) = self.builder.named_facts() else {
             return Ok(predicates(|| Ok(Facts::classic())));
         };
-        let (path, encoding) = (&named.path, named.source.encoding());
-        let roster = match self.builder.own_files() {
-            _ if named.is_bundled => Facts::bundled(&path.to_string_lossy()).map(Roster::from),
-            Some(files) => files.read(path, encoding).and_then(Roster::parse),
-            None => Roster::load(encoding.of(path)),
+        let roster = match named.is_bundled {
+            true => Facts::bundled(&named.input.path.to_string_lossy()).map(Roster::from),
+            false => Roster::load(named.input),
         };
         let roster = roster.map_err(|error| error.at(&named.source, named.span))?;
         // A roster of names alone has columns, although it makes no facts to fight with.

@@ -69,7 +69,6 @@ pub fn main() -> ExitCode {
     let matches = Cli::command().get_matches();
     let Cli { command, mut context } = Cli::from_arg_matches(&matches).unwrap_or_else(|e| e.exit());
     context.facts_given = matches.value_source("facts") == Some(ValueSource::CommandLine);
-    crate::term::reads::start();
     let Err(error) = context.start_threads().and_then(|()| run(command, &context)) else {
         return ExitCode::SUCCESS;
     };

@@ -1,4 +1,4 @@
-//! A test on one column of a roster, as `--where` writes it.
+//! A test on one column of a roster, such as `speed>=90`.
 
 use super::Roster;
 use crate::table::snake_case;

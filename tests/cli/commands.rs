@@ -146,3 +146,50 @@ fn a_game_with_its_own_types_is_told_that_it_needs_a_chart() {
 fn no_threads_is_bad_usage() {
     assert!(ludolog(&["rank", "--threads", "0"]).fails(2).contains("expected 1 or more"));
 }
+
+#[test]
+fn the_advice_of_the_library_names_flags_and_commands() {
+    let scratch = Scratch::new();
+    scratch.file("up.dl", "up(0). up(X + 1) :- up(X). :- expect up(-1).");
+    scratch.file("goal.dl", "?- p(X).");
+    scratch.file("latin.dl", b"p(\xe9).");
+    scratch.file("wide.dl", b"p\0");
+    scratch.file("utf8.dl", "p(é).");
+    scratch.file("table/t.csv", "cost\n1\n2\n3\n");
+    let moves = "legal[n](ann, go). went[n](M) :- does[n](ann, M).";
+    scratch.file("loop.dl", format!("{moves} over[n] :- went[n](stop). score[n](ann, 1) :- over[n]. score[n](bob, 0) :- over[n]."));
+    scratch.file(
+        "count.dl",
+        format!("{moves} c[0](0). c[n](C + 1) :- c[n-1](C). far[n] :- c[n-1](C), C < 0."),
+    );
+    scratch.file("stated.dl", format!("{moves} does[0](ann, go)."));
+    scratch.file("empty.dl", format!("{moves} :- relation t(a). u[n](X) :- t(X)."));
+    scratch.file(
+        "zero.dl",
+        format!(
+            "{moves} z(0). over[n] :- z(Z), went[n](go), 1 // Z > 0. score[n](ann, 1) :- over[n]."
+        ),
+    );
+    let cases = [
+        ("run up.dl --max-facts 9", "`--max-facts` (in Rust, `Settings::max_facts`)"),
+        ("test up.dl --max-rounds 9", "`--max-rounds` (in Rust, `Settings::max_rounds`)"),
+        ("test up.dl --max-rounds 9 --format json", "`--max-rounds`"),
+        ("run goal.dl", "`ludolog query`"),
+        ("run latin.dl", "`--encoding LABEL`, such as `--encoding windows-1252`"),
+        ("run wide.dl", "`--encoding utf-16le`"),
+        ("run utf8.dl --encoding latin1", "leave out `--encoding`"),
+        ("query 't(X)' --input table", "`--header` skips"),
+        ("query 'went[T](M)' --rules loop.dl", "`run --print` shows"),
+        ("game explore count.dl --max-positions 9", "raise `--max-positions`"),
+        ("game explore count.dl --max-memory 100k", "raise `--max-memory`\n"),
+        ("game explore stated.dl", "`ludolog run` or `ludolog why`"),
+        ("game explore empty.dl", "its table with `--input`"),
+        ("game explore zero.dl", "`--lenient` plays on"),
+        ("game solve zero.dl", "`game explore` shows"),
+        ("game solve loop.dl", "as in `--ticks 100`"),
+    ];
+    for (command, words) in cases {
+        let said = shell(&scratch.path(""), &format!("ludolog {command}")).stdout;
+        assert!(said.contains(words), "{command}: {said}");
+    }
+}

@@ -16,9 +16,9 @@ fn a_chain_of_a_million_calls_needs_no_deep_stack() {
 fn a_runaway_chain_reaches_a_named_limit() {
     let world = &mut world("up(N) := up(N + 1). twice(N) := 2 * N :- N > 0.");
     world.settings_mut().max_memory = 1 << 20;
-    assert_refused(world.query::<i64>("X = up(0)"), "--max-memory");
+    assert_refused(world.query::<i64>("X = up(0)"), "Settings::max_memory");
     world.settings_mut().max_depth = 1_000;
-    assert_refused(world.query::<i64>("X = up(0)"), "--max-depth");
+    assert_refused(world.query::<i64>("X = up(0)"), "Settings::max_depth");
     assert_eq!(ask(world, "X = twice(4)"), "8");
 }
 

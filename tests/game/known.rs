@@ -99,7 +99,7 @@ fn pig(target: usize) -> f64 {
 fn pig_needs_ticks_and_then_has_the_value_of_plain_iteration() {
     let game = example("pig.dl").varied(&"target([7])".parse().unwrap(), &7.into()).unwrap();
     let mut options = Solve::default();
-    assert!(game.solve(&options).unwrap_err().to_string().contains("--ticks"));
+    assert!(game.solve(&options).unwrap_err().to_string().contains("`Solve::ticks`"));
     options.ticks = Some(u64::MAX);
     let values = game.solve(&options).unwrap().values;
     assert!((values[0].1 - pig(7)).abs() < 1e-9 && (values[0].1 + values[1].1 - 1.0).abs() < 1e-9);

@@ -17,7 +17,7 @@ fn what_is_not_a_game_is_told_what_to_add() {
         ("legal[n](you, go).", ["no rule reads `does`", "does[n](_, go(Room))"]),
         (
             "legal[n](you, go). does[1](you, go).",
-            [":1:20: error: `does` comes from", "ludolog run"],
+            [":1:20: error: `does` comes from", "`Game::replay`"],
         ),
         (
             ":- mode legal[n](+, -). legal[n](P, go) :- does[n](P, _).",

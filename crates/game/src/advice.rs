@@ -40,7 +40,7 @@ pub(super) fn missing_tables(world: &World) -> impl Iterator<Item = Diagnostic> 
                 span,
                 format!("`{relation}` is declared, but has no rules and was given no rows"),
             )
-            .help("state its facts, or give its table with `--input`")
+            .help_host("state its facts, or give its table with `World::load_table`")
     })
 }
 

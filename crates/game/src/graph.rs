@@ -185,7 +185,7 @@ impl Graph {
                 if known.is_none() {
                     limit = match self.len() < most {
                         true => game.keep(engine, self.memory() + kept).err(),
-                        false => Some(beyond(format!("{most} positions"), "max-positions")),
+                        false => Some(beyond(format!("{most} positions"), "max_positions")),
                     };
                     if limit.is_some() {
                         break;

@@ -6,7 +6,7 @@
 use super::engine::Engine;
 use super::setup::Game;
 use crate::lang::threads;
-use crate::{Diagnostic, Error, ErrorKind, Result};
+use crate::{Diagnostic, Error, Result};
 
 /// At first the threads get only one of so many parts between them. The allocator keeps much of
 /// what a thread has freed, and that is lost to a play which then has the whole limit to itself.
@@ -49,15 +49,18 @@ impl Game {
         let room = settings.room();
         engine.reserve(settings.reserved + kept.min(room - room / 8));
         if kept > room {
-            return Err(beyond(format!("{} bytes of memory", settings.max_memory), "max-memory"));
+            return Err(beyond(
+                format!("{} bytes of memory", settings.max_memory),
+                "Settings::max_memory",
+            ));
         }
         Ok(())
     }
 }
 
 /// The error for a game that has outgrown a limit.
-pub(super) fn beyond(limit: String, option: &str) -> Error {
+pub(super) fn beyond(limit: String, setting: &'static str) -> Error {
     let error = Diagnostic::error(format!("the game goes beyond the limit of {limit}"));
-    let fix = format!("bound what grows, such as a counter or a use of `n`, or raise `--{option}`");
-    error.kind(ErrorKind::Limit).help(fix).into()
+    let fix = format!("bound what grows, such as a counter or a use of `n`, or raise `{setting}`");
+    error.limited_by(setting).help_host(fix).into()
 }

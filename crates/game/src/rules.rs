@@ -50,7 +50,7 @@ impl Names {
         }
         if let Some((source, span)) = does.and_then(|id| program.first_clause(id)) {
             let error = source.error(span, "`does` comes from the players, not from the rules");
-            found.push(error.help("to replay a play, use `ludolog run` or `ludolog why`"));
+            found.push(error.help_host("to replay a play, use `Game::replay`"));
         }
         warnings.extend(Error::check(found)?);
         let (does, settle) = (does.expect("it was checked"), program.settling());

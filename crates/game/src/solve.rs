@@ -123,10 +123,10 @@ struct Survey {
 }
 
 fn refuse(reason: String, fix: &str) -> Error {
-    Diagnostic::error(format!("cannot solve this game: {reason}")).help(fix).into()
+    Diagnostic::error(format!("cannot solve this game: {reason}")).help_host(fix).into()
 }
 
-const SIMULATE: &str = "`game simulate` can play it, with `--player WHO=search:N` for strong play";
+const SIMULATE: &str = "`Game::simulate` can play it, with `Player::Search` for strong play";
 
 impl Survey {
     fn player(&mut self, engine: &impl Engine, who: Token) -> Result<usize> {
@@ -385,7 +385,7 @@ fn solve<E: Engine>(
         stop.or_else(|| game.keep(engine, graph.memory() + survey.memory()).err().map(Stop::Cut));
     match stop {
         Some(Stop::Broken(broken)) => {
-            return Err(broken.error.note("`game explore` shows the way there"));
+            return Err(broken.error.note_host("`Game::explore` shows the way there"));
         }
         Some(Stop::Cut(error)) => {
             return Err(error.note(&format!("no value is known; positions found: {}", graph.len())));
@@ -417,7 +417,7 @@ fn solve<E: Engine>(
     } else if !survey.backwards(&graph) {
         if players.len() != 1 || has_chance || survey.extremes.is_none() {
             let fix =
-                "say how long a play may be, as in `--ticks 100`; it is then scored as it stands";
+                "say how long a play may be, with `Solve::ticks`; it is then scored as it stands";
             return Err(refuse("its positions can repeat, so a play need not end".into(), fix));
         }
         let reversed = graph.reverse(game, engine, survey.memory())?;

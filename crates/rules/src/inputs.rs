@@ -7,9 +7,8 @@ use super::catalog::Catalog;
 use super::check::{Checked, Fact, Listed, within_arity};
 use super::store::{Values, View};
 use super::{Program, World, levels};
-use crate::term::{Span, Term, TermKind, beside};
-use crate::{Diagnostic, Error, Files, InputPath, Result, Source, TableReader, Tabular};
-use std::path::PathBuf;
+use crate::term::{Span, Term, TermKind};
+use crate::{Diagnostic, Error, InputPath, Result, Source, TableReader, Tabular};
 use std::sync::Arc;
 
 /// What the directives of a program have named.
@@ -34,7 +33,7 @@ struct Grid {
 #[doc(hidden)]
 pub struct NamedFacts {
     /// A path from where the rules were read, or else the name of a bundled roster.
-    pub path: PathBuf,
+    pub input: InputPath,
     pub is_bundled: bool,
     pub source: Source,
     pub span: Span,
@@ -42,35 +41,35 @@ pub struct NamedFacts {
 
 impl Inputs {
     /// Reads what a directive names, and says whether it is one of these three.
-    pub fn read(&mut self, source: &Source, directive: &Term, files: &dyn Files) -> Result<bool> {
+    pub fn read(&mut self, source: &Source, directive: &Term) -> Result<bool> {
         let Some((name @ ("input" | "grid" | "facts"), args)) = directive.as_atom() else {
             return Ok(false);
         };
         let texts = args.iter().map(Term::as_symbol).collect::<Option<Vec<_>>>();
-        let (encoding, place) = (source.encoding(), (source.clone(), directive.span));
+        let place = (source.clone(), directive.span);
         let misspelt =
             |usage| source.error(directive.span, "expected the name of a file").help(usage);
         match (name, texts.as_deref().unwrap_or_default()) {
             ("input", [path] | [path, "header"]) => {
-                self.unread.push(((encoding.of(beside(source, path)), args.len() > 1), place));
+                self.unread.push(((source.beside(path), args.len() > 1), place));
             }
             ("grid", [relation, path]) => {
-                let text = files.read(&beside(source, path), encoding)?;
+                let text = Source::read(source.beside(path))?;
                 self.grids.push(Grid { relation: (*relation).to_owned(), text, directive: place });
             }
             ("facts", [path]) => {
                 let is_bundled = matches!(args[0].kind, TermKind::Name(_));
-                let path = if is_bundled { path.into() } else { beside(source, path) };
-                let identity =
-                    |path: &PathBuf| files.identity(path).unwrap_or_else(|| path.clone());
+                let input =
+                    if is_bundled { source.origin().with_path(path) } else { source.beside(path) };
+                let identity = |it: &InputPath| it.identity().unwrap_or_else(|_| it.path.clone());
                 if let Some(first) =
-                    self.facts.as_ref().filter(|it| identity(&it.path) != identity(&path))
+                    self.facts.as_ref().filter(|it| identity(&it.input) != identity(&input))
                 {
                     let message =
                         format!("other facts are named at {}", first.source.place(first.span));
                     return Err(Diagnostic::error(message).help("a program has one roster").into());
                 }
-                self.facts = Some(NamedFacts { path, is_bundled, source: place.0, span: place.1 });
+                self.facts = Some(NamedFacts { input, is_bundled, source: place.0, span: place.1 });
             }
             ("input", _) => {
                 Err(misspelt("write `input('cards.csv')`, or `input('cards.csv', header)`"))?
@@ -84,18 +83,14 @@ impl Inputs {
     }
 
     /// Reads the tables that the directives have named, and returns the mistakes.
-    pub fn read_tables(
-        &mut self,
-        reader: Option<TableReader>,
-        files: &dyn Files,
-    ) -> Vec<Diagnostic> {
+    pub fn read_tables(&mut self, reader: Option<TableReader>) -> Vec<Diagnostic> {
         let (inputs, places): (Vec<_>, Vec<_>) = self.unread.drain(..).unzip();
         let missing = |_| {
             let fix = "compile these rules with `bridge::Loader`, or give `table::read_inputs` to `ProgramBuilder::inputs`";
             Err(Diagnostic::error("nothing is there to read this table").help(fix).into())
         };
         let found = match reader {
-            Some(read) => read(files, &inputs),
+            Some(read) => read(&inputs),
             None => inputs.iter().map(missing).collect(),
         };
         let mut mistakes = Vec::new();

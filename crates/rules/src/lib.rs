@@ -76,8 +76,8 @@ pub use convert::Sorted;
 pub use host::{Call, Predicate};
 use ludolog_syntax::internal as term;
 pub use ludolog_syntax::{
-    Diagnostic, Disk, Encoding, Error, ErrorKind, Files, InMemory, InputPath, Result, Source,
-    TableReader, Tabular, Value,
+    Diagnostic, Disk, Encoding, Entry, Error, ErrorKind, Files, InMemory, InputPath, Result,
+    SharedFiles, Source, TableReader, Tabular, Value,
 };
 pub use program::{Program, ProgramBuilder};
 #[doc(hidden)]

@@ -5,10 +5,10 @@
 use super::gdl::{self, is_gdl};
 use super::inputs::Inputs;
 use super::vocabulary::Library;
-use crate::term::{self, MAX_DEPTH, Span, Term, beside};
-use crate::{Diagnostic, ErrorKind, Files, Source};
+use crate::term::{self, MAX_DEPTH, Span, Term};
+use crate::{Diagnostic, ErrorKind, Source};
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The rule programs that `:- include(library(NAME)).` can name.
 const LIBRARIES: &[(&str, &str)] = &[
@@ -37,12 +37,12 @@ pub(super) fn is_bundled(source: &Source) -> bool {
 }
 
 /// With `sparing`, long runs of plain facts stay text. Tables are only named, not yet read.
-pub(super) fn parse(sources: &[Source], files: &dyn Files, sparing: bool) -> Syntax {
+pub(super) fn parse(sources: &[Source], sparing: bool) -> Syntax {
     let (syntax, seen, open) = Default::default();
-    let mut parser = Parser { files, sparing, syntax, seen, open };
+    let mut parser = Parser { sparing, syntax, seen, open };
     for source in sources {
         // Two texts from memory may share a name, so only real files count as repeats.
-        let identity = files.identity(Path::new(source.name()));
+        let identity = source.origin().identity().ok();
         if identity.as_ref().is_none_or(|identity| parser.seen.insert(identity.clone())) {
             parser.read(source, identity);
         }
@@ -50,8 +50,7 @@ pub(super) fn parse(sources: &[Source], files: &dyn Files, sparing: bool) -> Syn
     parser.syntax
 }
 
-struct Parser<'a> {
-    files: &'a dyn Files,
+struct Parser {
     syntax: Syntax,
     sparing: bool,
     seen: HashSet<PathBuf>,
@@ -59,7 +58,7 @@ struct Parser<'a> {
     open: Vec<(Source, Option<PathBuf>)>,
 }
 
-impl Parser<'_> {
+impl Parser {
     fn read(&mut self, source: &Source, identity: Option<PathBuf>) {
         let mut runs = Vec::new();
         let (clauses, mistakes) = match is_gdl(source) {
@@ -74,9 +73,7 @@ impl Parser<'_> {
                 Some((_, Some(("include" | "use_module", [target])))) => {
                     (self.include(source, target).map(|()| true), target.span)
                 }
-                Some((other, _)) => {
-                    (self.syntax.inputs.read(source, other, self.files), other.span)
-                }
+                Some((other, _)) => (self.syntax.inputs.read(source, other), other.span),
                 None => (Ok(false), clause.span),
             };
             match followed {
@@ -98,7 +95,7 @@ impl Parser<'_> {
             self.syntax.libraries.push(library);
             return Ok(());
         }
-        let (source, identity) = locate(from, target, self.files)?;
+        let (source, identity) = locate(from, target)?;
         if let Some(start) = self.open.iter().position(|(_, open)| open.as_ref() == Some(&identity))
         {
             let chain = self.open[start..].iter().map(|(source, _)| source.name());
@@ -119,7 +116,7 @@ impl Parser<'_> {
 }
 
 /// Reads what an include names. A path starts from the folder of the file that it is in.
-fn locate(from: &Source, target: &Term, files: &dyn Files) -> crate::Result<(Source, PathBuf)> {
+fn locate(from: &Source, target: &Term) -> crate::Result<(Source, PathBuf)> {
     match target.as_atom() {
         Some(("library", [name])) => {
             let name = name.as_symbol().unwrap_or_default();
@@ -136,8 +133,8 @@ fn locate(from: &Source, target: &Term, files: &dyn Files) -> crate::Result<(Sou
             Ok((Source::new(&name, *text), name.into()))
         }
         Some((path, [])) => {
-            let path = beside(from, path);
-            Ok((files.read(&path, from.encoding())?, files.identity(&path).unwrap_or(path)))
+            let input = from.beside(path);
+            Ok((Source::read(input.clone())?, input.identity().unwrap_or(input.path)))
         }
         _ => {
             let error = Diagnostic::error("expected a file name or a library");

@@ -4,9 +4,9 @@ use super::catalog::{Catalog, Signature};
 use super::check::{self, Checked, check};
 use super::host::Predicate;
 use super::inputs::NamedFacts;
-use super::parse::parse;
+use super::parse::{Syntax, parse};
 use super::spellings::Spellings;
-use crate::{Diagnostic, Disk, Files, Result, Source, TableReader};
+use crate::{Diagnostic, Result, SharedFiles, Source, TableReader};
 use std::sync::Arc;
 
 /// Rules that are known to be safe and stratified. Cloning is cheap, and worlds share it.
@@ -83,15 +83,6 @@ pub struct ProgramBuilder {
     tables: Option<TableReader>,
 }
 
-#[derive(Clone)]
-struct SharedFiles(Arc<dyn Files>);
-
-impl std::fmt::Debug for SharedFiles {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("Files")
-    }
-}
-
 impl ProgramBuilder {
     /// Adds rules and facts.
     pub fn source(mut self, source: impl Into<Source>) -> Self {
@@ -113,7 +104,8 @@ impl ProgramBuilder {
         self
     }
 
-    /// Says where the files come from that the rules name. By default that is the [`Disk`].
+    /// Says where the files come from that the rules name. By default they come from where
+    /// each source was read, and for plain text from the [`Disk`](crate::Disk).
     ///
     /// ```
     /// use ludolog_rules::{InMemory, Program, World};
@@ -124,8 +116,8 @@ impl ProgramBuilder {
     /// assert!(World::new(&program).holds("cheap", "imp")?);
     /// # Ok::<(), ludolog_rules::Error>(())
     /// ```
-    pub fn files(self, files: impl Files + 'static) -> Self {
-        Self { files: Some(SharedFiles(Arc::new(files))), ..self }
+    pub fn files(self, files: impl Into<SharedFiles>) -> Self {
+        Self { files: Some(files.into()), ..self }
     }
 
     /// Says what reads the tables of `:- input`, which is an error without it. `table::read_inputs`
@@ -134,10 +126,12 @@ impl ProgramBuilder {
         Self { tables: Some(reader), ..self }
     }
 
-    /// The host's files, unless they are the disk's.
-    #[doc(hidden)]
-    pub fn own_files(&self) -> Option<&dyn Files> {
-        self.files.as_ref().map(|files| &*files.0).filter(|files| !files.is_disk())
+    fn parse(&self, sparing: bool) -> Syntax {
+        let placed = |source: &Source| match &self.files {
+            Some(files) => source.within(files.clone()),
+            None => source.clone(),
+        };
+        parse(&Vec::from_iter(self.sources.iter().map(placed)), sparing)
     }
 
     /// What the rules say with `:- facts`. Any mistake in them is left to [`Self::compile`].
@@ -146,14 +140,13 @@ impl ProgramBuilder {
         let may_name = |source: &Source| {
             ["facts", "include", "use_module"].iter().any(|it| source.text().contains(it))
         };
-        let files = self.own_files().unwrap_or(&Disk);
-        self.sources.iter().any(may_name).then(|| parse(&self.sources, files, true).inputs.facts)?
+        self.sources.iter().any(may_name).then(|| self.parse(true).inputs.facts)?
     }
 
     /// The sources that say `:- expect`, or may have been meant to, the included ones too.
     #[doc(hidden)]
     pub fn testing_sources(&self) -> Vec<Source> {
-        let syntax = parse(&self.sources, self.own_files().unwrap_or(&Disk), true);
+        let syntax = self.parse(true);
         let expects = |(_, clause): &&(Source, crate::term::Term)| {
             let written = |it: &crate::term::Term| match &it.kind {
                 crate::term::TermKind::Operator(word, _) => *word == "expect",
@@ -175,10 +168,9 @@ impl ProgramBuilder {
         for (name, arity) in &self.declared {
             catalog.supply(name, arity.map(check::within_arity).transpose()?);
         }
-        let files = self.files.as_ref().map_or(&Disk as &dyn Files, |files| &*files.0);
         let syntax = |sparing| {
-            let mut syntax = parse(&self.sources, files, sparing);
-            syntax.mistakes.extend(syntax.inputs.read_tables(self.tables, files));
+            let mut syntax = self.parse(sparing);
+            syntax.mistakes.extend(syntax.inputs.read_tables(self.tables));
             syntax
         };
         let checked = match check(syntax(true), catalog.clone())? {
@@ -245,7 +237,7 @@ mod tests {
                 let end = random.choice([".\n", ".\n", ". % note\n", " .\n"]).unwrap();
                 text += &format!("{}({a}, {b}){end}", random.choice(["p", "q"]).unwrap());
             }
-            let plain = check(parse(&[Source::from(&text)], &Disk, false), Catalog::default());
+            let plain = check(parse(&[Source::from(&text)], false), Catalog::default());
             let plain = plain.map(|checked| Program(checked.unwrap().into()));
             let quick = Program::compile(&text);
             listed += usize::from(quick.as_ref().is_ok_and(|program| !program.0.listed.is_empty()));

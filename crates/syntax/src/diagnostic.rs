@@ -1,7 +1,9 @@
 //! The one error type, and how a mistake is shown to the person who made it.
 
 use super::{Source, Span, cell_name};
+use serde::ser::{Serialize, SerializeStruct, Serializer};
 use std::fmt::{self, Display};
+use std::ops::Range;
 
 /// The result of anything that can meet bad input or a limit.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -31,6 +33,17 @@ pub enum ErrorKind {
 }
 
 /// One error or warning: its cause, its place if it has one, and a fix if one is known.
+///
+/// It prints as a compiler's message does, and serializes with these fields. What it lacks is null.
+///
+/// | Field | Holds |
+/// |---|---|
+/// | `severity` | `error` or `warning` |
+/// | `kind` | An error's [`ErrorKind`]: `input`, `usage`, `limit`, `cancelled`, `io` or `violation` |
+/// | `file`, `line`, `column` | Its [`place`](Self::place) |
+/// | `end_line`, `end_column` | The end of its [`span`](Self::span) |
+/// | `message`, `notes`, `help` | Its [`message`](Self::message), [`notes`](Self::notes) and [`fixes`](Self::fixes) |
+/// | `setting` | The [`setting`](Self::setting) whose limit was reached |
 #[derive(Clone)]
 pub struct Diagnostic(Box<Details>);
 
@@ -40,7 +53,17 @@ struct Details {
     kind: Option<ErrorKind>,
     message: String,
     place: Option<(Source, Span)>,
-    notes: Vec<(&'static str, String)>,
+    notes: Vec<Note>,
+    setting: Option<&'static str>,
+}
+
+/// A line under a message.
+#[derive(Clone)]
+struct Note {
+    is_fix: bool,
+    text: String,
+    /// Whether it names settings or methods of the library, and holds no text of the user's.
+    is_for_host: bool,
 }
 
 impl Diagnostic {
@@ -51,7 +74,8 @@ impl Diagnostic {
 
     #[doc(hidden)]
     pub fn warning(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind: None, message: message.into(), place: None, notes: vec![] }))
+        let message = message.into();
+        Self(Box::new(Details { kind: None, message, place: None, notes: vec![], setting: None }))
     }
 
     /// Makes this an error of the given kind.
@@ -84,9 +108,26 @@ impl Diagnostic {
 
     /// Adds a fix.
     #[doc(hidden)]
-    pub fn help(mut self, text: impl Into<String>) -> Self {
-        self.0.notes.push(("help", text.into()));
+    pub fn help(self, text: impl Into<String>) -> Self {
+        self.with(Note { is_fix: true, text: text.into(), is_for_host: false })
+    }
+
+    /// Adds a fix that names settings or methods, which a host may [`reword`](Self::reword).
+    #[doc(hidden)]
+    pub fn help_host(self, text: impl Into<String>) -> Self {
+        self.with(Note { is_fix: true, text: text.into(), is_for_host: true })
+    }
+
+    fn with(mut self, note: Note) -> Self {
+        self.0.notes.push(note);
         self
+    }
+
+    /// Makes this the error of a limit, which this setting raises.
+    #[doc(hidden)]
+    pub fn limited_by(mut self, setting: &'static str) -> Self {
+        self.0.setting = Some(setting);
+        self.kind(ErrorKind::Limit)
     }
 
     /// Adds the fixes and the background of its cause.
@@ -98,9 +139,8 @@ impl Diagnostic {
 
     /// Adds background.
     #[doc(hidden)]
-    pub fn note(mut self, text: impl Into<String>) -> Self {
-        self.0.notes.push(("note", text.into()));
-        self
+    pub fn note(self, text: impl Into<String>) -> Self {
+        self.with(Note { is_fix: false, text: text.into(), is_for_host: false })
     }
 
     /// Adds "did you mean", if one of `names` is near `written`.
@@ -130,6 +170,48 @@ impl Diagnostic {
         Some((source.file(), line, column))
     }
 
+    /// The line and column at which the mistake starts, and those just past its end. Columns count
+    /// characters. In a workbook it is one cell.
+    pub fn span(&self) -> Option<Range<(usize, usize)>> {
+        let (source, span) = self.0.place.as_ref()?;
+        let start = source.position(*span);
+        let end = match source.cell_at(*span) {
+            Some(_) => (start.0, start.1 + 1),
+            None => source.position(Span { start: span.end.max(span.start), ..*span }),
+        };
+        Some(start..end)
+    }
+
+    /// The background, which is printed after `note:`.
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.0.notes.iter().filter(|note| !note.is_fix).map(|note| &*note.text)
+    }
+
+    /// What can be done about it, which is printed after `help:`.
+    pub fn fixes(&self) -> impl Iterator<Item = &str> {
+        self.0.notes.iter().filter(|note| note.is_fix).map(|note| &*note.text)
+    }
+
+    /// The setting that raises the limit which was reached, such as `Settings::max_memory`.
+    pub fn setting(&self) -> Option<&'static str> {
+        self.0.setting
+    }
+
+    /// For a host with names of its own for the library's settings and methods: where a note or a
+    /// fix names one, each first text of `words` becomes the second. Users' text is never touched.
+    pub fn reword(mut self, words: &[(&str, &str)]) -> Self {
+        for note in self.0.notes.iter_mut().filter(|note| note.is_for_host) {
+            for (ours, theirs) in words {
+                note.text = note.text.replace(ours, theirs);
+            }
+        }
+        self
+    }
+
+    fn severity(&self) -> &'static str {
+        if self.is_warning() { "warning" } else { "error" }
+    }
+
     /// A key that sorts diagnostics into reading order.
     #[doc(hidden)]
     pub fn reading_order(&self) -> Option<(&str, Span)> {
@@ -142,11 +224,40 @@ impl Display for Diagnostic {
         if let Some((name, line, column)) = self.place() {
             write!(f, "{name}:{line}:{column}: ")?;
         }
-        write!(f, "{}: {}", if self.is_warning() { "warning" } else { "error" }, self.message())?;
+        write!(f, "{}: {}", self.severity(), self.message())?;
         if let Some((source, span)) = &self.0.place {
             excerpt(f, source, *span)?;
         }
-        self.0.notes.iter().try_for_each(|(label, text)| write!(f, "\n  {label}: {text}"))
+        self.0.notes.iter().try_for_each(|Note { is_fix, text, .. }| {
+            write!(f, "\n  {}: {text}", if *is_fix { "help" } else { "note" })
+        })
+    }
+}
+
+impl Serialize for Diagnostic {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let kind = self.0.kind.map(|kind| match kind {
+            ErrorKind::Input => "input",
+            ErrorKind::Usage => "usage",
+            ErrorKind::Limit => "limit",
+            ErrorKind::Cancelled => "cancelled",
+            ErrorKind::Io(_) => "io",
+            ErrorKind::Violation => "violation",
+        });
+        let (start, end) = self.span().map(|span| (span.start, span.end)).unzip();
+        let mut fields = serializer.serialize_struct("Diagnostic", 11)?;
+        fields.serialize_field("severity", self.severity())?;
+        fields.serialize_field("kind", &kind)?;
+        fields.serialize_field("file", &self.0.place.as_ref().map(|(source, _)| source.file()))?;
+        fields.serialize_field("line", &start.map(|(line, _)| line))?;
+        fields.serialize_field("column", &start.map(|(_, column)| column))?;
+        fields.serialize_field("end_line", &end.map(|(line, _)| line))?;
+        fields.serialize_field("end_column", &end.map(|(_, column)| column))?;
+        fields.serialize_field("message", self.message())?;
+        fields.serialize_field("notes", &Vec::from_iter(self.notes()))?;
+        fields.serialize_field("help", &Vec::from_iter(self.fixes()))?;
+        fields.serialize_field("setting", &self.setting())?;
+        fields.end()
     }
 }
 
@@ -184,8 +295,10 @@ fn excerpt(f: &mut fmt::Formatter<'_>, source: &Source, span: Span) -> fmt::Resu
     write!(f, "\n  {gutter} | {}{}", " ".repeat(before.len()), "^".repeat(width))
 }
 
-/// Every independent mistake found in one run. It prints as a compiler's errors do.
-#[derive(Clone)]
+/// Every independent mistake found in one run. It prints as a compiler's errors do, and
+/// serializes as the list of its [`Diagnostic`]s.
+#[derive(Clone, serde::Serialize)]
+#[serde(transparent)]
 pub struct Error {
     diagnostics: Vec<Diagnostic>,
 }
@@ -236,13 +349,28 @@ impl Error {
     /// Gives a place to each diagnostic that has none.
     #[doc(hidden)]
     pub fn at(self, source: &Source, span: Span) -> Self {
-        Self { diagnostics: self.diagnostics.into_iter().map(|d| d.at(source, span)).collect() }
+        self.map(|diagnostic| diagnostic.at(source, span))
     }
 
     /// Adds the same background to each diagnostic.
     #[doc(hidden)]
     pub fn note(self, text: &str) -> Self {
-        Self { diagnostics: self.diagnostics.into_iter().map(|d| d.note(text)).collect() }
+        self.map(|diagnostic| diagnostic.note(text))
+    }
+
+    /// As [`Self::note`], for background that names settings or methods.
+    #[doc(hidden)]
+    pub fn note_host(self, text: &str) -> Self {
+        self.map(|it| it.with(Note { is_fix: false, text: text.to_owned(), is_for_host: true }))
+    }
+
+    /// [`Diagnostic::reword`] for each diagnostic.
+    pub fn reword(self, words: &[(&str, &str)]) -> Self {
+        self.map(|diagnostic| diagnostic.reword(words))
+    }
+
+    fn map(self, change: impl FnMut(Diagnostic) -> Diagnostic) -> Self {
+        Self { diagnostics: self.diagnostics.into_iter().map(change).collect() }
     }
 
     /// Why work stopped. Of several reasons, the first that is not plain bad input counts.
@@ -304,6 +432,13 @@ mod tests {
         let source = Source::new("a.dl", "a.\né(X).\n");
         let shown = source.error(Span::new(6, 7), "wrong").help("mend it").to_string();
         assert_eq!(shown, "a.dl:2:3: error: wrong\n  2 | é(X).\n    |   ^\n  help: mend it");
+    }
+
+    #[test]
+    fn a_host_rewords_only_what_is_meant_for_it() {
+        let error = Diagnostic::error("`a`").help("did you mean `a`?").help_host("raise `a`");
+        let shown = error.reword(&[("`a`", "`--a`")]).to_string();
+        assert_eq!(shown, "error: `a`\n  help: did you mean `a`?\n  help: raise `--a`");
     }
 
     #[test]

@@ -6,7 +6,6 @@ use super::Error;
 use encoding_rs::{DecoderResult, UTF_8};
 use std::borrow::Cow;
 use std::fmt;
-use std::path::{Path, PathBuf};
 
 /// The encoding of text that has no byte-order mark: UTF-8 by default.
 ///
@@ -26,23 +25,6 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Encoding(&'static encoding_rs::Encoding);
 
-/// A file or a folder to read, with the encoding of its text and of the files that it draws in.
-///
-/// Any path converts to one in UTF-8, and [`Encoding::of`] makes the others.
-#[derive(Clone, Debug)]
-pub struct InputPath {
-    #[doc(hidden)]
-    pub path: PathBuf,
-    #[doc(hidden)]
-    pub encoding: Encoding,
-}
-
-impl<P: AsRef<Path>> From<P> for InputPath {
-    fn from(path: P) -> Self {
-        Encoding::default().of(path)
-    }
-}
-
 /// Why bytes are not text in an encoding.
 pub(super) enum Misfit {
     /// Some bytes mean nothing in `encoding`. They follow the text `before`.
@@ -52,11 +34,6 @@ pub(super) enum Misfit {
 }
 
 impl Encoding {
-    /// A path whose text is in this encoding.
-    pub fn of(self, path: impl AsRef<Path>) -> InputPath {
-        InputPath { path: path.as_ref().to_owned(), encoding: self }
-    }
-
     /// The text, in which U+FFFD stands for what does not fit; and why that is so, if it is.
     pub(super) fn decode(self, bytes: Vec<u8>) -> (String, Option<Misfit>) {
         let (text, used, damaged) = self.0.decode(&bytes);

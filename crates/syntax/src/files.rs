@@ -1,26 +1,55 @@
-//! Where the files come from that rules name. The host decides, and the disk is the default.
+//! Where files come from. The host decides, and the disk is the default.
 
-use crate::{Encoding, Error, Result, Source};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
-/// What `include`, `input`, `facts` and `grid` read. Rules reach no other file.
-///
-/// Each path starts from the folder of the source that names it, and comes with that one's encoding.
+/// The largest input file, in bytes.
+pub(crate) const MAX_BYTES: u64 = 1 << 30;
+
+/// All that rules, tables and rosters can read. Only [`read`](Self::read) has to be written.
 pub trait Files: Send + Sync {
-    /// A file's text. Give it the path as its name, so that the files which it names are found.
-    fn read(&self, path: &Path, encoding: Encoding) -> Result<Source>;
+    /// The bytes of a file.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
 
-    /// What all the paths to one file share, so that it is included once; `None` for no file.
-    fn identity(&self, path: &Path) -> Option<PathBuf> {
-        Some(plain(path))
+    /// As [`read`](Self::read), for a file that is only looked into to see whether it is wanted.
+    /// If it is, it is then read.
+    fn peek(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.read(path)
     }
 
-    /// Whether the paths are those of the file system. Only there may tables and rosters be
-    /// folders, and tables be workbooks or JSON.
-    fn is_disk(&self) -> bool {
-        false
+    /// What is at a path.
+    fn entry(&self, path: &Path) -> io::Result<Entry> {
+        self.peek(path).map(|bytes| Entry::File(bytes.len() as u64))
     }
+
+    /// The names in a folder, in any order.
+    fn list(&self, _folder: &Path) -> io::Result<Vec<OsString>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+
+    /// The path that a file in `folder` means by `name`. By default `.` and `..` are worked out.
+    fn resolve(&self, folder: &Path, name: &str) -> PathBuf {
+        plain(&folder.join(name))
+    }
+
+    /// What all the paths to one file share, so that it is included once.
+    fn identity(&self, path: &Path) -> io::Result<PathBuf> {
+        self.entry(path).map(|_| plain(path))
+    }
+}
+
+/// What is at a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// A file of so many bytes.
+    File(u64),
+    /// A folder.
+    Folder,
+    /// A pipe or a device, which might never end. It is read only where the user names it.
+    Stream,
 }
 
 /// The file system.
@@ -28,42 +57,73 @@ pub trait Files: Send + Sync {
 pub struct Disk;
 
 impl Files for Disk {
-    fn read(&self, path: &Path, encoding: Encoding) -> Result<Source> {
-        Source::read(encoding.of(path))
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let file = std::fs::File::open(path)?;
+        let size = file.metadata()?.len();
+        if size > MAX_BYTES {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(size as usize)?;
+        file.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 
-    fn identity(&self, path: &Path) -> Option<PathBuf> {
-        path.canonicalize().ok()
+    fn entry(&self, path: &Path) -> io::Result<Entry> {
+        Ok(match path.metadata()? {
+            found if found.is_file() => Entry::File(found.len()),
+            found if found.is_dir() => Entry::Folder,
+            _ => Entry::Stream,
+        })
     }
 
-    fn is_disk(&self) -> bool {
-        true
+    fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+        std::fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect()
+    }
+
+    /// Only the system can tell where `..` leads from a link.
+    fn resolve(&self, folder: &Path, name: &str) -> PathBuf {
+        folder.join(name)
+    }
+
+    fn identity(&self, path: &Path) -> io::Result<PathBuf> {
+        path.canonicalize()
     }
 }
 
-/// Texts by their paths, for a game with packed assets or for rules that must not reach the disk.
+/// Texts or bytes by their paths, for a game with packed assets or for rules that must not reach
+/// the disk. A folder is there if a file lies in it.
 #[derive(Clone, Debug, Default)]
-pub struct InMemory(BTreeMap<PathBuf, String>);
+pub struct InMemory(BTreeMap<PathBuf, Vec<u8>>);
 
-impl<P: AsRef<Path>, T: Into<String>> FromIterator<(P, T)> for InMemory {
-    fn from_iter<I: IntoIterator<Item = (P, T)>>(files: I) -> Self {
-        Self(files.into_iter().map(|(path, text)| (plain(path.as_ref()), text.into())).collect())
+impl<P: AsRef<Path>, B: Into<Vec<u8>>> FromIterator<(P, B)> for InMemory {
+    fn from_iter<I: IntoIterator<Item = (P, B)>>(files: I) -> Self {
+        Self(files.into_iter().map(|(path, bytes)| (plain(path.as_ref()), bytes.into())).collect())
     }
 }
 
 impl Files for InMemory {
-    fn read(&self, path: &Path, _: Encoding) -> Result<Source> {
-        let name = plain(path).display().to_string();
-        match self.0.get(Path::new(&name)) {
-            Some(text) => Ok(Source::new(name, text)),
-            None => {
-                Err(Error::io(format!("cannot read `{name}`"), std::io::ErrorKind::NotFound.into()))
-            }
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.0.get(&plain(path)).cloned().ok_or(io::ErrorKind::NotFound.into())
+    }
+
+    fn entry(&self, path: &Path) -> io::Result<Entry> {
+        match self.0.get(&plain(path)) {
+            Some(bytes) => Ok(Entry::File(bytes.len() as u64)),
+            None => self.list(path).map(|_| Entry::Folder),
         }
     }
 
-    fn identity(&self, path: &Path) -> Option<PathBuf> {
-        Some(plain(path)).filter(|path| self.0.contains_key(path))
+    fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+        let folder = plain(folder);
+        let names = self.0.keys().filter_map(|path| {
+            match path.strip_prefix(&folder).ok()?.components().next()? {
+                Component::Normal(name) => Some(name.to_owned()),
+                _ => None,
+            }
+        });
+        let names = Vec::from_iter(BTreeSet::from_iter(names));
+        if names.is_empty() { Err(io::ErrorKind::NotFound.into()) } else { Ok(names) }
     }
 }
 
@@ -80,8 +140,37 @@ fn plain(path: &Path) -> PathBuf {
     parts.into_iter().collect()
 }
 
-/// The path that a source means by `name`.
-#[doc(hidden)]
-pub fn beside(source: &Source, name: &str) -> PathBuf {
-    Path::new(source.name()).parent().unwrap_or(Path::new("")).join(name)
+/// Some [`Files`], to be handed on. Cloning is cheap, and the default is the [`Disk`].
+#[derive(Clone, Default)]
+pub struct SharedFiles(Option<Arc<dyn Files>>);
+
+impl<F: Files + 'static> From<F> for SharedFiles {
+    fn from(files: F) -> Self {
+        Arc::new(files).into()
+    }
 }
+
+/// For a host that keeps its own hold on them.
+impl<F: Files + 'static> From<Arc<F>> for SharedFiles {
+    fn from(files: Arc<F>) -> Self {
+        Self(Some(files))
+    }
+}
+
+impl std::ops::Deref for SharedFiles {
+    type Target = dyn Files;
+
+    fn deref(&self) -> &Self::Target {
+        self.0.as_deref().unwrap_or(&Disk)
+    }
+}
+
+impl std::fmt::Debug for SharedFiles {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(if self.0.is_some() { "Files" } else { "Disk" })
+    }
+}
+
+// Every error holds its source, and so these. Nothing here writes to them.
+impl std::panic::UnwindSafe for SharedFiles {}
+impl std::panic::RefUnwindSafe for SharedFiles {}

@@ -8,10 +8,9 @@ mod deserialize;
 mod diagnostic;
 mod encoding;
 mod files;
+mod input;
 mod lexer;
 mod reader;
-#[doc(hidden)]
-pub mod reads;
 mod ron;
 mod source;
 mod suggest;
@@ -20,8 +19,9 @@ mod tabular;
 mod value;
 
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Result};
-pub use encoding::{Encoding, InputPath};
-pub use files::{Disk, Files, InMemory};
+pub use encoding::Encoding;
+pub use files::{Disk, Entry, Files, InMemory, SharedFiles};
+pub use input::InputPath;
 pub use source::Source;
 pub use tabular::{TableReader, Tabular};
 pub use value::Value;
@@ -33,10 +33,8 @@ use internal::*;
 pub mod internal {
     pub use crate::cells::{CellKind, Cells, Layout, cell_name};
     pub use crate::deserialize::OWN;
-    pub use crate::files::beside;
     pub use crate::lexer::foreign;
     pub use crate::reader::{KEYWORDS, PlainFacts, Scalar, read, read_goal, read_sparing};
-    pub use crate::reads;
     pub use crate::ron::read_ron;
     pub use crate::source::Span;
     pub use crate::suggest::nearest;

@@ -1,12 +1,11 @@
-//! Named text, and the one place where input files are opened.
+//! Named text.
 //!
 //! Invariant: the text is UTF-8 with `\n` line ends and no byte-order mark, however it was saved.
 
-use super::encoding::{Encoding, InputPath, Misfit};
-use super::{Cells, Diagnostic, Error, Layout, Result};
-use std::fs::File;
+use super::encoding::{Encoding, Misfit};
+use super::input::too_large;
+use super::{Cells, Diagnostic, Error, InputPath, Layout, Result, SharedFiles};
 use std::io::Read;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 /// A range of bytes in a [`Source`].
@@ -51,12 +50,14 @@ struct Inner {
     lines_before: usize,
     /// What it was read with. A byte-order mark may have said otherwise.
     encoding: Encoding,
+    /// Where the files that it names come from.
+    files: SharedFiles,
 }
 
 impl Source {
     /// The largest input file, in bytes.
     #[doc(hidden)]
-    pub const MAX_BYTES: u64 = 1 << 30;
+    pub const MAX_BYTES: u64 = super::files::MAX_BYTES;
 
     /// Text that is already in memory.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
@@ -74,19 +75,28 @@ impl Source {
             line_starts: OnceLock::new(),
             lines_before: 0,
             encoding: Encoding::default(),
+            files: SharedFiles::default(),
         }))
     }
 
     /// Another source of the same text.
-    fn view(&self, name: String, cells: Option<Cells>, lines_before: usize) -> Self {
-        let (text, line_starts, encoding) = (self.0.text.clone(), OnceLock::new(), self.0.encoding);
-        Self(Arc::new(Inner { name, text, cells, line_starts, lines_before, encoding }))
+    fn view(&self, name: String, lines_before: usize) -> Inner {
+        let (text, encoding, files) = (self.0.text.clone(), self.0.encoding, self.0.files.clone());
+        Inner {
+            name,
+            text,
+            cells: None,
+            line_starts: OnceLock::new(),
+            lines_before,
+            encoding,
+            files,
+        }
     }
 
     /// A table in this text, under a name of its own.
     #[doc(hidden)]
     pub fn with_cells(&self, name: String, cells: Cells) -> Self {
-        self.view(name, Some(cells), 0)
+        Self(Arc::new(Inner { cells: Some(cells), ..self.view(name, 0) }))
     }
 
     #[doc(hidden)]
@@ -98,27 +108,34 @@ impl Source {
     /// The same text, whose first line has this number.
     #[doc(hidden)]
     pub fn starting_at_line(self, number: usize) -> Self {
-        self.view(self.name().to_owned(), None, number - 1)
+        Self(Arc::new(self.view(self.name().to_owned(), number - 1)))
     }
 
     /// Reads and decodes a file of at most 1 GiB.
     pub fn read(path: impl Into<InputPath>) -> Result<Self> {
-        let InputPath { path, encoding } = path.into();
-        Self::from_reader(&path.display().to_string(), Self::open(&path)?, encoding)
+        let input = path.into();
+        let source =
+            Self::decode(input.path.display().to_string(), input.bytes()?, input.encoding)?;
+        Ok(source.within(input.files))
     }
 
-    /// Opens an input file of at most 1 GiB. Every reader opens its files here, text or not,
-    /// because this is how the command line learns what it must not write over.
+    /// The same text, which finds the files that it names among these.
     #[doc(hidden)]
-    pub fn open(path: &Path) -> Result<File> {
-        let failed = |error| Error::io(format_args!("cannot read `{}`", path.display()), error);
-        let file = File::open(path).map_err(failed)?;
-        let metadata = file.metadata().map_err(failed)?;
-        super::reads::note(path, &metadata);
-        if metadata.len() > Self::MAX_BYTES {
-            return Err(too_large(&path.display().to_string()));
-        }
-        Ok(file)
+    pub fn within(&self, files: SharedFiles) -> Self {
+        Self(Arc::new(Inner { files, ..self.view(self.name().to_owned(), self.0.lines_before) }))
+    }
+
+    /// Where this was read from, if its name is a path.
+    #[doc(hidden)]
+    pub fn origin(&self) -> InputPath {
+        self.0.encoding.of(self.name()).within(self.0.files.clone())
+    }
+
+    /// The file that this text means by `name`.
+    #[doc(hidden)]
+    pub fn beside(&self, name: &str) -> InputPath {
+        let folder = self.origin().folder();
+        folder.with_path(folder.files.resolve(&folder.path, name))
     }
 
     /// Reads and decodes a stream of at most 1 GiB.
@@ -148,18 +165,21 @@ impl Source {
         let error = |offset, message| source.error(Span::new(offset, offset + 1), message);
         let error = match (source.text().find('\0'), misfit) {
             (None, None) => return Ok(source),
-            (Some(offset), _) => error(offset, format!("this is not {encoding} text: it holds a zero byte"))
-                .help("export a workbook or a document as CSV or plain text")
-                .help("if it is UTF-16, save it as UTF-8, or give `--encoding utf-16le`"),
+            (Some(offset), _) => {
+                error(offset, format!("this is not {encoding} text: it holds a zero byte"))
+                    .help("export a workbook or a document as CSV or plain text")
+                    .help_host("if it is UTF-16, save it as UTF-8, or give the `Encoding` utf-16le")
+            }
             (_, Some(Misfit::Bytes { encoding, before })) => {
-                error(Self::from(before).text().len(), format!("this is not {encoding} text")).help(
-                    "save the file as UTF-8, or give `--encoding LABEL`, such as `--encoding windows-1252`",
-                )
+                error(Self::from(before).text().len(), format!("this is not {encoding} text"))
+                    .help_host(
+                        "save the file as UTF-8, or give its `Encoding`, such as windows-1252",
+                    )
             }
             (_, Some(Misfit::Utf8)) => {
                 let offset = source.text().find(|c: char| !c.is_ascii()).unwrap_or(0);
                 error(offset, format!("this is UTF-8, which {encoding} would garble"))
-                    .help("save every file as UTF-8, and leave out `--encoding`")
+                    .help_host("save every file as UTF-8, and leave out the `Encoding`")
             }
         };
         Err(error.into())
@@ -277,10 +297,6 @@ impl std::fmt::Debug for Source {
     }
 }
 
-fn too_large(name: &str) -> Error {
-    Error::limit(format!("`{name}` is over the limit of 1 GiB for an input file"))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -322,7 +338,7 @@ mod tests {
         ];
         for (bytes, label, start) in cases {
             let refusal = read(bytes, label);
-            assert!(refusal.starts_with(start) && refusal.contains("--encoding"), "{refusal}");
+            assert!(refusal.starts_with(start) && refusal.contains("`Encoding`"), "{refusal}");
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A table as rules see it, so that the crate which reads tables and the one which runs rules need
 //! not know each other.
 
-use crate::{CellKind, Diagnostic, Files, InputPath, Result, Source, Span, Value};
+use crate::{CellKind, Diagnostic, InputPath, Result, Source, Span, Value};
 use std::borrow::Cow;
 
 /// Rows for one relation, which `World::load_table` takes. `table::Table` is the one that there is.
@@ -26,7 +26,7 @@ pub trait Tabular {
 
 /// Reads all that a program names with `:- input`: for each path, which may be said to have a
 /// header, the tables there. They are read together so that their cells join.
-pub type TableReader = fn(&dyn Files, &[(InputPath, bool)]) -> Vec<Result<Vec<Box<dyn Tabular>>>>;
+pub type TableReader = fn(&[(InputPath, bool)]) -> Vec<Result<Vec<Box<dyn Tabular>>>>;
 
 /// One cell, unquoted and trimmed.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -6,5 +6,6 @@ pub mod table;
 
 use ludolog_syntax::internal as term;
 pub use ludolog_syntax::{
-    Diagnostic, Encoding, Error, ErrorKind, Files, InputPath, Result, Source, Tabular, Value,
+    Diagnostic, Disk, Encoding, Entry, Error, ErrorKind, Files, InputPath, Result, Source, Tabular,
+    Value,
 };

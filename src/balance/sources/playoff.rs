@@ -81,7 +81,7 @@ impl Endings {
             let message = format!(
                 "{unfinished} of {plays} plays did not end; each counts as half a win, and the bounds allow for any ending"
             );
-            Diagnostic::warning(message).help("`game explore` finds dead ends")
+            Diagnostic::warning(message).help_host("`Game::explore` finds dead ends")
         })
     }
 }

@@ -22,7 +22,7 @@ impl<'p> Patch<'p> {
         let patch = Self {
             path,
             read,
-            origin: read.map(|read| Origin::of(&context.encoding.of(read))).transpose()?.flatten(),
+            origin: read.map(|read| Origin::of(&context.input(read))).transpose()?.flatten(),
         };
         if patch.copied().is_none() {
             context.roster_format(path)?;
@@ -48,7 +48,7 @@ impl<'p> Patch<'p> {
             let (bytes, warnings) = origin.patched(&old, &new)?;
             context.write_to(Some(self.path), |out| Ok(out.write_all(&bytes)?))?;
             warnings.iter().for_each(|warning| context.report(warning));
-            context.warn_of_lost_game(&new, context.encoding.of(self.path));
+            context.warn_of_lost_game(&new, context.input(self.path));
         } else {
             context.write_roster(&new, self.path)?;
         }

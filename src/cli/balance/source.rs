@@ -169,7 +169,7 @@ impl Options {
 
 /// The table's entrants. With `--facts` they take its columns and its spelling.
 fn results(table: &Path, facts: &str, context: &Context) -> Result<ShareSource> {
-    let results = Results::load(context.encoding.of(table))?;
+    let results = Results::load(context.input(table))?;
     let mut roster = results.roster().clone();
     if facts != Context::DEFAULT_FACTS {
         let all = context.whole_roster(facts)?;

@@ -113,7 +113,7 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
         conclude(context, &verdict)?;
         // Other formats hold only the changes.
         if tuning.errors.is_some() && context.row_format()? != crate::export::Format::Text {
-            context.report(&verdict);
+            context.report(&verdict.as_str());
         }
     }
     options

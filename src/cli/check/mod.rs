@@ -112,7 +112,7 @@ fn program(
 fn data(path: &Path, kind: Kind, context: &Context) -> Result<(String, Vec<Diagnostic>)> {
     let summary = match kind {
         Kind::Chart => {
-            let (chart, warnings) = Chart::load_with_warnings(context.encoding.of(path))?;
+            let (chart, warnings) = Chart::load_with_warnings(context.input(path))?;
             return Ok((format!("a chart of {}", counted(chart.types().len(), "type")), warnings));
         }
         Kind::Roster => return Ok(entrants(&context.unreported_roster(&path.to_string_lossy())?)),

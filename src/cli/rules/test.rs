@@ -3,7 +3,7 @@
 use crate::cli::shared::cells::counted;
 use crate::cli::shared::world::options::{Evaluation, Inputs};
 use crate::cli::shared::world::replay::Replay;
-use crate::cli::shared::{Context, Format};
+use crate::cli::shared::{Context, Format, Message};
 use crate::lang::{Program, Unmet};
 use crate::{Diagnostic, Error, ErrorKind, Result, game};
 use serde_json::json;
@@ -143,7 +143,7 @@ fn describe(out: &mut impl Write, file: &Path, outcome: &Outcome) -> std::io::Re
             writeln!(out, "{file}: failed")?;
             unmet.iter().try_for_each(|unmet| writeln!(out, "{unmet}"))
         }
-        Err(error) => writeln!(out, "{file}: failed\n{error}"),
+        Err(error) => writeln!(out, "{file}: failed\n{}", error.worded()),
     }
 }
 
@@ -160,7 +160,9 @@ fn to_json(file: &Path, outcome: &Outcome) -> serde_json::Value {
     };
     let failures: Vec<_> = match outcome {
         Ok((_, unmet)) => unmet.iter().map(|it| failure(&it.error, it.to_string())).collect(),
-        Err(error) => error.diagnostics().iter().map(|it| failure(it, it.to_string())).collect(),
+        Err(error) => {
+            error.diagnostics().iter().map(|it| failure(it, it.worded().to_string())).collect()
+        }
     };
     json!({
         "source": file.to_string_lossy(),

@@ -1,7 +1,9 @@
 //! The options that every command shares, and the two output streams.
 
+use super::reads::Reads;
+use super::wording::Message;
 use crate::facts::Condition;
-use crate::{Encoding, Error, Result, Source};
+use crate::{Encoding, Error, InputPath, Result, Source};
 use clap::ValueEnum;
 use std::fmt::Display;
 use std::io::{BufWriter, Stdout, Write};
@@ -60,6 +62,9 @@ pub struct Context {
     /// Set once the files of `--facts` have been read.
     #[arg(skip)]
     pub(super) facts_read: Arc<OnceLock<()>>,
+    /// The disk, through which everything is read.
+    #[arg(skip)]
+    pub(super) reads: Arc<Reads>,
 }
 
 fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
@@ -98,15 +103,21 @@ impl Context {
         Ok(())
     }
 
+    /// A file or folder to read under `--encoding`. Nothing will write over what is read from it.
+    pub fn input(&self, path: impl AsRef<Path>) -> InputPath {
+        self.encoding.of(path).within(self.reads.clone())
+    }
+
     /// Reads a text file under `--encoding`.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Source> {
-        Source::read(self.encoding.of(path))
+        Source::read(self.input(path))
     }
 
     /// As [`Self::read`], but `-` is standard input.
     pub fn read_or_stdin(&self, path: &Path) -> Result<Source> {
         match path == "-" {
-            true => Source::from_reader("<stdin>", std::io::stdin().lock(), self.encoding),
+            true => Source::from_reader("<stdin>", std::io::stdin().lock(), self.encoding)
+                .map(|source| source.within(self.reads.clone().into())),
             false => self.read(path),
         }
     }
@@ -120,8 +131,8 @@ impl Context {
     }
 
     /// Writes a warning or an error to standard error.
-    pub fn report(&self, message: &dyn Display) {
+    pub fn report(&self, message: &impl Message) {
         // With standard error closed there is nobody left to tell.
-        writeln!(std::io::stderr(), "{message}").ok();
+        writeln!(std::io::stderr(), "{}", message.worded()).ok();
     }
 }

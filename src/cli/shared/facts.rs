@@ -12,9 +12,10 @@ impl Context {
     pub fn for_rules(&self, rules: &[Source]) -> Result<Self> {
         let builder = rules.iter().cloned().fold(Program::builder(), ProgramBuilder::source);
         let named = (!self.facts_given).then(|| builder.named_facts()).flatten();
-        let Some(NamedFacts { path, is_bundled, source, span }) = named else {
+        let Some(NamedFacts { input, is_bundled, source, span }) = named else {
             return Ok(self.clone());
         };
+        let path = input.path;
         let is_bare = Facts::BUNDLED.iter().any(|name| path == Path::new(name));
         let path = if is_bare && !is_bundled { Path::new(".").join(path) } else { path };
         let facts = path.to_string_lossy().into_owned();
@@ -22,7 +23,7 @@ impl Context {
         let opened = match () {
             () if is_bundled => Facts::bundled(&facts).map(drop),
             () if path.is_dir() => self.unreported_roster(&facts).map(drop),
-            () => Source::open(Book::file(&path)).map(drop),
+            () => self.reads.reserve(Book::file(&path)),
         };
         opened.map_err(|error| error.at(&source, span))?;
         Ok(Self { facts, facts_given: true, ..self.clone() })
@@ -75,13 +76,13 @@ impl Context {
 
     /// The facts as they are written, with their warnings left to the caller.
     pub fn unreported_facts(&self, source: &str) -> Result<Facts> {
-        self.bundled(source)?.map_or_else(|| Facts::load(self.encoding.of(source)), Ok)
+        self.bundled(source)?.map_or_else(|| Facts::load(self.input(source)), Ok)
     }
 
     /// As [`Self::unreported_facts`], for a source that may have only names.
     pub fn unreported_roster(&self, source: &str) -> Result<Roster> {
         self.bundled(source)?
-            .map_or_else(|| Roster::load(self.encoding.of(source)), |facts| Ok(facts.into()))
+            .map_or_else(|| Roster::load(self.input(source)), |facts| Ok(facts.into()))
     }
 
     /// The file or folder that `--facts` names, unless it names a bundled roster.

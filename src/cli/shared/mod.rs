@@ -7,9 +7,12 @@ mod facts;
 mod memory;
 mod output;
 pub mod progress;
+mod reads;
 mod roster;
 mod targets;
 pub mod time_limit;
+mod wording;
 pub mod world;
 
 pub(super) use context::{Context, Format};
+pub(super) use wording::Message;

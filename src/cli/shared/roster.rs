@@ -43,7 +43,7 @@ impl Context {
             }
         })?;
         if format != Format::Ron {
-            self.warn_of_lost_game(roster, path.into());
+            self.warn_of_lost_game(roster, InputPath::from(path).within(self.reads.clone()));
         }
         Ok(())
     }

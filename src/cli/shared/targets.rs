@@ -2,7 +2,6 @@
 
 use super::context::Context;
 use crate::table::Book;
-use crate::term::reads;
 use crate::{Diagnostic, Error, ErrorKind, Result};
 use std::path::Path;
 
@@ -30,7 +29,7 @@ impl Context {
         {
             self.unreported_facts(&self.facts).ok();
         }
-        Error::all(targets.iter().map(|target| spare_input(target.as_ref()))).map(drop)
+        Error::all(targets.iter().map(|target| self.spare_input(target.as_ref()))).map(drop)
     }
 
     /// Refuses a name whose extension belongs to another format than the one being written.
@@ -45,12 +44,13 @@ impl Context {
         let message = format!("`{}` would not be a .{extension} file", target.display());
         Err(Diagnostic::error(message).kind(ErrorKind::Usage).help(help).into())
     }
-}
 
-fn spare_input(target: &Path) -> Result<()> {
-    let Some(name) = reads::name_of(target) else { return Ok(()) };
-    let alias = if name == target { String::new() } else { format!(" as `{}`", name.display()) };
-    let message =
-        format!("will not write over `{}`, which this command reads{alias}", target.display());
-    Err(Diagnostic::error(message).kind(ErrorKind::Usage).help("write to another place").into())
+    fn spare_input(&self, target: &Path) -> Result<()> {
+        let Some(name) = self.reads.name_of(target) else { return Ok(()) };
+        let alias =
+            if name == target { String::new() } else { format!(" as `{}`", name.display()) };
+        let message =
+            format!("will not write over `{}`, which this command reads{alias}", target.display());
+        Err(Diagnostic::error(message).kind(ErrorKind::Usage).help("write to another place").into())
+    }
 }

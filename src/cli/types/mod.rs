@@ -104,7 +104,7 @@ fn load(source: Option<&str>, context: &Context) -> Result<Chart> {
             return Err(error.suggest(source, Chart::BUNDLED).note(bundled).into());
         }
         None => {
-            let (chart, warnings) = Chart::load_with_warnings(context.encoding.of(source))?;
+            let (chart, warnings) = Chart::load_with_warnings(context.input(source))?;
             warnings.iter().for_each(|warning| context.report(warning));
             chart
         }

@@ -3,47 +3,37 @@
 use super::chart_table;
 use super::spreadsheet::{Part, Role};
 use crate::facts::headings;
-use crate::{Diagnostic, Encoding, Error, InputPath, Result, Source};
-use std::path::{Path, PathBuf};
+use crate::{Diagnostic, Entry, Error, InputPath, Result, Source};
+use std::path::Path;
 
 /// The largest file that is looked into only because it lies beside a species table.
 const MOST_GLANCED_BYTES: u64 = 4 << 20;
 
 /// The files of a folder, by name.
 pub(super) struct Folder {
-    pub path: PathBuf,
+    pub at: InputPath,
     files: Vec<String>,
-    encoding: Encoding,
 }
 
 impl Folder {
-    pub(super) fn list(path: &Path, encoding: Encoding) -> Result<Self> {
-        let listed = if path.as_os_str().is_empty() { Path::new(".") } else { path };
+    pub(super) fn list(at: InputPath) -> Result<Self> {
+        let listed = if at.path.as_os_str().is_empty() { Path::new(".") } else { &at.path };
         let failed = |error| Error::io(format_args!("cannot read `{}`", listed.display()), error);
-        let entries =
-            std::fs::read_dir(listed).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
-        let names = entries
-            .map_err(failed)?
-            .into_iter()
-            .filter_map(|entry| entry.file_name().into_string().ok());
+        let names = at.files.list(listed).map_err(failed)?;
+        let names = names.into_iter().filter_map(|name| name.into_string().ok());
         // Editors and archivers leave hidden twins of the files that they touch.
         let mut files: Vec<_> = names.filter(|name| !name.starts_with(['.', '~'])).collect();
         files.sort();
-        Ok(Self { path: path.to_owned(), files, encoding })
+        Ok(Self { at, files })
     }
 
     /// The folder that holds `file`. One that cannot be listed has nothing else to offer.
     pub(super) fn around(file: &InputPath) -> Self {
-        let (path, encoding) = (file.path.parent().unwrap_or(Path::new("")), file.encoding);
-        Self::list(path, encoding).unwrap_or_else(|_| Self {
-            path: path.to_owned(),
-            files: Vec::new(),
-            encoding,
-        })
+        Self::list(file.folder()).unwrap_or_else(|_| Self { at: file.folder(), files: Vec::new() })
     }
 
     pub(super) fn file(&self, name: &str) -> InputPath {
-        self.encoding.of(self.path.join(name))
+        self.at.join(name)
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
@@ -121,9 +111,9 @@ impl Folder {
 
     /// A file with the role that its header shows. It is no input yet, and may be anything.
     fn glance(&self, name: &str) -> Option<Part> {
-        let path = self.path.join(name);
-        path.metadata().ok().filter(|file| file.is_file() && file.len() <= MOST_GLANCED_BYTES)?;
-        let source = Source::new(path.to_str()?, self.encoding.skim(std::fs::read(&path).ok()?));
+        let InputPath { path, encoding, files } = self.file(name);
+        let Ok(Entry::File(..=MOST_GLANCED_BYTES)) = files.entry(&path) else { return None };
+        let source = Source::new(path.to_str()?, encoding.skim(files.peek(&path).ok()?));
         let chart = || chart_table::resembles(&source).then_some(Role::Chart);
         Some((Role::shown(&source).or_else(chart)?, source))
     }

@@ -82,10 +82,9 @@ pub(super) fn open_text(source: Source) -> Opened {
 }
 
 pub(super) fn open(input: &InputPath) -> Result<Opened> {
-    let InputPath { path, encoding } = input;
-    if path.is_dir() {
-        let inner = INNER_FOLDERS.iter().map(|inner| path.join(inner)).find(|inner| inner.is_dir());
-        return open_folder(&Folder::list(inner.as_deref().unwrap_or(path), *encoding)?);
+    if input.is_folder() {
+        let inner = INNER_FOLDERS.iter().map(|inner| input.join(inner)).find(InputPath::is_folder);
+        return open_folder(&Folder::list(inner.unwrap_or_else(|| input.clone()))?);
     }
     if let Some(book) = table::Book::read_with(input, table::Lists::Spread)? {
         return match book.is_one_table() && book.hidden.is_empty() {
@@ -103,7 +102,7 @@ pub(super) fn open(input: &InputPath) -> Result<Opened> {
 }
 
 fn open_folder(folder: &Folder) -> Result<Opened> {
-    let path = folder.path.display();
+    let path = folder.at.path.display();
     if folder.has("type_efficacy.csv")
         || (folder.has("pokemon_species.csv") && folder.has("pokemon.csv"))
     {
@@ -205,7 +204,7 @@ fn species_table(input: &InputPath, source: Source, needs: Needs) -> Result<Fact
     let (mut found, mut problems) = (Vec::new(), Problems::default());
     for (table, is_sure) in folder.known_by_header(path, is_wanted) {
         if is_sure {
-            let source = optional::read(input.encoding.of(table.1.name()), &mut problems);
+            let source = optional::read(input.with_path(table.1.name()), &mut problems);
             found.extend(source.map(|source| (table.0, source)));
         } else if load(std::slice::from_ref(&table), Problems::default()).is_ok() {
             problems.warn(folder::passed_over(&table, path));
@@ -246,7 +245,7 @@ pub(super) fn chart_at(input: &InputPath) -> Charted {
             None => open(input)?.facts().map(|facts| (facts.chart, facts.warnings)),
         };
     }
-    if !input.path.is_dir() {
+    if !input.is_folder() {
         let source = Source::read(input.clone())?;
         let species = || sheet::has_header(&source, &headings::SPECIES);
         let kind = Kind::of(&source);

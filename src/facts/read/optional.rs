@@ -4,15 +4,15 @@
 //! warning that gives its first mistake.
 
 use crate::facts::problems::Problems;
-use crate::{Diagnostic, Error, InputPath, Result, Source};
+use crate::{Diagnostic, Entry, Error, InputPath, Result, Source};
 use std::fmt::Display;
 
 /// The text of a file, or nothing once a warning says why.
 pub(super) fn read(input: InputPath, problems: &mut Problems) -> Option<Source> {
     let path = input.path.clone();
     // A pipe or a device might never end.
-    let source = match path.metadata() {
-        Ok(file) if !file.is_file() => Err(Error::input("it is not a plain file")),
+    let source = match input.entry() {
+        Some(Entry::Folder | Entry::Stream) => Err(Error::input("it is not a plain file")),
         _ => Source::read(input),
     };
     let warning = |cause| left_out(path.display(), cause).with_notes_of(cause);

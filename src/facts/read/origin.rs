@@ -21,7 +21,7 @@ impl Origin {
         let (opened, path) = (open(input)?, &input.path);
         let (source, file) = match &opened {
             Opened::Table(_, source) => (source, Book::file(path)),
-            Opened::Sheets(sheets) if !path.is_dir() => (sheets.entrants()?, Book::file(path)),
+            Opened::Sheets(sheets) if !input.is_folder() => (sheets.entrants()?, Book::file(path)),
             Opened::Sheets(sheets) => sheets.entrants().map(|s| (s, Path::new(s.name())))?,
             Opened::Facts(_) | Opened::Text(_) => return Ok(None),
         };

@@ -23,7 +23,7 @@ pub(in crate::facts) struct Sheets {
 
 impl Sheets {
     pub(super) fn of_folder(folder: &Folder) -> Result<Self> {
-        let mut sheets = Self::new(folder.path.display().to_string(), true);
+        let mut sheets = Self::new(folder.at.path.display().to_string(), true);
         for (name, stem, source) in folder.all_tables()? {
             sheets.add(name, stem, source);
         }

@@ -14,7 +14,7 @@ pub use cell::Cell;
 pub(crate) use read::unknown_cell;
 
 use super::layout::{Layout, Pos};
-use crate::{Diagnostic, Error, ErrorKind, Result, Source};
+use crate::{Diagnostic, Error, Result, Source};
 use cell::{Inventory, LAST_COLOUR, SmallSet};
 use places::Places;
 use softlock::Game;
@@ -267,8 +267,8 @@ impl Maze {
             return Ok(());
         }
         let message = format!("searching this maze passes the limit of {} states", self.max_states);
-        let help = "raise it with `--max-states` or `Maze::set_max_states`; a state takes a byte";
-        Err(Diagnostic::error(message).kind(ErrorKind::Limit).help(help).into())
+        let help = "raise it with `Maze::set_max_states`; a state takes a byte";
+        Err(Diagnostic::error(message).limited_by("Maze::set_max_states").help_host(help).into())
     }
 }
 

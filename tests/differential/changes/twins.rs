@@ -80,8 +80,7 @@ impl<'a> Twins<'a> {
         self.runaway |= plain.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit);
         let [ours, plain] = [ours, plain].map(|outcome| outcome.map_err(|error| error.to_string()));
         // Where values grow without end, either world may be the first to run out of these.
-        let is_spent =
-            |error: &String| error.contains("--max-time") || error.contains("--max-memory");
+        let is_spent = |error: &String| error.contains("max_time") || error.contains("max_memory");
         self.runaway |= ours.as_ref().is_err_and(is_spent);
         same(what, &ours, &plain).map(|()| ours.ok())
     }

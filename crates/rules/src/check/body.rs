@@ -249,10 +249,12 @@ impl Lowering<'_> {
             Some(lag @ ..=MAX_LAG) => Ok(lag as usize),
             Some(_) => Err(error(&format!("this looks back beyond the limit of {MAX_LAG} ticks"))
                 .kind(ErrorKind::Limit)),
-            None if matches!(self.setting, Setting::Goal { .. }) => {
-                Err(error("a tick in a goal is a number, `n`, or `n-k` for a number `k` from 1")
-                    .help("a goal reads one tick at a time; `run --print` shows them all"))
-            }
+            None if matches!(self.setting, Setting::Goal { .. }) => Err(error(
+                "a tick in a goal is a number, `n`, or `n-k` for a number `k` from 1",
+            )
+            .help_host(
+                "a goal reads one tick at a time; `World::facts` after each step shows them all",
+            )),
             None if played.is_some() => {
                 Err(error("a tick here is a number, `n`, or `n-k` for a number `k` from 1")
                     .help("to read this rule's own tick, write `[n]`"))

@@ -114,13 +114,13 @@ pub(super) fn clause<'a>(
     let (atom, tick) = split_tick(head);
     let Some((name, args)) = atom.as_atom() else {
         let fix = match &head.kind {
-            TermKind::Operator("?-", _) => "a goal goes to `ludolog query`, not in a rule file",
+            TermKind::Operator("?-", _) => "a goal goes to `World::query`, not in a rule file",
             TermKind::Operator("," | ";", _) => {
                 "write one clause for each head, each ending in `.`"
             }
             _ => "a clause starts with the name of a relation, as in `link(hall, vault).`",
         };
-        return Err(source.error(head.span, "this cannot be the head of a clause").help(fix));
+        return Err(source.error(head.span, "this cannot be the head of a clause").help_host(fix));
     };
     let arity = within_arity(args.len()).map_err(|error| error.at(source, head.span))?;
     let id = match (value, change) {

@@ -19,14 +19,11 @@ pub(super) const FUEL: isize = 1 << 14;
 /// The most answers that are known to have been charged for.
 const MOST_PAID: usize = 1 << 18;
 
-/// How the message of the limit on memory ends.
-const OF_MEMORY: &str = "bytes of memory";
-
 /// Whether an error is that of the limit on memory.
 #[doc(hidden)]
 pub fn is_out_of_memory(error: &crate::Error) -> bool {
     error.kind() == ErrorKind::Limit
-        && error.diagnostics().iter().any(|found| found.message().ends_with(OF_MEMORY))
+        && error.diagnostics().iter().any(|found| found.setting() == Some("Settings::max_memory"))
 }
 
 pub(crate) struct Budget {
@@ -100,7 +97,7 @@ impl Budget {
         let most = self.settings.max_work;
         let [all, before] = [&self.charged, &self.before_job].map(|it| it.load(Ordering::Relaxed));
         if all.min(before) + owed > most {
-            Err(beyond(clause, format!("{most} units of work"), "max-work"))
+            Err(beyond(clause, format!("{most} units of work"), "Settings::max_work"))
         } else {
             Ok(())
         }
@@ -189,9 +186,9 @@ impl Budget {
         }
         let stored = self.bytes + values.bytes().saturating_sub(self.values_before);
         if (self.facts + facts) as u64 > *max_facts {
-            Err(beyond(clause, format!("{max_facts} facts"), "max-facts"))
+            Err(beyond(clause, format!("{max_facts} facts"), "Settings::max_facts"))
         } else if stored.saturating_add(bytes) as u64 > self.settings.room() {
-            Err(beyond(clause, format!("{max_memory} {OF_MEMORY}"), "max-memory"))
+            Err(beyond(clause, format!("{max_memory} bytes of memory"), "Settings::max_memory"))
         } else {
             Ok(())
         }
@@ -200,7 +197,7 @@ impl Budget {
     pub fn check_time(&self, clause: &Clause) -> Result<()> {
         match self.settings.max_time {
             Some(most) if self.started.get_or_init(Instant::now).elapsed() > most => {
-                Err(beyond(clause, format!("{} seconds", most.as_secs_f64()), "max-time"))
+                Err(beyond(clause, format!("{} seconds", most.as_secs_f64()), "Settings::max_time"))
             }
             _ => Ok(()),
         }
@@ -209,7 +206,7 @@ impl Budget {
     pub fn check_depth(&self, clause: &Clause, depth: usize) -> Result<()> {
         let most = self.settings.max_depth;
         if depth as u64 > most {
-            Err(beyond(clause, format!("{most} calls in one chain"), "max-depth"))
+            Err(beyond(clause, format!("{most} calls in one chain"), "Settings::max_depth"))
         } else {
             Ok(())
         }
@@ -218,17 +215,15 @@ impl Budget {
     pub fn check_rounds(&self, clause: &Clause, rounds: u64) -> Result<()> {
         let most = self.settings.max_rounds;
         if rounds > most {
-            Err(beyond(clause, format!("{most} rounds"), "max-rounds"))
+            Err(beyond(clause, format!("{most} rounds"), "Settings::max_rounds"))
         } else {
             Ok(())
         }
     }
 }
 
-fn beyond(clause: &Clause, limit: String, option: &str) -> crate::Error {
+fn beyond(clause: &Clause, limit: String, setting: &'static str) -> crate::Error {
     let error =
         clause.source.error(clause.span, format!("{} reached the limit of {limit}", clause.label));
-    let setting = option.replace('-', "_");
-    let fix = format!("bound what grows, or raise `--{option}` (in Rust, `Settings::{setting}`)");
-    error.kind(ErrorKind::Limit).help(fix).into()
+    error.limited_by(setting).help_host(format!("bound what grows, or raise `{setting}`")).into()
 }

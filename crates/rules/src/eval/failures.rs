@@ -60,8 +60,8 @@ impl Evaluator<'_> {
         let Some(plain) = plain.filter(|_| !warned) else { return Ok(()) };
         let warning = describe(plain, "yields nothing for these values");
         if strict && playtest {
-            let fix = "give the rule a condition that rules these values out; `--lenient` plays on";
-            return Err(warning.kind(ErrorKind::Violation).help(fix).into());
+            let fix = "give the rule a condition that rules these values out; `Settings::lenient` plays on";
+            return Err(warning.kind(ErrorKind::Violation).help_host(fix).into());
         } else if strict {
             return Err(warning.kind(ErrorKind::Input).into());
         }

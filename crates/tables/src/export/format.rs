@@ -33,7 +33,7 @@ impl Format {
         [Text, Csv, Tsv, Json, Jsonl, Ron, Prolog, Parquet, Xlsx]
     };
 
-    /// The name that `--format` and `parse` take.
+    /// The name that `parse` takes.
     pub fn name(self) -> &'static str {
         match self {
             Self::Text => "text",

@@ -2,7 +2,7 @@
 
 use super::relation::{Format, Header, Table, name_and_format, share_identifiers};
 use super::{Book, snake_case};
-use crate::{Diagnostic, Error, Files, InputPath, Result, Source, Tabular};
+use crate::{Diagnostic, Error, InputPath, Result, Source, Tabular};
 use std::path::Path;
 
 /// Reads each `NAME.csv`, `NAME.tsv` and `NAME.facts` in a folder, in the order of their names.
@@ -14,22 +14,22 @@ use std::path::Path;
 /// Names every table that cannot be read. A folder without any is an error too.
 pub fn read_folder(folder: impl Into<InputPath>, header: Header) -> Result<Vec<Table>> {
     let input = folder.into();
-    let (folder, read) = (&*input.path, |path: &Path| Source::read(input.encoding.of(path)));
+    let (folder, read) = (&*input.path, |file: &InputPath| Source::read(file.clone()));
     if let Some(book) = Book::read(&input)? {
         return tables_of(&book, header);
     }
-    if !folder.is_dir() && name_and_format(folder).is_some() {
-        return Ok(vec![Table::parse(read(folder)?, header)?]);
+    if !input.is_folder() && name_and_format(folder).is_some() {
+        return Ok(vec![Table::parse(read(&input)?, header)?]);
     }
     let failed = |error| Error::io(format!("cannot read the folder `{}`", folder.display()), error);
-    let entries = std::fs::read_dir(folder).map_err(failed)?.map(|entry| Ok(entry?.path()));
-    let mut paths: Vec<_> = entries.collect::<Result<_, _>>().map_err(failed)?;
+    let mut names = input.files.list(folder).map_err(failed)?;
+    names.sort();
     // Editors and file managers leave lock files and metadata under such names.
     let is_litter = |name: &str| name.starts_with(['.', '~']);
-    paths.retain(|path| {
-        name_and_format(path).is_some_and(|(name, _)| !is_litter(name)) && !path.is_dir()
+    let mut paths = Vec::from_iter(names.iter().map(|name| input.join(name)));
+    paths.retain(|file| {
+        name_and_format(&file.path).is_some_and(|(name, _)| !is_litter(name)) && !file.is_folder()
     });
-    paths.sort();
     if paths.is_empty() {
         let error = Diagnostic::error(format!("`{}` holds no tables", folder.display()));
         return Err(error.help("name each file NAME.tsv, NAME.facts or NAME.csv").into());
@@ -41,21 +41,12 @@ pub fn read_folder(folder: impl Into<InputPath>, header: Header) -> Result<Vec<T
 
 /// Reads what rules name with `:- input`. Hand it to `ProgramBuilder::inputs`.
 ///
-/// On the disk a path is whatever [`read_folder`] takes, and elsewhere one file of delimited text.
-pub fn read_inputs(
-    files: &dyn Files,
-    inputs: &[(InputPath, bool)],
-) -> Vec<Result<Vec<Box<dyn Tabular>>>> {
+/// A path is whatever [`read_folder`] takes.
+pub fn read_inputs(inputs: &[(InputPath, bool)]) -> Vec<Result<Vec<Box<dyn Tabular>>>> {
     let (mut tables, mut counts) = (Vec::new(), Vec::new());
     for (input, has_header) in inputs {
         let header = if *has_header { Header::Present } else { Header::Absent };
-        let found = if files.is_disk() {
-            read_folder(input.clone(), header)
-        } else {
-            let text = files.read(&input.path, input.encoding);
-            text.and_then(|text| Table::parse(text, header)).map(|table| vec![table])
-        };
-        counts.push(found.map(|found| {
+        counts.push(read_folder(input.clone(), header).map(|found| {
             let count = found.len();
             tables.extend(found);
             count

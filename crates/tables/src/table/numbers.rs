@@ -154,7 +154,7 @@ impl<'a> Numbers<'a> {
         let stray = stray.map(|span| {
             let message = "this cell is read as a symbol, though most of its column are numbers";
             let warning = self.source.warning(span, message);
-            warning.help("every row is a fact, so remove any notes; `--header` skips a header, as does `input(FILE, header)`")
+            warning.help_host("every row is a fact, so remove any notes; `Header::Present` skips a header, as does `input(FILE, header)`")
         });
         let is_read = |column: usize| {
             self.columns.get(column).is_some_and(|column| column.is_read && !column.is_declared)

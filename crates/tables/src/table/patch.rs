@@ -24,7 +24,7 @@ pub fn can_patch(file: &Path) -> bool {
 /// The bytes of `file`, of which `source` is a table, after the edits; and any warnings.
 #[doc(hidden)]
 pub fn patch(file: &Path, source: &Source, edits: &[Edit]) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
-    let bytes = super::book::bytes(file)?;
+    let bytes = source.origin().with_path(file).bytes()?;
     #[cfg(feature = "workbooks")]
     if let Some(patched) = super::Book::patch(file, &bytes, source, edits) {
         return patched;

@@ -119,9 +119,8 @@ impl Inputs {
     pub fn with_rules(&self, files: &[PathBuf], context: &Context) -> Result<Loader> {
         let header = if self.header { Header::Present } else { Header::Absent };
         let sources = Error::all(files.iter().map(|file| context.read(file)));
-        let tables = Error::all(
-            self.input.iter().map(|dir| table::read_folder(context.encoding.of(dir), header)),
-        );
+        let tables =
+            Error::all(self.input.iter().map(|dir| table::read_folder(context.input(dir), header)));
         let outcomes = [sources.as_ref().map(drop), tables.as_ref().map(drop)];
         Error::all(outcomes.map(|outcome| outcome.map_err(Error::clone)))?;
         let (sources, tables) = (sources?, tables?.concat());
@@ -131,6 +130,7 @@ impl Inputs {
         let columns = context.clone();
         let columns =
             crate::bridge::roster::lazy_predicates(move || columns.roster_from(&columns.facts));
+        let reads = context.reads.clone();
         let (context, data) = (context.clone(), (sources.clone(), tables.clone()));
         let loader = Loader::lazy(move || {
             let facts = context.facts()?;
@@ -138,6 +138,7 @@ impl Inputs {
             warnings.iter().for_each(|warning| context.report(warning));
             Ok(facts)
         });
+        let loader = loader.files(reads);
         let loader =
             sources.into_iter().fold(loader.predicates(columns).tables(tables), Loader::source);
         if let Err(error) = named {

@@ -100,7 +100,7 @@ fn additions(folder: &Folder, main: &[File]) -> (Vec<File>, Problems) {
             }
             continue;
         };
-        let path = folder.path.join(name);
+        let path = folder.at.path.join(name);
         let Some(source) = optional::read(folder.file(name), &mut problems) else { continue };
         let names = subject.names(&source);
         let known = names.iter().find(|n| defined.contains(&(subject, n.value.to_string())));

@@ -1,13 +1,13 @@
 //! Follows the directives that load one Prolog file from another.
 
 use super::clauses::{Clause, Clauses, with_depths};
-use crate::Source;
 use crate::facts::place::At;
 use crate::facts::problems::Problems;
 use crate::facts::read::optional;
 use crate::term::foreign::Kind;
+use crate::{InputPath, Source};
 use rustc_hash::FxHashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The goals whose first argument names a file, or a list of files. A list alone does so too.
 const LOADERS: [&str; 7] =
@@ -53,23 +53,22 @@ pub(super) fn named_by<'s>(source: &'s Source, clause: &Clause) -> Vec<At<'s, St
 }
 
 /// Where a file that `from` names is: from the folder of `from`, with `.pl` if that exists.
-pub(super) fn locate(from: &Source, name: &str) -> PathBuf {
-    let folder = Path::new(from.name()).parent().unwrap_or(Path::new(""));
+pub(super) fn locate(from: &Source, name: &str) -> InputPath {
     let with_extension =
-        ["pl", "prolog"].map(|extension| folder.join(format!("{name}.{extension}")));
-    with_extension.into_iter().find(|path| path.is_file()).unwrap_or_else(|| folder.join(name))
+        ["pl", "prolog"].map(|extension| from.beside(&format!("{name}.{extension}")));
+    with_extension.into_iter().find(InputPath::is_file).unwrap_or_else(|| from.beside(name))
 }
 
 /// Every file that `root` loads, directly or not, once each.
 pub(super) fn gather(root: &Source, problems: &mut Problems) -> Vec<File> {
-    let mut seen: FxHashSet<_> = Path::new(root.name()).canonicalize().into_iter().collect();
+    let mut seen: FxHashSet<_> = root.origin().identity().into_iter().collect();
     let (mut files, mut waiting) = (Vec::new(), vec![root.clone()]);
     while let Some(source) = waiting.pop() {
         for name in Clauses::new(&source).flat_map(|clause| named_by(&source, &clause)) {
-            let path = locate(&source, &name.value);
-            match path.canonicalize() {
+            let file = locate(&source, &name.value);
+            match file.identity() {
                 Ok(identity) if seen.insert(identity.clone()) => {
-                    let Some(found) = optional::read(root.encoding().of(&path), problems) else {
+                    let Some(found) = optional::read(file, problems) else {
                         continue;
                     };
                     waiting.push(found.clone());
@@ -77,7 +76,7 @@ pub(super) fn gather(root: &Source, problems: &mut Problems) -> Vec<File> {
                 }
                 Ok(_) => {}
                 Err(error) => {
-                    let message = format!("left out `{}`: {error}", path.display());
+                    let message = format!("left out `{}`: {error}", file.path.display());
                     problems.warn(name.warning(message));
                 }
             }

@@ -79,7 +79,7 @@ fn draft<'s>(root: &'s Source, files: &'s [File], problems: Problems) -> Draft<'
             continue;
         };
         for name in files::named_by(source, &clause).iter().rev() {
-            let path = files::locate(source, &name.value).canonicalize().ok();
+            let path = files::locate(source, &name.value).identity().ok();
             let file = path.as_ref().and_then(|path| unread.get(path).copied());
             open.extend(file.map(|file| (path, file, Clauses::new(file))));
         }

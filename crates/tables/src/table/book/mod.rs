@@ -8,7 +8,7 @@ mod json;
 mod workbook;
 
 use crate::term::Cells;
-use crate::{Diagnostic, ErrorKind, InputPath, Result, Source};
+use crate::{Diagnostic, Disk, Entry, ErrorKind, Files, InputPath, Result, Source};
 use std::path::Path;
 
 /// The most that a file may unpack to, and the most text in its cells.
@@ -59,7 +59,7 @@ struct Sheet {
 }
 
 /// The file, its kind and the sheet that a path names, if it is a book's.
-fn parts(path: &Path) -> Option<(&Path, Kind, Option<&str>)> {
+fn parts<'p>(files: &dyn Files, path: &'p Path) -> Option<(&'p Path, Kind, Option<&'p str>)> {
     let kind = |path: &Path| match &*path.extension()?.to_str()?.to_ascii_lowercase() {
         "json" => Some(Kind::Json),
         "jsonl" | "ndjson" => Some(Kind::JsonLines),
@@ -68,9 +68,9 @@ fn parts(path: &Path) -> Option<(&Path, Kind, Option<&str>)> {
         _ => None,
     };
     if let Some(kind) = kind(path) {
-        return (!path.is_dir()).then_some((path, kind, None));
+        return (files.entry(path).ok() != Some(Entry::Folder)).then_some((path, kind, None));
     }
-    let text = path.to_str().filter(|_| !path.exists())?;
+    let text = path.to_str().filter(|_| files.entry(path).is_err())?;
     text.match_indices('#').find_map(|(at, _)| {
         let file = Path::new(&text[..at]);
         Some((file, kind(file)?, Some(&text[at + 1..])))
@@ -78,9 +78,9 @@ fn parts(path: &Path) -> Option<(&Path, Kind, Option<&str>)> {
 }
 
 impl Book {
-    /// The file that a path leads to, without any `#SHEET`.
+    /// The file on the disk that a path leads to, without any `#SHEET`.
     pub fn file(path: &Path) -> &Path {
-        parts(path).map_or(path, |(file, ..)| file)
+        parts(&Disk, path).map_or(path, |(file, ..)| file)
     }
 
     /// Reads a book; nothing if the path is not named as one.
@@ -90,14 +90,18 @@ impl Book {
 
     /// A sheet that cannot be read is a mistake only to whoever reads its rows.
     pub fn read_with(input: &InputPath, lists: Lists) -> Result<Option<Self>> {
-        let Some((file, kind, wanted)) = parts(&input.path) else { return Ok(None) };
+        let Some((file, kind, wanted)) = parts(&*input.files, &input.path) else { return Ok(None) };
         let place = file.display().to_string();
         let is_json = matches!(kind, Kind::Json | Kind::JsonLines);
-        let text = if is_json { Source::read(input.encoding.of(file))? } else { Source::from("") };
+        let file = input.with_path(file);
+        let text = match is_json {
+            true => Source::read(file.clone())?,
+            false => Source::from("").within(file.files.clone()),
+        };
         let found = match kind {
             Kind::Json | Kind::JsonLines => json::sheets(&text, kind == Kind::JsonLines, lists)?,
             #[cfg(feature = "workbooks")]
-            Kind::Xlsx | Kind::Ods => workbook::sheets(file, kind)?,
+            Kind::Xlsx | Kind::Ods => workbook::sheets(&file, kind)?,
             #[cfg(not(feature = "workbooks"))]
             _ => {
                 return Err(crate::Error::input(format!(
@@ -142,7 +146,7 @@ impl Book {
         source: &Source,
         edits: &[super::Edit],
     ) -> Option<Result<(Vec<u8>, Vec<Diagnostic>)>> {
-        parts(file).filter(|(_, kind, _)| *kind == Kind::Xlsx)?;
+        parts(&*source.origin().files, file).filter(|(_, kind, _)| *kind == Kind::Xlsx)?;
         let sheet = source.name().strip_prefix(&format!("{}#", file.display())).unwrap_or("");
         let number =
             |edit: &super::Edit| (source.cell_at(edit.span).expect("it is a sheet's").0, edit.new);
@@ -167,14 +171,6 @@ impl Book {
         })?;
         Ok(self.sheets[at].1.clone())
     }
-}
-
-pub(super) fn bytes(file: &Path) -> Result<Vec<u8>> {
-    let (mut reader, mut bytes) =
-        (std::io::Read::take(Source::open(file)?, Source::MAX_BYTES), Vec::new());
-    let failed = |error| crate::Error::io(format_args!("cannot read `{}`", file.display()), error);
-    std::io::Read::read_to_end(&mut reader, &mut bytes).map_err(failed)?;
-    Ok(bytes)
 }
 
 /// How much of its limits a file has used.

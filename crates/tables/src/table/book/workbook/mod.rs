@@ -18,13 +18,12 @@ use super::{Budget, Kind, MOST_BYTES, Sheet, about, too_large};
 use crate::{Diagnostic, Result};
 use std::fmt::Display;
 use std::io::{self, Cursor, Read};
-use std::path::Path;
 use zip::ZipArchive;
 
 type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 
-pub(super) fn sheets(path: &Path, kind: Kind) -> Result<Vec<Sheet>> {
-    let (place, bytes) = (path.display().to_string(), super::bytes(path)?);
+pub(super) fn sheets(file: &crate::InputPath, kind: Kind) -> Result<Vec<Sheet>> {
+    let (place, bytes) = (file.path.display().to_string(), file.bytes()?);
     let grids = check_size(&bytes).and_then(|mut archive| match kind {
         Kind::Ods => ods::grids(&bytes, &mut archive),
         _ => xlsx::grids(&bytes, &mut archive).map(|(grids, _)| grids),
