@@ -47,6 +47,7 @@
 //! | solve a linear program | `lp::Model` |
 //! | move enemies, or solve a dungeon | [`grid::Chase`], [`grid::Maze`] |
 //! | call battles, charts and grids from rules | [`bridge`] |
+//! | show results as the command line does, or offer its REPL | [`output`], [`repl`] |
 //! | write rows as CSV, JSON, Parquet and more | [`export::RowWriter`] |
 //!
 //! # What holds everywhere
@@ -86,7 +87,9 @@ pub mod chart;
 pub mod cli;
 pub mod facts;
 pub mod grid;
+pub mod output;
 mod relations;
+pub mod repl;
 
 use ludolog_syntax::internal as term;
 pub use ludolog_syntax::{
@@ -122,8 +125,8 @@ pub mod lang {
     pub use ludolog_rules::Optimisation;
     pub(crate) use ludolog_rules::internal::*;
     pub use ludolog_rules::{
-        Access, Answers, Call, Cancel, Difference, Explanation, Handle, Predicate, Program,
-        ProgramBuilder, Reason, Row, Rows, RuleProfile, Settings, Signature, Sorted, Step,
+        Access, Answers, Call, Cancel, Difference, Explanation, Handle, Intent, Predicate, Program,
+        ProgramBuilder, Reason, Row, Rows, RuleProfile, Session, Settings, Signature, Sorted, Step,
         TableReader, Tabular, Unmet, World,
     };
 }

@@ -22,6 +22,7 @@
 //! Every answer has the same bits on any processor and any number of threads: those of the plain
 //! loop that subtracts each side's damage once a round.
 
+mod account;
 mod batch;
 mod duel;
 mod fights;
@@ -36,6 +37,7 @@ mod tests;
 mod tournaments;
 mod tunable;
 
+pub use account::{Account, Combatant};
 pub use fights::Attack;
 pub use mechanics::LevelStats;
 pub use outcome::{Fight, Outcome};

@@ -5,6 +5,7 @@ use crate::facts::{Facts, Roster};
 use crate::lang::{Predicate, Program, ProgramBuilder, World};
 use crate::table::{Table, read_inputs, share_identifiers};
 use crate::{Diagnostic, Error, Result, SharedFiles, Source};
+use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 /// Rules and tables with every predicate of this crate, before they are compiled.
@@ -57,6 +58,11 @@ impl Loader {
         let source = source.into();
         self.sources.push(source.clone());
         Self { builder: self.builder.source(source), ..self }
+    }
+
+    /// Reads a file from where those come that the rules name.
+    pub(crate) fn read_file(&self, path: &Path) -> Result<Source> {
+        Source::read(self.builder.input(path))
     }
 
     pub(crate) fn sources(&self) -> &[Source] {

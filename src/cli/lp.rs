@@ -3,8 +3,8 @@
 use crate::cli::shared::time_limit::{TimeLimit, suggest_more_time};
 use crate::cli::shared::{Context, Format};
 use crate::lp::{Model, Solution, Status};
+use crate::output::json;
 use crate::{Result, Value};
-use serde_json::json;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -29,17 +29,17 @@ pub(super) fn run(Command::Lp { file, exact, limit }: Command, context: &Context
     model.warnings().iter().for_each(|warning| context.report(warning));
     let solution = model.time_limit(limit.time_limit).solve()?;
     context.print(|out| match format {
-        Format::Json => Ok(writeln!(out, "{}", as_json(&solution, exact))?),
+        Format::Json => Ok(writeln!(out, "{}", json::lp(&solution, exact))?),
         _ => write_text(out, &solution, exact),
     })?;
     solution.limit(limit.time_limit).map_or(Ok(()), |error| Err(suggest_more_time(error)))
 }
 
 /// The objective and the values, as floats or as the text of fractions.
-fn numbers<T: From<f64> + From<String>>(solution: &Solution, exact: bool) -> Option<(T, Vec<T>)> {
+fn numbers(solution: &Solution, exact: bool) -> Option<(Value, Vec<Value>)> {
     Some(match exact {
         true => {
-            (solution.exact_objective()?.into(), solution.exact_values().map(T::from).collect())
+            (solution.exact_objective()?.into(), solution.exact_values().map(Value::from).collect())
         }
         false => {
             (solution.objective?.into(), solution.values.iter().map(|at| at.1.into()).collect())
@@ -47,20 +47,8 @@ fn numbers<T: From<f64> + From<String>>(solution: &Solution, exact: bool) -> Opt
     })
 }
 
-fn as_json(solution: &Solution, exact: bool) -> serde_json::Value {
-    let mut json = json!({ "status": solution.status.to_string() });
-    if let Some((objective, values)) = numbers::<serde_json::Value>(solution, exact) {
-        json["objective"] = objective;
-        json["values"] = solution.values.iter().map(|(name, _)| name).zip(values).collect();
-    }
-    if !exact && solution.is_rounded() {
-        json["rounded"] = true.into();
-    }
-    json
-}
-
 fn write_text(out: &mut impl Write, solution: &Solution, exact: bool) -> Result<()> {
-    let Some((objective, values)) = numbers::<Value>(solution, exact) else {
+    let Some((objective, values)) = numbers(solution, exact) else {
         return Ok(writeln!(out, "{}", solution.status)?);
     };
     let shown =

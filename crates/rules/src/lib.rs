@@ -46,6 +46,7 @@ mod plan;
 
 mod eval;
 
+mod advance;
 mod catalog;
 mod column;
 mod convert;
@@ -61,6 +62,7 @@ mod inputs;
 mod levels;
 mod program;
 mod rule;
+mod session;
 mod settings;
 mod spellings;
 mod store;
@@ -80,6 +82,7 @@ pub use ludolog_syntax::{
     SharedFiles, Source, TableReader, Tabular, Value,
 };
 pub use program::{Program, ProgramBuilder};
+pub use session::{Intent, Session};
 #[doc(hidden)]
 pub use settings::Optimisation;
 pub use settings::{Cancel, Settings};

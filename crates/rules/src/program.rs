@@ -126,6 +126,12 @@ impl ProgramBuilder {
         Self { tables: Some(reader), ..self }
     }
 
+    /// A path among the files that the rules can name.
+    #[doc(hidden)]
+    pub fn input(&self, path: &std::path::Path) -> crate::InputPath {
+        crate::InputPath::from(path).within(self.files.clone().unwrap_or_default())
+    }
+
     fn parse(&self, sparing: bool) -> Syntax {
         let placed = |source: &Source| match &self.files {
             Some(files) => source.within(files.clone()),

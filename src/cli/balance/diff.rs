@@ -1,7 +1,7 @@
 //! `diff`: three tables for people, one object for JSON, or any one table in any format.
 
 use super::doubt::{Gaps, share_rounder, verdict};
-use super::print::{change_cells, change_json, say};
+use super::print::{change_cells, say};
 use super::rank::levels_of;
 use super::source::{self, Files, ShareSource};
 use crate::balance::{self, Change, Comparison, Record};
@@ -89,7 +89,9 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
             shown.moves()?;
             say(r#","flips":"#.into())?;
             shown.flips()?;
-            let changes = Vec::from_iter(changes.iter().take(top).map(|c| change_json(c, new)));
+            let changes = Vec::from_iter(
+                changes.iter().take(top).map(|c| crate::output::json::change(c, new)),
+            );
             say(format!(",\"changes\":{}}}\n", json!(changes)))
         }
         (None, Format::Text) => {

@@ -1,11 +1,10 @@
 //! What several balance commands print alike.
 
+use crate::Result;
 use crate::balance::Change;
 use crate::cli::shared::Context;
 use crate::export::{Cell, Format};
 use crate::facts::Roster;
-use crate::{Result, Value};
-use serde_json::json;
 use std::io::Write;
 
 /// Adds a conclusion under a table, if that is for people.
@@ -25,13 +24,4 @@ pub(super) fn change_cells<'a>(change: &'a Change, roster: &'a Roster) -> [Cell<
     let [old, new] =
         [&change.old, &change.new].map(|cell| cell.as_ref().map_or("".into(), Cell::Value));
     [roster.name(change.species).into(), (&change.column).into(), old, new]
-}
-
-pub(super) fn change_json(change: &Change, roster: &Roster) -> serde_json::Value {
-    let [old, new] = [&change.old, &change.new].map(|cell| match cell {
-        Some(Value::Int(int)) => json!(int),
-        Some(Value::Symbol(text)) => json!(text),
-        other => json!(other.as_ref().and_then(Value::as_number)),
-    });
-    json!({"pokemon": roster.name(change.species), "stat": change.column, "old": old, "new": new})
 }

@@ -57,16 +57,7 @@ pub(super) fn coverage(team: &[SpeciesId], battles: &Battles, context: &Context)
     let (unhit, weak_to) = (names(&mut coverage.cannot_hit_hard()), names(&mut coverage.weak_to()));
     let best = coverage.best_addition().map(|id| chart.name(id));
     if context.format == Some(Format::Json) {
-        let types = coverage.types.iter().map(|entry| {
-            serde_json::json!({
-                "type": chart.name(entry.id), "best_hit": entry.best_hit,
-                "weak": entry.weak, "resistant": entry.resistant, "help": entry.help,
-            })
-        });
-        let json = serde_json::json!({
-            "cannot_hit_hard": unhit, "weak_to": weak_to, "best_addition": best,
-            "types": Vec::from_iter(types),
-        });
+        let json = crate::output::json::coverage(&coverage, chart);
         return context.print(|out| Ok(writeln!(out, "{json}")?));
     }
     let columns = columns(&[

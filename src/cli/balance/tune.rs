@@ -2,16 +2,16 @@
 
 use super::doubt::off_the_ends;
 use super::patch::Patch;
-use super::print::{change_cells, change_json, conclude, say};
+use super::print::{change_cells, conclude, say};
 use super::source::{self, ShareSource};
-use crate::balance::{self, Change, Tuning};
+use crate::balance::{self, Tuning};
 use crate::cli::shared::arguments::Level;
 use crate::cli::shared::cells::{columns, counted, listed};
 use crate::cli::shared::{Context, Format};
 use crate::export::Kind::{Any, Symbol};
-use crate::facts::{MAX_STAT, Roster};
+use crate::facts::MAX_STAT;
+use crate::output::json;
 use crate::{Diagnostic, Error, Result, table};
-use serde_json::json;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
@@ -96,7 +96,7 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
         patch.write(&tuning.changes, shares_from.roster(), context)?;
     }
     if context.format == Some(Format::Json) {
-        say(context, &format!("{}\n", json_of(&tuning, shares_from.roster())))?;
+        say(context, &format!("{}\n", json::tuning(&tuning, shares_from.roster())))?;
     } else {
         let name = shares_from.name_column(context);
         let columns = columns(&[(&name, Symbol), ("stat", Symbol), ("old", Any), ("new", Any)]);
@@ -121,21 +121,6 @@ pub(super) fn run(options: &Options, context: &Context) -> Result<()> {
         .iter()
         .for_each(|path| context.report(&format_args!("wrote {}", path.display())));
     Ok(())
-}
-
-fn json_of(tuning: &Tuning, roster: &Roster) -> serde_json::Value {
-    let all = |changes: &[Change]| Vec::from_iter(changes.iter().map(|it| change_json(it, roster)));
-    let mut json =
-        json!({"changes": all(&tuning.changes), "before": tuning.before, "after": tuning.after});
-    if let Some(range) = &tuning.range {
-        json["range"] = json!([range.start(), range.end()]);
-    }
-    if let Some(errors) = tuning.errors {
-        json["errors"] = json!(errors);
-        json["unfinished"] = json!(tuning.unfinished);
-        json["unconfirmed"] = json!(all(&tuning.unconfirmed));
-    }
-    json
 }
 
 /// The figures before and after, each with its standard error if it has one.

@@ -1,12 +1,11 @@
 //! `fight`: one fight, round by round.
 
-use crate::battle::{Battles, Fight, Outcome};
+use crate::battle::{Account, Battles, Combatant};
 use crate::cli::shared::arguments::{find_all, species_at_level};
 use crate::cli::shared::{Context, Format};
 use crate::export::{Cell, Column, Kind};
-use crate::facts::SpeciesId;
+use crate::output::json;
 use crate::{Result, Value};
-use serde_json::json;
 use std::io::Write;
 
 #[derive(clap::Args)]
@@ -19,25 +18,11 @@ pub struct Options {
     rounds: u16,
 }
 
-struct Side<'a> {
-    name: &'a str,
-    level: u32,
-    damage: f64,
-}
-
-/// What there is to tell of a fight.
-struct Account<'a> {
-    sides: [Side<'a>; 2],
-    fight: Fight,
-    /// Some rounds, from round 0 which is the start, with the Hp left after each.
-    log: Vec<(u64, [f64; 2])>,
-}
-
 pub(super) fn run(options: &Options, battles: &Battles, context: &Context) -> Result<()> {
     let sides = find_all(&options.sides, |text| species_at_level(battles.facts(), text))?;
     let account = Account::new(battles, sides[0], sides[1], options.rounds.into())?;
     match context.format.unwrap_or(Format::Text) {
-        Format::Json => context.print(|out| Ok(writeln!(out, "{}", account.json())?)),
+        Format::Json => context.print(|out| Ok(writeln!(out, "{}", json::fight(&account))?)),
         Format::Text => {
             context.print(|out| account.introduce(out))?;
             account.print_log(account.sides.each_ref().map(|side| side.name), context)?;
@@ -47,39 +32,9 @@ pub(super) fn run(options: &Options, battles: &Battles, context: &Context) -> Re
     }
 }
 
-impl<'a> Account<'a> {
-    fn new(
-        battles: &'a Battles,
-        one: (SpeciesId, u32),
-        two: (SpeciesId, u32),
-        shown: usize,
-    ) -> Result<Self> {
-        let side = |(id, level): (SpeciesId, u32), (enemy, enemy_level)| -> Result<_> {
-            let attack = battles.pokemon_attack(id, level, enemy, enemy_level)?.next();
-            let damage = attack.expect("both sides are given").damage;
-            Ok(Side { name: &battles.facts()[id].name, level, damage })
-        };
-        let fight = battles.fight(one.0, one.1, two.0, two.1)?;
-        let rounds = (0..).zip(battles.rounds(one.0, one.1, two.0, two.1)?);
-        let mut log: Vec<_> = rounds.take(1 + shown / 2).collect();
-        let resumed =
-            (fight.rounds + 1).saturating_sub(shown.div_ceil(2) as u64).max(log.len() as u64);
-        let skipped = usize::try_from(resumed).unwrap_or(usize::MAX);
-        log.extend((resumed..).zip(battles.rounds(one.0, one.1, two.0, two.1)?.skip(skipped)));
-        Ok(Self { sides: [side(one, two)?, side(two, one)?], fight, log })
-    }
-
-    /// The winner's place among the sides.
-    fn winner(&self) -> Option<usize> {
-        match self.fight.outcome() {
-            Outcome::Win => Some(0),
-            Outcome::Loss => Some(1),
-            Outcome::Draw => None,
-        }
-    }
-
+impl Account<'_> {
     fn introduce(&self, out: &mut impl Write) -> Result<()> {
-        for Side { name, level, damage } in &self.sides {
+        for Combatant { name, level, damage } in &self.sides {
             writeln!(out, "{name} at level {level} deals {} a round", Value::Float(*damage))?;
         }
         Ok(writeln!(out)?)
@@ -105,24 +60,12 @@ impl<'a> Account<'a> {
     fn conclude(&self, out: &mut impl Write) -> Result<()> {
         let verdict = match self.winner().map(|at| &self.sides[at]) {
             None => "a draw".to_owned(),
-            Some(Side { name, level, .. }) if self.sides[0].name == self.sides[1].name => {
+            Some(Combatant { name, level, .. }) if self.sides[0].name == self.sides[1].name => {
                 format!("{name} at level {level} wins")
             }
             Some(side) => format!("{} wins", side.name),
         };
         let rounds = self.fight.rounds;
         Ok(writeln!(out, "\n{verdict} after {rounds} round{}", if rounds == 1 { "" } else { "s" })?)
-    }
-
-    fn json(&self) -> serde_json::Value {
-        let sides = [0, 1].map(|at| {
-            let (Side { name, level, damage }, hp) = (&self.sides[at], self.fight.hp[at]);
-            let won = self.winner() == Some(at);
-            json!({ "pokemon": name, "level": level, "damage": damage, "hp": hp, "won": won })
-        });
-        let log: Vec<_> =
-            self.log.iter().map(|(round, hp)| json!({ "round": round, "hp": hp })).collect();
-        let winner = self.winner().map(|at| self.sides[at].name);
-        json!({ "sides": sides, "rounds": self.fight.rounds, "winner": winner, "log": log })
     }
 }

@@ -2,9 +2,8 @@
 
 use super::destination::Destination;
 use crate::Result;
-use crate::cli::shared::world::choose::{Chosen, choose};
-use crate::cli::shared::world::{print, ticks::play};
 use crate::lang::World;
+use crate::output::{self, Chosen, choose};
 
 /// Writes the named relation, or every one. A timed relation is written as of the last tick.
 pub(super) fn write(
@@ -19,15 +18,15 @@ pub(super) fn write(
     let stems: Vec<_> = chosen.iter().map(|chosen| file_stem(&chosen.label)).collect();
     destination.prepare(stems.iter().map(String::as_str))?;
     if chosen.iter().any(|chosen| chosen.relation.is_timed()) {
-        play(world, ticks)?;
+        world.advance_to(ticks)?;
     }
     for (Chosen { relation, key, .. }, stem) in chosen.into_iter().zip(stems) {
         let rows = world.facts(&key)?;
         let unnamed =
             (relation.columns().len() + 1..=relation.arity()).map(|at| format!("arg{at}"));
         let names: Vec<_> = relation.columns().map(str::to_owned).chain(unnamed).collect();
-        let columns = print::columns(&names, &rows, destination.format());
-        destination.write(relation.name(), &stem, &columns, |writer| print::copy(rows, writer))?;
+        let columns = output::columns(&names, &rows, destination.format());
+        destination.write(relation.name(), &stem, &columns, |writer| output::copy(rows, writer))?;
     }
     Ok(())
 }

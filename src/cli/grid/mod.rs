@@ -4,6 +4,7 @@ mod draw;
 
 use crate::cli::shared::{Context, Format};
 use crate::grid::{Chase, Maze, Pos, Room, Route, Verdict};
+use crate::output::json;
 use crate::{Error, Result};
 use serde::Serialize;
 use std::io::Write;
@@ -56,9 +57,9 @@ pub(super) fn run(command: Command, context: &Context) -> Result<()> {
             maze.set_max_states(max_states);
             let answer = if softlocks { softlock(&maze, start)? } else { route(&maze, start)? };
             context.print(|out| match format {
-                Format::Json => json_line(out, &answer.json),
-                Format::Svg => maze.write_svg(out, &answer.summary, answer.json.walk(&start)),
-                _ => Ok(draw::maze(out, &maze, &answer.summary, answer.json.walk(&start))?),
+                Format::Json => Ok(out.write_all(&answer.json)?),
+                Format::Svg => maze.write_svg(out, &answer.summary, &answer.walk),
+                _ => Ok(draw::maze(out, &maze, &answer.summary, &answer.walk)?),
             })
         }
     }
@@ -92,110 +93,60 @@ fn chase(out: &mut impl Write, room: Room, ticks: u64, format: Format) -> Result
             writeln!(out, "\ntick {tick}: {steps}")?;
             draw::room(out, chase.field(), player, &ids, &enemies)?;
         } else {
-            json_line(out, &Tick { tick, enemies: Enemies(&ids, &enemies) })?;
+            json_line(out, &json::chase(tick, &ids, &enemies))?;
         }
     }
     Ok(())
 }
 
-#[derive(Serialize)]
-struct Tick<'a> {
-    tick: u64,
-    enemies: Enemies<'a>,
-}
-
-/// An object from ids to positions, in the order listed.
-struct Enemies<'a>(&'a [String], &'a [Pos]);
-
-impl Serialize for Enemies<'_> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().zip(self.1.iter().map(|pos| [pos.x, pos.y])))
-    }
-}
-
-/// Positions as `[x, y]` pairs.
-struct Pairs(Vec<Pos>);
-
-impl Serialize for Pairs {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.iter().map(|pos| [pos.x, pos.y]))
-    }
-}
-
-/// What `maze` found: a sentence for people, and the same for programs.
+/// What `maze` found.
 struct Answer {
     summary: String,
-    json: Finding,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Finding {
-    Path { path: Pairs },
-    NoPath { path: (), reason: String },
-    Solvable { solvable: bool, softlock: Option<Play> },
-    Unsolvable { solvable: bool, softlock: (), reason: String },
-}
-
-#[derive(Serialize)]
-struct Play {
-    path: Pairs,
-    doors: Pairs,
-}
-
-impl Finding {
     /// The cells to draw a line through: just the start, if nothing was walked.
-    fn walk<'a>(&'a self, start: &'a Pos) -> &'a [Pos] {
-        match self {
-            Self::Path { path } | Self::Solvable { softlock: Some(Play { path, .. }), .. } => {
-                &path.0
-            }
-            _ => std::slice::from_ref(start),
-        }
-    }
+    walk: Vec<Pos>,
+    json: Vec<u8>,
 }
 
 fn route(maze: &Maze, start: Pos) -> Result<Answer> {
-    let (summary, json) = match maze.solve(start)? {
+    let route = maze.solve(start)?;
+    let mut json = Vec::new();
+    json_line(&mut json, &json::route(&route))?;
+    let (summary, walk) = match route {
         Route::Path(path) => {
-            let summary = format!("The shortest path from {start} takes {}.", steps(&path));
-            (summary, Finding::Path { path: Pairs(path) })
+            (format!("The shortest path from {start} takes {}.", steps(&path)), path)
         }
-        Route::Blocked(reason) => {
-            (format!("No path: {reason}."), Finding::NoPath { path: (), reason })
-        }
+        Route::Blocked(reason) => (format!("No path: {reason}."), vec![start]),
     };
-    Ok(Answer { summary, json })
+    Ok(Answer { summary, walk, json })
 }
 
 fn softlock(maze: &Maze, start: Pos) -> Result<Answer> {
-    let (summary, json) = match maze.find_softlock(start)? {
+    let verdict = maze.find_softlock(start)?;
+    let mut json = Vec::new();
+    json_line(&mut json, &json::verdict(&verdict))?;
+    let (summary, walk) = match verdict {
         Verdict::Safe => (
             format!(
                 "No soft-lock: however it is played from {start}, the dungeon can still be won."
             ),
-            Finding::Solvable { solvable: true, softlock: None },
+            vec![start],
         ),
         Verdict::Softlock(lock) => {
             let mistake = match lock.doors.last() {
                 Some(door) => format!("a small key is spent on the door at {door}"),
                 None => "the start shuts behind the player".into(),
             };
-            let play = Play { path: Pairs(lock.path), doors: Pairs(lock.doors) };
+            let steps = steps(&lock.path);
             (
-                format!(
-                    "Soft-lock: after {}, {mistake} and the dungeon cannot be won.",
-                    steps(&play.path.0)
-                ),
-                Finding::Solvable { solvable: true, softlock: Some(play) },
+                format!("Soft-lock: after {steps}, {mistake} and the dungeon cannot be won."),
+                lock.path,
             )
         }
-        Verdict::Blocked(reason) => (
-            format!("The dungeon cannot be won at all: {reason}."),
-            Finding::Unsolvable { solvable: false, softlock: (), reason },
-        ),
+        Verdict::Blocked(reason) => {
+            (format!("The dungeon cannot be won at all: {reason}."), vec![start])
+        }
     };
-    Ok(Answer { summary, json })
+    Ok(Answer { summary, walk, json })
 }
 
 fn steps(path: &[Pos]) -> String {

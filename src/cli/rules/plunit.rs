@@ -1,8 +1,8 @@
 //! Goals and their answers as SWI-Prolog unit tests, to run against one's own Prolog.
 
-use crate::cli::shared::world::print::Rows;
 use crate::export::spell;
 use crate::lang::Predicate;
+use crate::output::Rows;
 use crate::term::{self, Term, TermKind};
 use crate::{Diagnostic, Result, Source, Value};
 use std::io::Write;

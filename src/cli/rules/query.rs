@@ -3,10 +3,9 @@
 use super::plunit;
 use crate::cli::shared::cells::counted;
 use crate::cli::shared::world::options::Rules;
-use crate::cli::shared::world::print;
-use crate::cli::shared::world::ticks::{history_for, play, reaching};
 use crate::cli::shared::{Context, Format};
 use crate::lang::{Predicate, World};
+use crate::output;
 use crate::{Diagnostic, Encoding, Error, ErrorKind, Result, Source, bridge};
 use std::io::{BufRead, BufReader, IsTerminal, Read, Write};
 
@@ -44,9 +43,11 @@ pub(super) fn run(Command::Query { goal, rules }: Command, context: &Context) ->
     let goal = goal.map(|text| Source::new("<goal>", text));
     let mut world = rules.world(context)?;
     let ticks = rules.evaluation.ticks.unwrap_or(1);
-    world.settings_mut().history =
-        goal.as_ref().map_or(usize::MAX, |goal| history_for(goal, ticks));
-    let played = play(&mut world, ticks);
+    match &goal {
+        Some(goal) => world.keep_history_for(goal, ticks),
+        None => world.settings_mut().history = usize::MAX,
+    }
+    let played = world.advance_to(ticks);
     context.warn(&mut world);
     played?;
     let mut hosts = if format == Format::Plunit {
@@ -87,14 +88,11 @@ impl<W: Write> Asker<'_, W> {
     fn ask(&mut self, goal: &Source) -> Result<()> {
         let Self { context, format, world, hosts, out, .. } = self;
         self.asked += 1;
-        let outcome = reaching(world, goal, |world| {
+        let outcome = world.at_tick_of(goal, |world| {
             let outcome = world.query(goal.clone()).and_then(|rows| match format {
-                Format::Json => {
-                    let variables = rows.variables().to_vec();
-                    print::json(out, rows, Some(&variables))
-                }
+                Format::Json => output::json::write_answers(out, rows),
                 Format::Plunit => plunit::test(out, self.asked, goal, hosts, rows),
-                _ => print::answers(out, rows, context.row_format()?),
+                _ => output::answers(out, rows, context.row_format()?),
             });
             context.warn(world);
             outcome

@@ -1,11 +1,10 @@
 //! `run`: evaluates a program, and decides which relations to show and how.
 
 use super::report;
-use crate::cli::shared::world::choose::{Chosen, choose};
 use crate::cli::shared::world::options::{Evaluation, Inputs};
-use crate::cli::shared::world::ticks::{play, step};
 use crate::cli::shared::{Context, Format};
 use crate::lang::{Signature, World};
+use crate::output::{self, Chosen, choose};
 use crate::{Diagnostic, Result};
 use std::io::Write;
 use std::path::PathBuf;
@@ -72,7 +71,7 @@ pub(super) fn run(Command::Run(options): Command, context: &Context) -> Result<(
         Some(_) => relation.is_timed() && (relation.is_derived() || view == View::Trace),
         None => relation.is_derived(),
     };
-    let chosen = choose(world.program(), print, usual)?;
+    let chosen = choose(world.program(), &Vec::from_iter(print.iter().map(String::as_str)), usual)?;
     if chosen.is_empty() {
         let lack = if evaluation.ticks.is_some() { "no timed relation" } else { "no relation" };
         let warning = Diagnostic::warning(format!("{lack} has a rule, so none is printed"));
@@ -110,22 +109,32 @@ fn evaluate(
     match options.evaluation.ticks {
         Some(ticks) if matches!(view, View::Trace | View::Json) => {
             if view == View::Trace {
-                report::facts(out, world, chosen.iter().filter(|c| !c.relation.is_timed()))?;
+                output::facts(out, world, chosen.iter().filter(|c| !c.relation.is_timed()))?;
             }
             return (0..ticks).try_for_each(|_| {
-                let tick = step(world)?;
+                let tick = world.advance()?;
                 match view {
-                    View::Trace => report::changes(out, world, chosen).map(drop),
-                    _ => report::json(out, world, chosen, Some(tick)),
+                    View::Trace => output::changes(out, world, chosen).map(drop),
+                    _ => json_line(out, world, chosen, Some(tick)),
                 }
             });
         }
-        ticks => play(world, ticks.unwrap_or(1))?,
+        ticks => world.advance_to(ticks.unwrap_or(1))?,
     }
     match view {
         View::Counts => report::counts(out, world, chosen),
-        View::Json => report::json(out, world, chosen, None),
-        View::Facts => report::facts(out, world, chosen),
+        View::Json => json_line(out, world, chosen, None),
+        View::Facts => output::facts(out, world, chosen),
         View::Trace | View::Nothing => Ok(()),
     }
+}
+
+fn json_line(
+    out: &mut impl Write,
+    world: &mut World,
+    chosen: &[Chosen],
+    tick: Option<u64>,
+) -> Result<()> {
+    output::json::write_relations(out, world, chosen, tick)?;
+    Ok(writeln!(out)?)
 }

@@ -3,10 +3,10 @@
 use crate::cli::shared::cells::counted;
 use crate::cli::shared::world::options::{Evaluation, Inputs};
 use crate::cli::shared::world::replay::Replay;
-use crate::cli::shared::{Context, Format, Message};
+use crate::cli::shared::{Context, Format, reworded};
 use crate::lang::{Program, Unmet};
+use crate::output::json;
 use crate::{Diagnostic, Error, ErrorKind, Result, game};
-use serde_json::json;
 use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -48,7 +48,7 @@ pub(super) fn run(Command::Test(options): Command, context: &Context) -> Result<
     let (mut passed, mut failed, mut reached_limit) = (0, 0, true);
     context.print(|out| {
         for file in &found {
-            let outcome = run_file(file, &options, context);
+            let outcome = run_file(file, &options, context).map_err(reworded);
             match &outcome {
                 Ok((0, _)) => continue,
                 Ok((_, unmet)) if unmet.is_empty() => passed += 1,
@@ -59,7 +59,7 @@ pub(super) fn run(Command::Test(options): Command, context: &Context) -> Result<
                 }
             }
             match format {
-                Format::Json => writeln!(out, "{}", to_json(file, &outcome))?,
+                Format::Json => writeln!(out, "{}", json::test(&file.to_string_lossy(), &outcome))?,
                 _ => describe(out, file, &outcome)?,
             }
             out.flush()?;
@@ -143,31 +143,6 @@ fn describe(out: &mut impl Write, file: &Path, outcome: &Outcome) -> std::io::Re
             writeln!(out, "{file}: failed")?;
             unmet.iter().try_for_each(|unmet| writeln!(out, "{unmet}"))
         }
-        Err(error) => writeln!(out, "{file}: failed\n{}", error.worded()),
+        Err(error) => writeln!(out, "{file}: failed\n{error}"),
     }
-}
-
-fn to_json(file: &Path, outcome: &Outcome) -> serde_json::Value {
-    let failure = |error: &Diagnostic, text: String| {
-        let place = error.place();
-        json!({
-            "file": place.map(|place| place.0),
-            "line": place.map(|place| place.1),
-            "column": place.map(|place| place.2),
-            "message": error.message(),
-            "text": text,
-        })
-    };
-    let failures: Vec<_> = match outcome {
-        Ok((_, unmet)) => unmet.iter().map(|it| failure(&it.error, it.to_string())).collect(),
-        Err(error) => {
-            error.diagnostics().iter().map(|it| failure(it, it.worded().to_string())).collect()
-        }
-    };
-    json!({
-        "source": file.to_string_lossy(),
-        "ok": failures.is_empty(),
-        "expectations": outcome.as_ref().ok().map(|(count, _)| count),
-        "failures": failures,
-    })
 }

@@ -1,10 +1,8 @@
 //! `why`: a proof of a goal, or where it fails.
 
 use crate::cli::shared::world::options::Rules;
-use crate::cli::shared::world::ticks::{play, reaching};
 use crate::cli::shared::{Context, Format};
-use crate::lang::{Explanation, World};
-use crate::{ErrorKind, Result, Source};
+use crate::{Result, Source};
 use std::io::Write;
 
 const EXAMPLES: &str = "Examples:
@@ -31,30 +29,15 @@ pub(super) fn run(Command::Why { goal, history, rules }: Command, context: &Cont
     let mut world = rules.world(context)?;
     world.settings_mut().history = history.unwrap_or(usize::MAX);
     world.settings_mut().lenient = true;
-    let played = play(&mut world, rules.evaluation.ticks.unwrap_or(1));
+    let played = world.advance_to(rules.evaluation.ticks.unwrap_or(1));
     context.warn(&mut world);
     played?;
-    let explanation = explain(&mut world, &Source::new("<goal>", goal), context)?;
+    let mut warnings = Vec::new();
+    let explanation = world.why_at_tick(&Source::new("<goal>", goal), &mut warnings);
+    warnings.iter().for_each(|warning| context.report(warning));
+    let explanation = explanation?;
     context.print(|out| match format {
         Format::Json => Ok(writeln!(out, "{}", serde_json::json!(explanation))?),
         _ => Ok(writeln!(out, "{explanation}")?),
     })
-}
-
-/// Explains a goal at whatever tick it names. A broken constraint, key or type is only a warning,
-/// since that is just when a proof is wanted.
-pub(super) fn explain(world: &mut World, goal: &Source, context: &Context) -> Result<Explanation> {
-    let ask = |world: &mut World| {
-        let explanation = world.why(goal.clone());
-        context.warn(world);
-        explanation
-    };
-    match reaching(world, goal, ask) {
-        Err(error) if error.kind() == ErrorKind::Violation => {
-            let mut lenient = world.clone();
-            lenient.settings_mut().lenient = true;
-            reaching(&mut lenient, goal, ask)
-        }
-        explained => explained,
-    }
 }

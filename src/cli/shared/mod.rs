@@ -15,4 +15,4 @@ mod wording;
 pub mod world;
 
 pub(super) use context::{Context, Format};
-pub(super) use wording::Message;
+pub(super) use wording::reworded;

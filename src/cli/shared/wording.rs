@@ -28,10 +28,16 @@ const WORDS: &[(&str, &str)] = &[
     ("`Game::explore`", "`game explore`"),
     ("`Game::simulate`", "`game simulate`"),
     ("`Game::replay`", "`ludolog run` or `ludolog why`"),
+    ("`World::advance_to`", "`--ticks`"),
     ("`World::load_table`", "`--input`"),
     ("`World::query`", "`ludolog query`"),
     ("`World::facts` after each step", "`run --print`"),
 ];
+
+/// An error in the words of the command line.
+pub fn reworded(error: Error) -> Error {
+    error.reword(WORDS)
+}
 
 /// Something to tell the user.
 pub trait Message {

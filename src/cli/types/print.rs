@@ -3,8 +3,8 @@
 use super::question::{Solve, combination};
 use crate::chart::{self, Combination, Question, Side, Top};
 use crate::facts::Chart;
+use crate::output::json;
 use crate::{Error, Result};
-use serde_json::json;
 use std::io::Write;
 
 /// A list of up to this many combinations is sorted. A longer one is streamed as it is found.
@@ -21,7 +21,11 @@ impl<W: Write> Printer<'_, W> {
         let question = options.question(self.chart)?;
         if options.emit_lp {
             let model = question.model()?.to_string();
-            let text = if self.json { format!("{}\n", json!({ "model": model })) } else { model };
+            let text = if self.json {
+                format!("{}\n", serde_json::json!({ "model": model }))
+            } else {
+                model
+            };
             return Ok(self.out.write_all(text.as_bytes())?);
         }
         match question.solve() {
@@ -45,13 +49,7 @@ impl<W: Write> Printer<'_, W> {
             Err(error) => return self.limit(error),
         };
         if self.json {
-            let names: Vec<_> =
-                conflict.entries.iter().map(|&entry| self.chart.name(entry)).collect();
-            let mut answer = json!({ "status": "infeasible", "conflict": names });
-            if !conflict.minimal {
-                answer["minimal"] = false.into();
-            }
-            return Ok(writeln!(self.out, "{answer}")?);
+            return Ok(writeln!(self.out, "{}", json::conflict(&conflict, self.chart))?);
         }
         writeln!(self.out, "infeasible: {conflict}")?;
         if !conflict.minimal {
@@ -107,10 +105,7 @@ impl<W: Write> Printer<'_, W> {
         self.write(r#""solutions":["#, "")?;
         for (index, combination) in found.into_iter().enumerate() {
             if self.json {
-                let members = combination.members().iter();
-                let counts =
-                    members.map(|&(id, count)| (self.chart.name(id).to_owned(), json!(count)));
-                let counts = serde_json::Value::Object(counts.collect());
+                let counts = json::combination(&combination, self.chart);
                 write!(self.out, "{}{counts}", if index == 0 { "" } else { "," })?;
             } else {
                 writeln!(self.out, "  {}", combination.display(self.chart))?;
@@ -123,9 +118,7 @@ impl<W: Write> Printer<'_, W> {
         let names = self.chart.types();
         let profile = chart::profile(self.chart, side, &combination(self.chart, types)?)?;
         if self.json {
-            let entries =
-                names.iter().cloned().zip(profile.iter().map(|value| json!(value.to_string())));
-            return Ok(writeln!(self.out, "{}", serde_json::Value::Object(entries.collect()))?);
+            return Ok(writeln!(self.out, "{}", json::type_profile(&profile, self.chart))?);
         }
         let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(40);
         for (name, value) in names.iter().zip(profile) {

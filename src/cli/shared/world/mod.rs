@@ -1,7 +1,4 @@
-//! What the commands over the rule language share: making a world, playing it and printing it.
+//! What the commands over the rule language share: making a world, also for a saved play.
 
-pub mod choose;
 pub mod options;
-pub mod print;
 pub mod replay;
-pub mod ticks;

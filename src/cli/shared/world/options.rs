@@ -97,7 +97,7 @@ impl Evaluation {
         Ok(world)
     }
 
-    fn apply(&self, settings: &mut Settings, context: &Context) {
+    pub fn apply(&self, settings: &mut Settings, context: &Context) {
         let (cores, caps) = (|| std::thread::available_parallelism().ok(), Caps::of_process());
         settings.threads =
             caps.threads(context.threads.or_else(cores).map_or(1, NonZeroUsize::get));

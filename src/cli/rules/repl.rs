@@ -1,20 +1,17 @@
 //! `repl`: the terminal's side of a session. Editing, history, completion and Ctrl-C are here.
 
-mod input;
-mod session;
-
+use crate::bridge::Loader;
 use crate::cli::shared::world::options::Rules;
 use crate::cli::shared::{Context, Format};
-use crate::lang::Cancel;
-use crate::{Error, ErrorKind, Result};
-use input::{COMMANDS, is_complete};
+use crate::lang::{Cancel, Settings};
+use crate::repl::{Project, Repl, command_names, is_complete};
+use crate::{Error, ErrorKind, Result, Source};
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config};
-use session::Session;
 use std::io::{IsTerminal, Write};
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -29,13 +26,45 @@ pub enum Command {
     },
 }
 
+/// The project that the command line names.
+struct Arguments<'a> {
+    rules: &'a Rules,
+    cancel: &'a Cancel,
+    context: &'a Context,
+}
+
+impl Project for Arguments<'_> {
+    fn loader(&self) -> Result<Loader> {
+        self.rules.loader(self.context)
+    }
+
+    fn read(&self, path: &Path) -> Result<Source> {
+        self.context.read(path)
+    }
+
+    /// A pipe, or a file that has gone, stays as it was read.
+    fn read_again(&self, source: &Source) -> Result<Source> {
+        let path = Path::new(source.name());
+        if path.is_file() { self.read(path) } else { Ok(source.clone()) }
+    }
+
+    fn configure(&self, settings: &mut Settings) {
+        self.rules.evaluation.apply(settings, self.context);
+        settings.cancel = Some(self.cancel.clone());
+    }
+}
+
 type Editor = rustyline::Editor<Names, FileHistory>;
 
 pub(super) fn run(Command::Repl { files, mut rules }: Command, context: &Context) -> Result<()> {
     context.format(&[Format::Text])?;
     rules.rules.extend(files);
     let (cancel, is_terminal) = (Cancel::default(), std::io::stdin().is_terminal());
-    let mut session = Session::start(rules, cancel.clone(), context)?;
+    let mut repl = Repl::new(Arguments { rules: &rules, cancel: &cancel, context })?;
+    let warn = |repl: &mut Repl<_>| repl.take_warnings().iter().for_each(|it| context.report(it));
+    let played = repl.session().world_mut().advance_to(rules.evaluation.ticks.unwrap_or(0));
+    warn(&mut repl);
+    played?;
     let config = Config::builder().completion_type(CompletionType::List).max_history_size(1_000);
     let mut editor = Editor::with_config(config.map_err(terminal)?.build()).map_err(terminal)?;
     let history =
@@ -50,13 +79,18 @@ pub(super) fn run(Command::Repl { files, mut rules }: Command, context: &Context
     }
     let mut failures = 0;
     loop {
-        editor.set_helper(Some(Names(session.names())));
+        editor.set_helper(Some(Names(repl.session().names())));
         let Some(entry) = read(&mut editor, is_terminal)? else { break };
         if editor.add_history_entry(entry.trim()).is_ok_and(|added| added) {
             history.iter().for_each(|path| _ = editor.append_history(path));
         }
         cancel.reset();
-        match context.print(|out| session.enter(&entry, &mut Stoppable(out, &cancel))) {
+        let outcome = context.print(|out| {
+            let outcome = repl.enter(&entry, &mut Stoppable(out, &cancel));
+            warn(&mut repl);
+            outcome
+        });
+        match outcome {
             Ok(ControlFlow::Continue(())) => {}
             Ok(ControlFlow::Break(())) => break,
             Err(_) if cancel.is_cancelled() => context.report(&"\nstopped"),
@@ -138,7 +172,7 @@ impl rustyline::completion::Completer for Names {
     ) -> rustyline::Result<(usize, Vec<String>)> {
         let start = line[..at].trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len();
         let names: Vec<&str> = match line[..start].trim_start() {
-            ":" => COMMANDS.iter().map(|command| command.name).collect(),
+            ":" => command_names().map(|name| name as &str).collect(),
             _ => self.0.iter().map(String::as_str).collect(),
         };
         let fitting = names.into_iter().filter(|name| name.starts_with(&line[start..at]));

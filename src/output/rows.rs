@@ -1,12 +1,12 @@
-//! A world's rows on their way out: as facts, as JSON, or as columns in any format.
+//! A world's rows on their way out, as columns in any format.
 
-use crate::export::{Cell, Column, Format, Kind, RowWriter, exact_float, spell};
+use crate::export::{Cell, Column, Format, Kind, RowWriter, exact_float};
 use crate::lang::Answers;
 use crate::{Result, Value};
 use std::borrow::Cow;
 use std::io::Write;
 
-/// Rows that are printed as they are, never converted.
+/// Rows that are written as they are, never converted.
 pub type Rows<'a> = Answers<'a, ()>;
 
 /// How many rows decide which columns of a text table are numbers.
@@ -73,54 +73,6 @@ pub fn copy(mut rows: Rows, writer: &mut RowWriter<impl Write>) -> Result<()> {
 /// Keeps a vector's memory for cells that borrow from somewhere else.
 fn recycle<'a>(cells: Vec<Cell>) -> Vec<Cell<'a>> {
     cells.into_iter().map_while(|_| None).collect()
-}
-
-/// Writes a JSON array, with an object for each row if there are `keys` and otherwise an array.
-pub fn json(out: &mut impl Write, mut rows: Rows, keys: Option<&[String]>) -> Result<()> {
-    let [open, close] = if keys.is_some() { *b"{}" } else { *b"[]" };
-    let (mut bytes, mut first) = (Vec::new(), true);
-    out.write_all(b"[")?;
-    while let Some(row) = rows.next_row() {
-        bytes.clear();
-        bytes.extend((!std::mem::take(&mut first)).then_some(b','));
-        bytes.push(open);
-        for (column, value) in row.iter().enumerate() {
-            bytes.extend((column > 0).then_some(b','));
-            if let Some(keys) = keys {
-                spell::json(&mut bytes, (&keys[column]).into());
-                bytes.push(b':');
-            }
-            spell::json(&mut bytes, value.into());
-        }
-        bytes.push(close);
-        out.write_all(&bytes)?;
-    }
-    Ok(out.write_all(b"]")?)
-}
-
-/// Writes each row as an atom of `name`, at a tick if one is given, between `before` and `after`.
-pub fn atoms(
-    out: &mut impl Write,
-    mut rows: Rows,
-    name: &str,
-    tick: Option<u64>,
-    [before, after]: [&str; 2],
-) -> Result<()> {
-    let mut bytes = before.as_bytes().to_vec();
-    spell::term(&mut bytes, name.into());
-    tick.iter().try_for_each(|tick| write!(bytes, "[{tick}]"))?;
-    let start = bytes.len();
-    while let Some(row) = rows.next_row() {
-        bytes.truncate(start);
-        for (column, value) in row.iter().enumerate() {
-            bytes.extend_from_slice(if column == 0 { b"(" } else { b", " });
-            spell::term(&mut bytes, value.into());
-        }
-        bytes.extend((!row.is_empty()).then_some(b')'));
-        bytes.extend_from_slice(after.as_bytes());
-        out.write_all(&bytes)?;
-    }
-    Ok(())
 }
 
 /// Writes a goal's answers under its variables. As text, an empty table is put in words.

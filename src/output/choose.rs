@@ -1,11 +1,14 @@
-//! Which of a program's relations a command prints.
+//! Which of a program's relations are shown.
 
 use crate::lang::{Program, Signature};
 use crate::{Error, Result};
 use std::collections::HashSet;
 
-/// A relation that a command prints.
+/// A relation that is to be shown.
+#[derive(Clone)]
+#[non_exhaustive]
 pub struct Chosen {
+    /// Its name, arity and columns.
     pub relation: Signature,
     /// `name/arity`, by which a world knows it.
     pub key: String,
@@ -16,7 +19,7 @@ pub struct Chosen {
 /// The relations that `names` name, in that order; with none, all that are `usual`, sorted.
 pub fn choose(
     program: &Program,
-    names: &[impl AsRef<str>],
+    names: &[&str],
     usual: impl Fn(&Signature) -> bool,
 ) -> Result<Vec<Chosen>> {
     let mut sorted: Vec<_> = program.relations().collect();
@@ -31,7 +34,7 @@ pub fn choose(
     };
     let relations = match names {
         [] => sorted.iter().copied().filter(|relation| usual(relation)).collect(),
-        _ => Error::all(names.iter().map(|name| find(name.as_ref())))?.concat(),
+        _ => Error::all(names.iter().map(|name| find(name)))?.concat(),
     };
     let mut seen = HashSet::new();
     let chosen = relations.into_iter().filter(|r| seen.insert((r.name(), r.arity()))).map(|r| {

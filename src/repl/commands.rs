@@ -1,6 +1,7 @@
-//! What an entry of the REPL is: a command, clauses, or a goal; and whether it is whole yet.
+//! The commands of the REPL, which start with a colon.
 
-use crate::term::{self, Span, Term, TermKind};
+use crate::lang::Intent;
+use crate::term::Span;
 use crate::{Result, Source};
 
 #[derive(Clone, Copy)]
@@ -75,77 +76,18 @@ pub(super) fn command(entry: &Source) -> Result<Option<(Action, Span)>> {
     Err(error.into())
 }
 
-/// Whether an entry can be acted on. A rule ends at its full stop; a goal needs none.
-pub(super) fn is_complete(entry: &str) -> bool {
+/// Whether an entry can be acted on, or plainly goes on in the next line.
+pub fn is_complete(entry: &str) -> bool {
     let source = Source::from(entry);
     if matches!(command(&source), Ok(Some((Action::Load, _)))) {
         return true;
     }
-    let code = code_of(entry);
-    let code = code.trim_end();
-    let depth = |open, close| code.matches(open).count() > code.matches(close).count();
-    let is_open = depth('(', ')') || depth('[', ']') || depth('{', '}');
-    let goes_on = is_open || is_rule(code) || code.ends_with([',', ';', '=', ':', '+', '-']);
-    code.ends_with('.') || !goes_on
+    Intent::is_complete(entry)
 }
 
-fn is_rule(code: &str) -> bool {
-    code.contains(":-") || code.replace("=:=", "").contains(":=")
-}
-
-/// The text without its comments and without what stands in quotes. An open comment is a `(`.
-fn code_of(text: &str) -> String {
-    let (mut code, mut rest) = (String::new(), text);
-    while let Some(first) = rest.chars().next() {
-        rest = &rest[first.len_utf8()..];
-        match first {
-            '%' => rest = rest.split_once('\n').map_or("", |(_, rest)| rest),
-            '/' if rest.starts_with('*') => match rest[1..].split_once("*/") {
-                Some((_, after)) => rest = after,
-                None => return "(".to_owned(),
-            },
-            '\'' | '"' => {
-                let mut escaped = false;
-                let closes = |c| {
-                    let is_plain = !escaped;
-                    escaped = is_plain && c == '\\';
-                    is_plain && (c == first || c == '\n')
-                };
-                rest = rest.split_once(closes).map_or("", |(_, rest)| rest);
-                code.push('q');
-            }
-            _ => code.push(first),
-        }
-    }
-    code
-}
-
-/// What an entry without a command is.
-pub(super) enum Entry {
-    Nothing,
-    Goal,
-    Clauses,
-    /// One atom without variables that ends in a full stop: a fact, unless something answers it.
-    Statement(Term),
-}
-
-pub(super) fn classify(entry: &Source) -> Entry {
-    fn is_ground(term: &Term) -> bool {
-        !matches!(term.kind, TermKind::Variable(_)) && term.children().all(is_ground)
-    }
-    let code = code_of(entry.text());
-    let (mut clauses, mistakes) = term::read(entry);
-    if code.trim().is_empty() {
-        Entry::Nothing
-    } else if code.trim_start().starts_with("?-") {
-        Entry::Goal
-    } else if is_rule(&code) || clauses.len() > 1 {
-        Entry::Clauses
-    } else {
-        let is_atom = |t: &Term| t.as_atom().is_some() || matches!(t.kind, TermKind::Timed(..));
-        let stated = clauses.pop().filter(|t| mistakes.is_empty() && is_atom(t) && is_ground(t));
-        stated.map_or(Entry::Goal, Entry::Statement)
-    }
+/// The names of the commands, without their colon.
+pub fn command_names() -> impl Iterator<Item = &'static str> {
+    COMMANDS.iter().map(|command| command.name)
 }
 
 #[cfg(test)]
