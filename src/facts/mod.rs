@@ -2,6 +2,7 @@
 //!
 //! Invariant: a [`Facts`] is valid. Its ids are in range, its numbers are within their limits and
 //! evolution has no cycle, so nothing that takes one checks again. Everything keeps file order.
+//! Readers only fill a `Draft`, and `validate` alone turns that into facts.
 //! A [`Roster`] is the entrants of any game with all their columns, and needs only names.
 //! What follows from the facts is the business of [`battle`](crate::battle).
 

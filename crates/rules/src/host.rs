@@ -1,4 +1,5 @@
-//! Predicates that the host answers with its own functions.
+//! Predicates that the host answers with its own functions. Their answers are filtered by the
+//! arguments that were known, and repeats are dropped.
 
 use super::convert;
 use crate::{Error, Result, Value};

@@ -1,4 +1,4 @@
-//! Shares from simulated plays of the user's game.
+//! Shares from simulated plays of the user's game. A pair's seed depends on its names alone.
 
 use super::roster_world::RosterWorld;
 use crate::balance::{Contest, Doubt, Games, Matchups, Pairs, Record};

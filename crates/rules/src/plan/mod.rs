@@ -4,7 +4,7 @@
 //! made again when those sizes have changed a lot. `order` picks the join order, and `ops`
 //! picks the indexes and decides when to open each set of leaves. `narrow` turns arithmetic
 //! and comparisons into lookups, `solve` the equations among them, and `ladder` does the like for
-//! aggregates.
+//! aggregates. A lookup that is narrowed keeps every row for which the body holds or warns.
 
 mod forks;
 mod ladder;

@@ -1,7 +1,8 @@
 //! Writes relations as text, CSV, TSV, JSON, RON, Prolog, Parquet or a workbook.
 //!
-//! Invariants: memory does not grow with the number of rows, and users' text stays text in every
-//! format. Which rows to write, and in what order, is the caller's business.
+//! Invariants: memory does not grow with the number of rows, users' text stays text in every format,
+//! and a file is the old one or the whole new one. Which rows to write, and in what order, is the
+//! caller's business.
 //!
 //! ```
 //! use ludolog_tables::export::{Column, Format, Kind, RowWriter};

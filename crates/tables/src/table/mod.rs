@@ -2,6 +2,9 @@
 //!
 //! A file `NAME.csv`, `NAME.tsv` or `NAME.facts` is a [`Table`] for the relation `NAME`. What a
 //! column means is the caller's business.
+//!
+//! A workbook or JSON never passes through delimited text: its `Source` holds typed cells with their
+//! places, and `Rows` hands out either kind.
 
 mod book;
 mod delimited;

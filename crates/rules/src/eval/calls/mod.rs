@@ -1,4 +1,5 @@
 //! Called relations and functions: each call is computed once in a step or a question.
+//! A finished call never changes, and is forgotten after that step or question.
 //!
 //! This file holds what is remembered, and gets the called rules ready before a plan runs.
 //! `solve` answers the calls, and `partial` holds the answers of one that is not finished.
