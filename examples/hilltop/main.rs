@@ -1,6 +1,6 @@
 //! Hilltop, a small tactics game for the terminal. `docs/hilltop.md` tells how it was balanced.
 //!
-//! `cargo run --release --example hilltop -- [YOUR_CHAMPION [THEIRS [TRIALS]]]`
+//! `cargo run --release -p hilltop -- [YOUR_CHAMPION [THEIRS [TRIALS]]]`
 //!
 //! The champions are rows of `units.csv`, and more trials make a stronger opponent.
 
@@ -25,7 +25,9 @@ const GLANCE: Duration = Duration::from_millis(300);
 /// The rules and the table lie beside the program once it is shipped, and until then beside this file.
 fn folder() -> PathBuf {
     let shipped = std::env::current_exe().unwrap_or_default().with_file_name("rules.dl");
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(file!());
+    // In a workspace, `file!()` starts from a folder above the package's.
+    let mut places = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().map(|it| it.join(file!()));
+    let source = places.find(|it| it.is_file()).unwrap_or_default();
     if shipped.is_file() { shipped } else { source }.with_file_name("")
 }
 
