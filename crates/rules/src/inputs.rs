@@ -3,13 +3,8 @@
 //! Tables and grids are read when the rules are compiled, and their rows become the program's own
 //! facts. So every world has them, and a save does not. The facts of `:- facts` are the host's to read.
 
-use super::catalog::Catalog;
-use super::check::{Checked, Fact, Listed, within_arity};
-use super::store::{Values, View};
-use super::{Program, World, levels};
 use crate::term::{Span, Term, TermKind};
-use crate::{Diagnostic, Error, InputPath, Result, Source, TableReader, Tabular};
-use std::sync::Arc;
+use crate::{Diagnostic, InputPath, Result, Source, TableReader, Tabular};
 
 /// What the directives of a program have named.
 #[derive(Default)]
@@ -17,15 +12,15 @@ pub(super) struct Inputs {
     /// Each `input`, with whether it has a header, and with its place.
     unread: Vec<((InputPath, bool), (Source, Span))>,
     /// Each with the place of its directive.
-    tables: Vec<(Box<dyn Tabular>, Source, Span)>,
-    grids: Vec<Grid>,
+    pub tables: Vec<(Box<dyn Tabular>, Source, Span)>,
+    pub grids: Vec<Grid>,
     pub facts: Option<NamedFacts>,
 }
 
-struct Grid {
-    relation: String,
-    text: Source,
-    directive: (Source, Span),
+pub(super) struct Grid {
+    pub relation: String,
+    pub text: Source,
+    pub directive: (Source, Span),
 }
 
 /// What `:- facts` says.
@@ -103,91 +98,5 @@ impl Inputs {
             }
         }
         mistakes
-    }
-
-    /// Says that the tables and grids supply their relations.
-    pub fn declare(&self, catalog: &mut Catalog) -> Vec<Diagnostic> {
-        let tables = self.tables.iter().map(|(table, source, span)| {
-            let arity = table.arity().map(within_arity).transpose();
-            arity.map(|arity| catalog.supply(table.name(), arity)).map_err(|e| e.at(source, *span))
-        });
-        let mistakes = tables.filter_map(Result::err).collect();
-        self.grids.iter().for_each(|grid| catalog.supply(&grid.relation, Some(4)));
-        mistakes
-    }
-
-    /// The facts of the grids.
-    pub fn tiles(&self, catalog: &Catalog, values: &mut Values) -> Result<Vec<Listed>> {
-        Error::all(self.grids.iter().map(|grid| grid.facts(catalog, values)))
-    }
-
-    /// Gives a program the rows of the tables. Those of a timed relation are facts of tick 0.
-    pub fn load(self, checked: Checked) -> Result<Checked> {
-        if self.tables.is_empty() {
-            return Ok(checked);
-        }
-        let (tables, places): (Vec<_>, Vec<_>) =
-            self.tables.into_iter().map(|(table, source, span)| (table, (source, span))).unzip();
-        let mut world = World::new(&Program(Arc::new(checked)));
-        let warnings = Error::all(tables.iter().map(|table| world.load_tabular(&**table)))?;
-        let (program, values, given) = world.into_given();
-        let mut checked = Arc::into_inner(program.0).expect("its only world is gone");
-        for (id, rows) in checked.catalog.ids().zip(given) {
-            let relation = &checked.catalog.relations[id];
-            if !relation.is_timed() {
-                checked.given[id] = rows;
-            } else if let Some(at) = tables.iter().position(|table| table.name() == relation.name())
-            {
-                let (source, span) = &places[at];
-                rows.for_each_row(|row| {
-                    let (row, source) = (row.into(), source.clone());
-                    checked.facts.push(Fact {
-                        relation: id,
-                        tick: Some(0),
-                        row,
-                        source,
-                        span: *span,
-                    });
-                });
-            }
-        }
-        checked.facts.sort_by_key(|fact| fact.tick);
-        checked.warnings.extend(warnings.concat());
-        Ok(Checked { values, ..checked })
-    }
-}
-
-impl Grid {
-    fn facts(&self, catalog: &Catalog, values: &mut Values) -> Result<Listed> {
-        let id = catalog.find(&self.relation, 4).expect("it was declared");
-        let (relation, (source, span)) = (&catalog.relations[id], &self.directive);
-        if relation.is_timed() {
-            let error = source.error(*span, format!("a grid has no ticks, and `{relation}` has"));
-            let fix =
-                "give the grid a name of its own, and start the state from it in a rule for `[0]`";
-            return Err(error.help(fix).into());
-        }
-        let (mut words, mut spans) = (Vec::new(), Vec::new());
-        for levels::Tile { level, x, y, text, span } in levels::read(&self.text)? {
-            let takes = |view| {
-                relation.columns.get(3).is_none_or(|it| it.kind.admit(view, values).is_some())
-            };
-            // A digit is a character like any other, unless its column takes only numbers.
-            let digit = text.parse().ok().filter(|_| !takes(View::Symbol(text))).map(View::Int);
-            let place = [level, x, y].map(|number| View::Int(number as i64));
-            for (at, view) in
-                place.into_iter().chain([digit.unwrap_or(View::Symbol(text))]).enumerate()
-            {
-                let word = values.intern(view)?;
-                words.push(match relation.columns.get(at) {
-                    None => word,
-                    Some(column) => column.admit(word, values)?.ok_or_else(|| {
-                        self.text.error(span, column.refusal(values.export(word)))
-                    })?,
-                });
-            }
-            spans.push(span);
-        }
-        Ok(Listed { relation: id, source: self.text.clone(), words, spans })
     }
 }

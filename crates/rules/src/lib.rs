@@ -47,6 +47,7 @@ mod plan;
 mod eval;
 
 mod advance;
+mod builder;
 mod catalog;
 mod column;
 mod convert;
@@ -73,6 +74,7 @@ mod vocabulary;
 mod why;
 mod world;
 
+pub use builder::ProgramBuilder;
 pub use catalog::Signature;
 pub use convert::Sorted;
 pub use host::{Call, Predicate};
@@ -81,7 +83,7 @@ pub use ludolog_syntax::{
     Diagnostic, Disk, Encoding, Entry, Error, ErrorKind, Files, InMemory, InputPath, Result,
     SharedFiles, Source, TableReader, Tabular, Value,
 };
-pub use program::{Program, ProgramBuilder};
+pub use program::Program;
 pub use session::{Intent, Session};
 #[doc(hidden)]
 pub use settings::Optimisation;
@@ -94,6 +96,6 @@ pub use world::{Access, Answers, Difference, Handle, Row, Rows, RuleProfile, Wor
 pub mod internal {
     pub use crate::eval::is_out_of_memory;
     pub use crate::inputs::NamedFacts;
-    pub use crate::world::{Names, Stray};
+    pub use crate::world::Domain;
     pub use crate::{drive, gdl, threads};
 }

@@ -27,7 +27,6 @@ pub(super) struct Syntax {
     /// The stretches of plain facts that are not among the clauses.
     pub runs: Vec<(Source, Span)>,
     pub libraries: Vec<Library>,
-    pub inputs: Inputs,
     pub mistakes: Vec<Diagnostic>,
 }
 
@@ -37,9 +36,9 @@ pub(super) fn is_bundled(source: &Source) -> bool {
 }
 
 /// With `sparing`, long runs of plain facts stay text. Tables are only named, not yet read.
-pub(super) fn parse(sources: &[Source], sparing: bool) -> Syntax {
-    let (syntax, seen, open) = Default::default();
-    let mut parser = Parser { sparing, syntax, seen, open };
+pub(super) fn parse(sources: &[Source], sparing: bool) -> (Syntax, Inputs) {
+    let (syntax, inputs, seen, open) = Default::default();
+    let mut parser = Parser { sparing, syntax, inputs, seen, open };
     for source in sources {
         // Two texts from memory may share a name, so only real files count as repeats.
         let identity = source.origin().identity().ok();
@@ -47,11 +46,12 @@ pub(super) fn parse(sources: &[Source], sparing: bool) -> Syntax {
             parser.read(source, identity);
         }
     }
-    parser.syntax
+    (parser.syntax, parser.inputs)
 }
 
 struct Parser {
     syntax: Syntax,
+    inputs: Inputs,
     sparing: bool,
     seen: HashSet<PathBuf>,
     /// The chain of includes being read.
@@ -73,7 +73,7 @@ impl Parser {
                 Some((_, Some(("include" | "use_module", [target])))) => {
                     (self.include(source, target).map(|()| true), target.span)
                 }
-                Some((other, _)) => (self.syntax.inputs.read(source, other), other.span),
+                Some((other, _)) => (self.inputs.read(source, other), other.span),
                 None => (Ok(false), clause.span),
             };
             match followed {

@@ -1,12 +1,10 @@
-//! A checked program, and how a host asks for one.
+//! A checked program.
 
-use super::catalog::{Catalog, Signature};
-use super::check::{self, Checked, check};
-use super::host::Predicate;
-use super::inputs::NamedFacts;
-use super::parse::{Syntax, parse};
+use super::catalog::Signature;
+use super::check::{self, Checked};
 use super::spellings::Spellings;
-use crate::{Diagnostic, Result, SharedFiles, Source, TableReader};
+use crate::term::Term;
+use crate::{Diagnostic, Error, Result, Source};
 use std::sync::Arc;
 
 /// Rules that are known to be safe and stratified. Cloning is cheap, and worlds share it.
@@ -14,16 +12,6 @@ use std::sync::Arc;
 pub struct Program(pub(super) Arc<Checked>);
 
 impl Program {
-    /// Compiles one text or [`Source`]. The error holds every mistake in it.
-    pub fn compile(source: impl Into<Source>) -> Result<Self> {
-        Self::builder().source(source).compile()
-    }
-
-    /// Starts a program that has several sources, or host predicates.
-    pub fn builder() -> ProgramBuilder {
-        ProgramBuilder::default()
-    }
-
     /// Every relation that the program mentions, but for the called ones, which have no listing.
     pub fn relations(&self) -> impl Iterator<Item = &Signature> {
         self.0.catalog.named().map(|(_, relation)| relation)
@@ -32,6 +20,19 @@ impl Program {
     /// The relation called `name` or `name/arity`, or an error that suggests the nearest.
     pub fn relation(&self, name: &str) -> Result<&Signature> {
         Ok(&self.0.catalog.relations[self.0.catalog.listed(name, None)?])
+    }
+
+    /// Succeeds if the program has a relation of this `name/arity`, plain or called.
+    #[doc(hidden)]
+    pub fn mention(&self, name: &str) -> Result<()> {
+        self.0.catalog.resolve(name, None).map(drop)
+    }
+
+    /// Gives an atom that names some of its columns an argument for each, with `_` for the others.
+    #[doc(hidden)]
+    pub fn arrange_columns(&self, source: &Source, atom: &mut Term) -> Result<()> {
+        let mistakes = check::arrange_body(&self.0.catalog, &self.0.values, source, atom).err();
+        Error::check(mistakes.unwrap_or_default()).map(drop)
     }
 
     /// The signatures of all that can be called: predicates, called relations and functions.
@@ -69,186 +70,5 @@ impl Program {
 impl std::fmt::Debug for Program {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_set().entries(self.relations().map(Signature::to_string)).finish()
-    }
-}
-
-/// The parts of a [`Program`], before they are compiled.
-#[derive(Clone, Debug, Default)]
-#[must_use]
-pub struct ProgramBuilder {
-    sources: Vec<Source>,
-    predicates: Vec<Predicate>,
-    declared: Vec<(String, Option<usize>)>,
-    files: Option<SharedFiles>,
-    tables: Option<TableReader>,
-}
-
-impl ProgramBuilder {
-    /// Adds rules and facts.
-    pub fn source(mut self, source: impl Into<Source>) -> Self {
-        self.sources.push(source.into());
-        self
-    }
-
-    /// Adds host predicates. Each hides any earlier one of the same name and arity.
-    pub fn predicates(mut self, predicates: impl IntoIterator<Item = Predicate>) -> Self {
-        self.predicates.extend(predicates);
-        self
-    }
-
-    /// Says that the host supplies a relation, as `:- dynamic name/arity.` does in the text.
-    /// Without an arity, it supplies whatever has that name.
-    #[doc(hidden)]
-    pub fn declare(mut self, name: &str, arity: impl Into<Option<usize>>) -> Self {
-        self.declared.push((name.to_owned(), arity.into()));
-        self
-    }
-
-    /// Says where the files come from that the rules name. By default they come from where
-    /// each source was read, and for plain text from the [`Disk`](crate::Disk).
-    ///
-    /// ```
-    /// use ludolog_rules::{InMemory, Program, World};
-    ///
-    /// let files = InMemory::from_iter([("data/costs.dl", "cost(imp, 2). cost(ogre, 5).")]);
-    /// let rules = ":- include('data/costs.dl').  cheap(Unit) :- cost(Unit, Gold), Gold < 3.";
-    /// let program = Program::builder().files(files).source(rules).compile()?;
-    /// assert!(World::new(&program).holds("cheap", "imp")?);
-    /// # Ok::<(), ludolog_rules::Error>(())
-    /// ```
-    pub fn files(self, files: impl Into<SharedFiles>) -> Self {
-        Self { files: Some(files.into()), ..self }
-    }
-
-    /// Says what reads the tables of `:- input`, which is an error without it. `table::read_inputs`
-    /// does, from `ludolog` or `ludolog-tables`.
-    pub fn inputs(self, reader: TableReader) -> Self {
-        Self { tables: Some(reader), ..self }
-    }
-
-    /// A path among the files that the rules can name.
-    #[doc(hidden)]
-    pub fn input(&self, path: &std::path::Path) -> crate::InputPath {
-        crate::InputPath::from(path).within(self.files.clone().unwrap_or_default())
-    }
-
-    fn parse(&self, sparing: bool) -> Syntax {
-        let placed = |source: &Source| match &self.files {
-            Some(files) => source.within(files.clone()),
-            None => source.clone(),
-        };
-        parse(&Vec::from_iter(self.sources.iter().map(placed)), sparing)
-    }
-
-    /// What the rules say with `:- facts`. Any mistake in them is left to [`Self::compile`].
-    #[doc(hidden)]
-    pub fn named_facts(&self) -> Option<NamedFacts> {
-        let may_name = |source: &Source| {
-            ["facts", "include", "use_module"].iter().any(|it| source.text().contains(it))
-        };
-        self.sources.iter().any(may_name).then(|| self.parse(true).inputs.facts)?
-    }
-
-    /// The sources that say `:- expect`, or may have been meant to, the included ones too.
-    #[doc(hidden)]
-    pub fn testing_sources(&self) -> Vec<Source> {
-        let syntax = self.parse(true);
-        let expects = |(_, clause): &&(Source, crate::term::Term)| {
-            let written = |it: &crate::term::Term| match &it.kind {
-                crate::term::TermKind::Operator(word, _) => *word == "expect",
-                _ => it.as_atom().is_some_and(|atom| atom.0 == "expect"),
-            };
-            clause.as_directive().is_some_and(written)
-        };
-        let garbled = self
-            .sources
-            .iter()
-            .filter(|it| !syntax.mistakes.is_empty() && it.text().contains("expect"));
-        syntax.clauses.iter().filter(expects).map(|it| &it.0).chain(garbled).cloned().collect()
-    }
-
-    /// Reads and checks everything. The error holds every mistake.
-    pub fn compile(self) -> Result<Program> {
-        self.predicates.iter().try_for_each(Predicate::validate)?;
-        let mut catalog = Catalog::new(self.predicates.clone());
-        for (name, arity) in &self.declared {
-            catalog.supply(name, arity.map(check::within_arity).transpose()?);
-        }
-        let syntax = |sparing| {
-            let mut syntax = self.parse(sparing);
-            syntax.mistakes.extend(syntax.inputs.read_tables(self.tables));
-            syntax
-        };
-        let checked = match check(syntax(true), catalog.clone())? {
-            Some(checked) => checked,
-            None => check(syntax(false), catalog)?.expect("all facts are clauses"),
-        };
-        Ok(Program(Arc::new(checked)))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Value;
-    use crate::World;
-
-    /// The messages, or else each fact with its proof.
-    fn outcome(program: Result<Program>) -> String {
-        let Ok(program) = program else { return program.unwrap_err().to_string() };
-        let (mut world, mut text) = (World::new(&program), format!("{:?}", program.warnings()));
-        for relation in program.relations().filter(|relation| relation.arity() == 2) {
-            for row in
-                world.facts::<(Value, Value)>(&relation.to_string()).unwrap().into_vec().unwrap()
-            {
-                let why = world.why(format!("{}({}, {})", relation.name(), row.0, row.1));
-                text += &format!("{row:?} {}\n", why.map_or(String::new(), |why| why.to_string()));
-            }
-        }
-        text
-    }
-
-    #[test]
-    fn runs_of_facts_mean_what_their_clauses_do() {
-        let openings = [
-            "",
-            "",
-            "",
-            ":- relation p(k -> v).",
-            ":- relation q(k, v: float).",
-            "a := 7.",
-            "p[0](1, 1).",
-        ];
-        let values =
-            ["1", "2", "-3", "2.5", "-0.0", "a", "n", "'b c'", "\"d\"", "count", "mod", "is"];
-        let oddities = [
-            "- 3",
-            "not",
-            "table",
-            "1e999",
-            "9223372036854775808",
-            "<1>",
-            "X",
-            "1 + 1",
-            "1) :- q(1",
-        ];
-        let (mut random, mut listed) = (fastrand::Rng::with_seed(1), 0);
-        for _ in 0..600 {
-            let mut text = format!("{}\n", random.choice(openings).unwrap());
-            for _ in 0..random.usize(2..7) {
-                let [a, b] = [0; 2].map(|_| {
-                    let among = if random.u32(..25) == 0 { &oddities[..] } else { &values };
-                    *random.choice(among).unwrap()
-                });
-                let end = random.choice([".\n", ".\n", ". % note\n", " .\n"]).unwrap();
-                text += &format!("{}({a}, {b}){end}", random.choice(["p", "q"]).unwrap());
-            }
-            let plain = check(parse(&[Source::from(&text)], false), Catalog::default());
-            let plain = plain.map(|checked| Program(checked.unwrap().into()));
-            let quick = Program::compile(&text);
-            listed += usize::from(quick.as_ref().is_ok_and(|program| !program.0.listed.is_empty()));
-            assert_eq!(outcome(quick), outcome(plain), "{text}");
-        }
-        assert!(listed > 200, "{listed}");
     }
 }

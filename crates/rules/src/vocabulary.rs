@@ -144,6 +144,16 @@ impl Function {
     pub fn name(self) -> &'static str {
         ["count", "sum", "min", "max", "mean", "list"][self as usize]
     }
+
+    /// Whether its answer is the total of what its matches add, and so 0 over nothing.
+    pub fn adds(self) -> bool {
+        matches!(self, Self::Count | Self::Sum)
+    }
+
+    /// Whether its answer is the value of its best match.
+    pub fn picks(self) -> bool {
+        matches!(self, Self::Min | Self::Max)
+    }
 }
 
 /// A predicate that every program has, or that a [`Library`] gives it.

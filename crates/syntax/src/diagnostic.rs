@@ -437,8 +437,8 @@ mod tests {
     #[test]
     fn a_host_rewords_only_what_is_meant_for_it() {
         let error = Diagnostic::error("`a`").help("did you mean `a`?").help_host("raise `a`");
-        let shown = error.reword(&[("`a`", "`--a`")]).to_string();
-        assert_eq!(shown, "error: `a`\n  help: did you mean `a`?\n  help: raise `--a`");
+        let shown = error.reword(&[("`a`", "`b`")]).to_string();
+        assert_eq!(shown, "error: `a`\n  help: did you mean `a`?\n  help: raise `b`");
     }
 
     #[test]

@@ -4,7 +4,7 @@ use super::roster_world::RosterWorld;
 use crate::balance::{Contest, Matchups, Pairs, Row};
 use crate::bridge::Loader;
 use crate::facts::{Chart, Roster, SpeciesId};
-use crate::lang::{Names, Settings, Stray, World};
+use crate::lang::{Domain, Settings, World};
 use crate::{Diagnostic, Error, Result, Source, Value};
 
 /// Each entrant's name and position. No rule is likely to use this name.
@@ -30,7 +30,7 @@ pub struct Formula {
     /// Whether one entrant's shares have proved to need a goal.
     needs_goal: bool,
     /// Those of the world.
-    names: Option<Names>,
+    names: Option<Domain>,
 }
 
 impl Formula {
@@ -84,10 +84,10 @@ impl Formula {
         self.rules.take_warnings()
     }
 
-    fn world(&mut self) -> Result<(&mut World, &Roster, &Names)> {
+    fn world(&mut self) -> Result<(&mut World, &Roster, &Domain)> {
         let (world, roster) = self.rules.world(|world, roster| {
             world.extend(ENTRANT, roster.names().iter().zip(0_u32..))?;
-            world.names(roster.names()).map(|names| self.names = Some(names))
+            world.domain(roster.names()).map(|names| self.names = Some(names))
         })?;
         Ok((world, roster, self.names.as_ref().expect("they come with the world")))
     }
@@ -96,24 +96,22 @@ impl Formula {
     fn ask(&mut self, entrant: SpeciesId, side: usize, row: &mut Row) -> Result<()> {
         let needs_goal = self.needs_goal;
         let (world, roster, names) = self.world()?;
-        let mut give = |[one, other]: [usize; 2], share| row.give(one, other, share);
-        if !needs_goal
-            && let Some(stray) =
-                world.for_one_name("matchup", (side, entrant.index()), names, &mut give)?
-        {
-            return all_numbers(roster, stray);
-        }
-        let name = Value::from(roster.name(entrant)).to_string();
-        let mut answers = world.query::<()>(goal([[&name, "_B"], ["_A", &name]][side], ""))?;
-        while let Some([Value::Int(one), Value::Int(other), share]) = answers.next_row() {
-            let pair = [*one as usize, *other as usize];
-            match share.as_number() {
-                Some(share) => give(pair, share),
-                None => return all_numbers(roster, Some((pair, share.clone()))),
+        let mut stray = None;
+        let mut take = numbers(&mut stray, |one, other, share| row.give(one, other, share));
+        let needs_goal = needs_goal
+            || !world.stream_slice("matchup", (side, entrant.index()), [names; 2], &mut take)?;
+        if needs_goal {
+            let name = Value::from(roster.name(entrant)).to_string();
+            let mut answers = world.query::<()>(goal([[&name, "_B"], ["_A", &name]][side], ""))?;
+            while let Some([Value::Int(one), Value::Int(other), share]) = answers.next_row() {
+                take(
+                    [*one as usize, *other as usize],
+                    share.as_number().ok_or_else(|| share.clone()),
+                );
             }
         }
-        self.needs_goal = true;
-        Ok(())
+        drop(take);
+        all_numbers(roster, stray).map(|()| self.needs_goal = needs_goal)
     }
 }
 
@@ -124,6 +122,27 @@ fn goal([a, b]: [&str; 2], hidden: &str) -> Source {
     let goal =
         format!("'{ENTRANT}'({a}, {i}), '{ENTRANT}'({b}, {j}), {i} \\= {j}, matchup({a}, {b}, S)");
     Source::new("<matchups>", goal)
+}
+
+/// The first pair of two different entrants whose share is not a number.
+type Stray = Option<([usize; 2], Value)>;
+
+/// Takes the rows of `matchup`, and hands on those whose share is a number.
+fn numbers(
+    stray: &mut Stray,
+    mut give: impl FnMut(usize, usize, f64),
+) -> impl FnMut([usize; 2], Result<f64, Value>) {
+    move |[one, other], share| match share {
+        Ok(share) => give(one, other, share),
+        Err(value) => note_stray(stray, [one, other], value),
+    }
+}
+
+#[cold]
+fn note_stray(stray: &mut Stray, pair: [usize; 2], value: Value) {
+    if pair[0] != pair[1] {
+        stray.get_or_insert((pair, value));
+    }
 }
 
 fn all_numbers(roster: &Roster, stray: Stray) -> Result<()> {
@@ -140,8 +159,10 @@ impl Contest for Formula {
     fn matchups(&mut self) -> Result<Matchups> {
         let (world, roster, names) = self.world()?;
         let mut pairs = Pairs::new(roster)?;
-        let give = |[one, other]: [usize; 2], share| pairs.give(one, other, share);
-        all_numbers(roster, world.for_each_pair("matchup", &goal(["A", "B"], "_"), names, give)?)?;
+        let mut stray = None;
+        let take = numbers(&mut stray, |one, other, share| pairs.give(one, other, share));
+        world.stream("matchup", &goal(["A", "B"], "_"), [names; 2], take)?;
+        all_numbers(roster, stray)?;
         if !self.rules.confirm() {
             return self.matchups();
         }

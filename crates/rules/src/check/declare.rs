@@ -1,7 +1,6 @@
 //! Enters the relations and functions that heads define in the catalog.
 
-use super::counters;
-use crate::catalog::{Catalog, Role};
+use crate::catalog::{Catalog, Counter, Role};
 use crate::host::Mode;
 use crate::rule::{Best, Called, RelationId};
 use crate::term::{Span, Term, TermKind};
@@ -125,13 +124,13 @@ pub(super) fn clause<'a>(
     let arity = within_arity(args.len()).map_err(|error| error.at(source, head.span))?;
     let id = match (value, change) {
         (Some(_), _) => function(catalog, name, arity),
-        (_, Some((sign, _))) => counters::target(catalog, name, arity, sign),
+        (_, Some((sign, _))) => counted(catalog, name, arity, sign),
         _ => Ok(catalog.declare(name, arity)),
     };
     let id = id.map_err(|error| error.at(source, head.span))?;
     let amount = change.map(|(sign, term)| Amount { state: id, term, subtracts: sign == "-=" });
     let relation = match (catalog.relations[id].parts(), negated) {
-        _ if amount.is_some() => counters::declare(catalog, id).added,
+        _ if amount.is_some() => counter(catalog, id).added,
         (Some(parts), true) => parts.removed,
         (Some(parts), false) => parts.written,
         (None, false) => id,
@@ -205,4 +204,57 @@ fn note_marks<'t>(
         }
     }
     Ok(())
+}
+
+/// The state that `name(KEY) += …` adds to, where the key has this width.
+fn counted(
+    catalog: &Catalog,
+    name: &str,
+    key: usize,
+    sign: &str,
+) -> Result<RelationId, Diagnostic> {
+    if let Some(id) = catalog.keyed(name, key).filter(|&id| catalog.relations[id].is_state()) {
+        return Ok(id);
+    }
+    let Some(state) = catalog.declared(name).find(|relation| relation.is_state()) else {
+        let error = Diagnostic::error(format!("`{sign}` changes a state, and `{name}` is none"));
+        let states = catalog.named().filter(|(_, relation)| relation.is_state());
+        let key = ["who", "what"].into_iter().take(key).chain(std::iter::repeat("…")).take(key);
+        let key = key.collect::<Vec<_>>().join(", ") + " -> amount";
+        return Err(match crate::term::nearest(name, states.map(|(_, state)| state.name())) {
+            Some(near) => error.help(format!("did you mean `{near}`?")),
+            None => error.help(format!("declare it with `:- state {name}({}).`", key.trim())),
+        });
+    };
+    Err(match state.value_column() {
+        Some(column) => {
+            let message = format!("before `{sign}` stands the key of `{state}`, and nothing else");
+            let (head, name) = (super::lookups::spelling(state), &column.name);
+            Diagnostic::error(message)
+                .help(format!("write `{head} {sign} …` to change its `{name}`"))
+        }
+        None => {
+            let message = format!("`{sign}` needs one column after `->`, and `{state}` has");
+            let count = state.key.map_or("no `->`".into(), |key| (state.arity - key).to_string());
+            Diagnostic::error(format!("{message} {count}")).help(
+                "keep each number in a state of its own, as in `:- state hp(unit -> points).`",
+            )
+        }
+    })
+}
+
+/// The relations that add to a state, which are made if they are new.
+fn counter(catalog: &mut Catalog, id: RelationId) -> Counter {
+    let state = catalog.relations[id].clone();
+    let mut parts = state.parts().expect("only a state is added to");
+    let counter = *parts.counter.get_or_insert_with(|| {
+        let [added, total, summed] = [Role::Part(id), Role::Total(id), Role::Total(id)]
+            .map(|role| catalog.add_part(id, state.arity, role));
+        catalog.relations[added].adds = state.key;
+        let result = &mut catalog.relations[summed];
+        (result.columns, result.declared_at) = (state.columns, state.declared_at);
+        Counter { added, total, summed }
+    });
+    catalog.relations[id].role = Role::State(parts);
+    counter
 }

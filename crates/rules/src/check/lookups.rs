@@ -24,9 +24,15 @@ pub(super) fn as_function(catalog: &Catalog, id: RelationId) -> Called {
     Called { relation: id, name, signature, modes: modes.collect(), function: true }
 }
 
+/// A column's name as a variable, for plans.
+pub(super) fn variable(column: &str) -> String {
+    let mut letters = column.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
 /// A relation with a variable for each column but the last: `pile[n](Who, Card)`.
 pub(super) fn spelling(relation: &Signature) -> String {
-    let key = relation.columns().take(relation.arity - 1).map(super::generated::variable);
+    let key = relation.columns().take(relation.arity - 1).map(variable);
     match key.collect::<Vec<_>>().join(", ") {
         key if key.is_empty() => format!("{}[n]", relation.name),
         key => format!("{}[n]({key})", relation.name),

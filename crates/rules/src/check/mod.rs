@@ -3,19 +3,13 @@
 //! Only this module builds a [`Checked`] program, so later stages never validate one again. It
 //! goes on after a mistake, in order to report all that do not follow from each other.
 
-mod arguments;
-mod body;
 mod bulk;
 mod calls;
 mod checked;
-mod conditionals;
-mod counters;
 mod cycles;
 mod declare;
 mod directives;
-mod functions;
-mod generated;
-mod heads;
+mod inputs;
 mod lint;
 mod lookups;
 mod lower;
@@ -23,12 +17,14 @@ mod monotone;
 mod named;
 mod safety;
 
-pub(super) use checked::{Checked, Fact, Listed};
+pub(super) use checked::{Checked, Fact};
 pub(super) use declare::within_arity;
 pub(super) use lint::{singletons, suggest_member, undefined};
+pub(super) use named::arrange_body;
 
 use super::catalog::{Catalog, Role};
 use super::column::Type;
+use super::inputs::Inputs;
 use super::parse::Syntax;
 use super::rule::{RelationId, Rule};
 use super::store::{Values, Word};
@@ -43,9 +39,13 @@ use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// Gives `None` if some fact among the syntax's runs has to be read as a clause.
-pub(super) fn check(syntax: Syntax, mut catalog: Catalog) -> Result<Option<Checked>> {
-    let Syntax { mut clauses, runs, libraries, inputs, mut mistakes } = syntax;
-    mistakes.extend(inputs.declare(&mut catalog));
+pub(super) fn check(
+    syntax: Syntax,
+    inputs: &Inputs,
+    mut catalog: Catalog,
+) -> Result<Option<Checked>> {
+    let Syntax { mut clauses, runs, libraries, mut mistakes } = syntax;
+    mistakes.extend(inputs::declare(inputs, &mut catalog));
     let (warnings, mistakes) = mistakes.into_iter().partition(Diagnostic::is_warning);
     let (mut values, mut found) =
         (Values::default(), Findings { mistakes, warnings, ..Findings::default() });
@@ -66,7 +66,7 @@ pub(super) fn check(syntax: Syntax, mut catalog: Catalog) -> Result<Option<Check
     });
     let (mut facts, rules) = lower_all(&clauses, &mut catalog, &mut values, &mut found);
     let Some(mut listed) = bulk::list(&runs, &catalog, &mut values) else { return Ok(None) };
-    match inputs.tiles(&catalog, &mut values) {
+    match inputs::tiles(inputs, &catalog, &mut values) {
         Ok(tiles) => listed.extend(tiles),
         Err(error) => found.mistakes.extend(error.into_diagnostics()),
     }
@@ -118,7 +118,7 @@ pub(super) fn check(syntax: Syntax, mut catalog: Catalog) -> Result<Option<Check
         hints,
         expected,
     };
-    inputs.load(checked).map(Some)
+    Ok(Some(checked))
 }
 
 /// The facts and the rules of all clauses, and the rules that their declarations stand for.
@@ -136,12 +136,11 @@ fn lower_all(
         head.map_err(|mistake| found.mistakes.push(mistake)).ok()
     };
     let heads: Vec<_> = clauses.iter().map(|(source, clause)| (source, clause)).map(head).collect();
-    functions::find_formulas(catalog, heads.iter().flatten());
+    lower::find_formulas(catalog, heads.iter().flatten());
 
     let (mut facts, mut rules) = (Vec::new(), Vec::new());
     for (number, ((source, clause), head)) in clauses.iter().zip(&heads).enumerate() {
-        let timed =
-            head.as_ref().map_or_else(|| arguments::mentions_ticks(clause), |head| head.timed);
+        let timed = head.as_ref().map_or_else(|| lower::mentions_ticks(clause), |head| head.timed);
         let mut lowering = Lowering::new(source, catalog, values, Setting::Rule { timed });
         let lowered = match (head, clause.as_directive().map(|goal| &goal.kind)) {
             (Some(head), _) => lowering.clause(head, number),
@@ -163,7 +162,7 @@ fn lower_all(
             Err(mistakes) => found.mistakes.extend(mistakes),
         }
     }
-    counters::tell_apart(&mut rules, catalog);
+    lower::tell_apart(&mut rules, catalog);
     let mut first_facts = FxHashMap::default();
     facts.iter().rev().filter(|fact| catalog.relations[fact.relation].is_function()).for_each(
         |fact| {
@@ -180,7 +179,7 @@ fn lower_all(
             _ => None,
         };
         if let Some((source, span)) = place {
-            rules.extend(generated::rules(
+            rules.extend(lower::generated_rules(
                 catalog,
                 values,
                 id,
@@ -302,7 +301,7 @@ pub(super) fn goal(
 ) -> Result<Goal> {
     named::arrange_body(catalog, values, source, &mut body).or_else(report)?;
     let mut catalog = catalog.clone();
-    let setting = Setting::Goal { timed: arguments::mentions_ticks(&body), now };
+    let setting = Setting::Goal { timed: lower::mentions_ticks(&body), now };
     let mut lowering = Lowering::new(source, &mut catalog, values, setting);
     let (rules, variables) =
         lowering.goal(&body).or_else(|mistakes| report(mistakes).map(|()| Default::default()))?;

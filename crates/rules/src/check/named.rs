@@ -2,7 +2,7 @@
 //!
 //! This rewrites terms, so nothing after it knows of names.
 
-use super::body::negated;
+use super::lower::negated;
 use crate::catalog::{Catalog, Signature};
 use crate::convert::same_name;
 use crate::store::Values;
@@ -50,16 +50,7 @@ pub(super) fn arrange_clause(
     arranger.finish()
 }
 
-impl crate::Program {
-    /// Gives an atom that names some of its columns an argument for each, with `_` for the others.
-    #[doc(hidden)]
-    pub fn arrange_columns(&self, source: &Source, atom: &mut Term) -> crate::Result<()> {
-        let mistakes = arrange_body(&self.0.catalog, &self.0.values, source, atom).err();
-        crate::Error::check(mistakes.unwrap_or_default()).map(drop)
-    }
-}
-
-pub(super) fn arrange_body(
+pub(crate) fn arrange_body(
     catalog: &Catalog,
     values: &Values,
     source: &Source,

@@ -6,6 +6,7 @@
 use super::arithmetic::{Operand, order};
 use super::interval::value;
 use super::machine::Machine;
+use super::meaning::{amount, ranking};
 use super::setup::{Flow, Stop};
 use crate::plan::{Aggregation, Ladder};
 use crate::rule::{Expr, Reg};
@@ -69,8 +70,7 @@ impl Built {
         match aggregation.function {
             Function::Sum | Function::Mean => {
                 let running = rungs.iter().scan(0, |total, (_, [_, word])| {
-                    let Operand::Int(int) = Operand::of(*word, values) else { return None };
-                    *total += i128::from(int);
+                    *total += amount(aggregation.function, *word, values)?;
                     Some(*total)
                 });
                 totals.extend(std::iter::once(0).chain(running));
@@ -79,7 +79,7 @@ impl Built {
                 best.extend(rungs.iter().chain(&rungs).map(|&(_, item)| item));
                 for node in (1..rungs.len()).rev() {
                     let (a, b) = (best[2 * node], best[2 * node + 1]);
-                    let first = super::meaning::ranking(aggregation.function, &a, &b, values);
+                    let first = ranking(aggregation.function, &a, &b, values);
                     best[node] = if first.is_le() { a } else { b };
                 }
             }

@@ -425,7 +425,7 @@ impl<'a> Machine<'a> {
                 let found = Match {
                     regs: &self.regs,
                     values: &self.values,
-                    loose: None,
+                    many: None,
                     failures: &self.failures,
                 };
                 let visit = self.sink.visit.as_mut().expect("a plan without a head has a visitor");

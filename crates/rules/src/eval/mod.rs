@@ -183,8 +183,8 @@ impl Evaluator<'_> {
 pub(super) struct Match<'a> {
     pub regs: &'a [Word],
     pub values: &'a Values,
-    /// Many matches in place of one: the columns of the plan's two read registers and of its loose
+    /// Many matches in place of one: the columns of the plan's read registers and of its loose
     /// one, whose numbers were given no words.
-    pub loose: Option<([&'a [Word]; 2], &'a [f64])>,
+    pub many: Option<(&'a [Vec<Word>], &'a [f64])>,
     failures: &'a FxHashMap<usize, (crate::term::Span, arithmetic::Failure)>,
 }

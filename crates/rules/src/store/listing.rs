@@ -4,8 +4,8 @@
 //! memory. A run that fills up moves to the end with twice the room. A listing has layers as an
 //! [`Index`] does, each with the runs that differ from those under it.
 
+use super::RATIO;
 use super::gather::{Gathered, gather};
-use super::index::RATIO;
 use super::{Delta, Index, Keys, Word, with_width};
 use std::sync::Arc;
 

@@ -34,6 +34,9 @@ pub(super) use sorted::{Extent, LEVELS, ODD, Runs, Sorted};
 pub use values::Word;
 pub(super) use values::{Values, View};
 
+/// A layer joins its base once that is no more than this many times its size.
+const RATIO: usize = if cfg!(test) { 3 } else { 32 };
+
 /// Evaluates an expression in one copy for each common length of `key`, so that each is unrolled.
 macro_rules! with_width {
     ($key:ident, $use_key:expr) => {

@@ -4,7 +4,7 @@
 //! meaning until a collection finds it unreachable. Lists are linked cells, which makes
 //! `[H | T]` cost the same at any length. Clones share their entries.
 
-use super::index::RATIO;
+use super::RATIO;
 use super::mix;
 use super::pages::Pages;
 use crate::term::{MAX_DEPTH, compare_int_float};

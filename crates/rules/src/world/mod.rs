@@ -26,7 +26,7 @@ pub use answers::Answers;
 pub use checksum::Difference;
 pub use handle::{Access, Handle, Row, Rows};
 pub use inspect::RuleProfile;
-pub use stream::{Names, Stray};
+pub use stream::Domain;
 
 use super::catalog::Catalog;
 use super::eval::{Budget, Calls, Evaluator, Notes};

@@ -1,29 +1,26 @@
-//! Reads a relation over pairs as its rules find each match, without storing or sorting its rows.
+//! Reads a relation as its rules find each match, without storing or sorting its rows.
+//!
+//! The reader names a [`Domain`] for each column but the last, and gets each row as positions in
+//! those and a last value. Numbers that the rules compute for the last column never become words.
 
 use super::World;
-use crate::Program;
 use crate::catalog::Catalog;
 use crate::eval::{Budget, Match};
 use crate::rule::{Literal, Reg, RelationId, Rule};
 use crate::store::{View, Word};
 use crate::{Result, Source, Value};
+use std::array;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
-impl Program {
-    /// Succeeds if the program has a relation of this `name/arity`, plain or called.
-    #[doc(hidden)]
-    pub fn mention(&self, name: &str) -> Result<()> {
-        self.0.catalog.resolve(name, None).map(drop)
-    }
-}
-
-/// The work that the relations behind one row may take: this much, and so much for each name.
+/// The work that the relations behind one slice may take: this much, and so much for each value of
+/// its domain.
 const LITTLE_WORK: (usize, usize) = (1 << 16, 256);
 
-/// Some names as words of one world. Each must stand in a fact there, so that it is not reclaimed.
+/// Some values in order, as words of one world. Each must stand in a fact there, so that it is not
+/// reclaimed.
 #[doc(hidden)]
-pub struct Names {
+pub struct Domain {
     words: Vec<Word>,
     /// The least of those words, and the position of each from there on. Other words have `NONE`.
     first: u32,
@@ -32,41 +29,41 @@ pub struct Names {
 
 const NONE: u32 = u32::MAX;
 
-/// The first row of two different names whose third column is not a number.
-#[doc(hidden)]
-pub type Stray = Option<([usize; 2], Value)>;
+/// The last column of a row: a number of either kind, or else its value.
+type Last = Result<f64, Value>;
 
-impl Names {
-    #[inline(always)]
-    fn positions(&self, words: [Word; 2]) -> Option<[usize; 2]> {
-        let position = |word: Word| self.positions.get(word.0.wrapping_sub(self.first) as usize);
-        let (&one, &other) = (position(words[0])?, position(words[1])?);
-        (one != NONE && other != NONE).then_some([one as usize, other as usize])
+#[inline(always)]
+fn positions<const N: usize>(domains: [&Domain; N], words: [Word; N]) -> Option<[usize; N]> {
+    let mut found = [0; N];
+    for column in 0..N {
+        let Domain { first, positions, .. } = domains[column];
+        let position = positions.get(words[column].0.wrapping_sub(*first) as usize);
+        found[column] = *position.filter(|&&position| position != NONE)? as usize;
     }
+    Some(found)
+}
 
-    /// Shows `visit` the rows of a match whose first two columns are names.
-    fn show(
-        &self,
-        head: [Reg; 3],
-        found: &Match,
-        visit: &mut impl FnMut([usize; 2], f64),
-    ) -> Stray {
-        if let Some(([ones, others], numbers)) = found.loose {
-            for ((&one, &other), &number) in ones.iter().zip(others).zip(numbers) {
-                if let Some(pair) = self.positions([one, other]) {
-                    visit(pair, number);
-                }
+/// Shows `visit` those rows of a match that lie in the domains.
+fn show<const N: usize>(
+    domains: [&Domain; N],
+    head: &[Reg],
+    found: &Match,
+    visit: &mut impl FnMut([usize; N], Last),
+) {
+    if let Some((columns, numbers)) = found.many {
+        let columns: [&[Word]; N] = array::from_fn(|column| &columns[column][..numbers.len()]);
+        for (row, &number) in numbers.iter().enumerate() {
+            if let Some(at) = positions(domains, array::from_fn(|column| columns[column][row])) {
+                visit(at, Ok(number));
             }
-            return None;
         }
-        let [one, other, third] = head.map(|reg| found.regs[reg]);
-        let pair = self.positions([one, other])?;
-        match found.values.view(third) {
-            View::Float(float) => visit(pair, float.0),
-            View::Int(int) => visit(pair, int as f64),
-            _ => return (one != other).then(|| (pair, found.values.export(third))),
+    } else if let Some(at) = positions(domains, array::from_fn(|column| found.regs[head[column]])) {
+        let last = found.regs[head[N]];
+        match found.values.view(last) {
+            View::Float(float) => visit(at, Ok(float.0)),
+            View::Int(int) => visit(at, Ok(int as f64)),
+            _ => visit(at, Err(found.values.export(last))),
         }
-        None
     }
 }
 
@@ -77,61 +74,69 @@ fn is_looked_up(rule: &Rule, column: usize) -> bool {
 }
 
 impl World {
+    /// The domain of some symbols.
     #[doc(hidden)]
-    pub fn names(&mut self, names: &[String]) -> Result<Names> {
-        let words = names.iter().map(|name| self.values.intern(View::Symbol(name)));
+    pub fn domain(&mut self, symbols: &[String]) -> Result<Domain> {
+        let words = symbols.iter().map(|symbol| self.values.intern(View::Symbol(symbol)));
         let words = words.collect::<Result<Vec<_>>>()?;
         let numbers = || words.iter().map(|word| word.0);
         let (first, last) = (numbers().min().unwrap_or(0), numbers().max().unwrap_or(0));
         let mut positions = vec![NONE; (last - first) as usize + 1];
         numbers().zip(0..).for_each(|(number, at)| positions[(number - first) as usize] = at);
-        Ok(Names { words, first, positions })
+        Ok(Domain { words, first, positions })
     }
 
-    /// Shows `visit` each row of a relation whose first two columns are among `names`: their
-    /// positions, and the number in its third column. A row may come more than once.
+    /// Shows `visit` each row of a relation of `N + 1` columns whose first `N` lie in the `domains`.
+    /// A row may come more than once.
     ///
-    /// `goal` asks for the same three columns. It serves where the relation is called, or has to be
+    /// `goal` asks for the same columns. It serves where the relation is called, or has to be
     /// stored to be right: if it is recursive, marked or declared, or has facts of its own.
     #[doc(hidden)]
-    pub fn for_each_pair(
+    pub fn stream<const N: usize>(
         &mut self,
         relation: &str,
         goal: &Source,
-        names: &Names,
-        mut visit: impl FnMut([usize; 2], f64),
-    ) -> Result<Stray> {
-        let (id, program) = (self.catalog().resolve(relation, Some(3))?, self.program.clone());
+        domains: [&Domain; N],
+        mut visit: impl FnMut([usize; N], Last),
+    ) -> Result<()> {
+        let (id, program) = (self.catalog().resolve(relation, Some(N + 1))?, self.program.clone());
+        let visit = &mut |head: &[Reg], found: &Match| show(domains, head, found, &mut visit);
         if self.is_only_its_rules(id) {
             let (checked, mut budget) = (&*program.0, self.begin());
-            let (rules, all) = (&checked.strata[checked.stratum_of[id]].rules, (0, &*names.words));
-            return self.stream(&checked.catalog, rules, Some(all), &mut budget, names, &mut visit);
+            let rules = &checked.strata[checked.stratum_of[id]].rules;
+            let starts = domains.first().map(|domain| (0, &*domain.words));
+            return self.each_match(&checked.catalog, rules, starts, &mut budget, visit);
         }
         // Nothing holds on to a goal's constants, so no value is reclaimed while it runs.
         self.with_goal(goal, |world, goal, budget| {
-            world.stream(&goal.catalog, &goal.rules, None, budget, names, &mut visit)
+            world.each_match(&goal.catalog, &goal.rules, None, budget, visit)
         })
     }
 
-    /// As [`Self::for_each_pair`], for the rows that have the name at `position` in `column`. If it
-    /// gives `None`, it has shown nothing, and a goal would do better: that derives only what it needs.
+    /// As [`Self::stream`], for the rows that have the value at `position` in `column`. If it gives
+    /// `false`, it has shown nothing, and a goal would do better: that derives only what it needs.
     #[doc(hidden)]
-    pub fn for_one_name(
+    pub fn stream_slice<const N: usize>(
         &mut self,
         relation: &str,
         (column, position): (usize, usize),
-        names: &Names,
-        mut visit: impl FnMut([usize; 2], f64),
-    ) -> Result<Option<Stray>> {
-        let (id, program) = (self.catalog().resolve(relation, Some(3))?, self.program.clone());
+        domains: [&Domain; N],
+        mut visit: impl FnMut([usize; N], Last),
+    ) -> Result<bool> {
+        let (id, program) = (self.catalog().resolve(relation, Some(N + 1))?, self.program.clone());
         let (catalog, mut budget) = (&program.0.catalog, self.begin());
-        let rules = &program.0.strata[program.0.stratum_of[id]].rules;
-        let most = LITTLE_WORK.0 + LITTLE_WORK.1 * names.words.len();
+        let (rules, words) =
+            (&program.0.strata[program.0.stratum_of[id]].rules, &domains[column].words);
+        let most = LITTLE_WORK.0 + LITTLE_WORK.1 * words.len();
         let suits = self.is_only_its_rules(id)
             && rules.iter().all(|rule| is_looked_up(rule, column))
             && self.refresh_within(&catalog.read_by(rules), most, &mut budget)?;
-        let one = Some((column, &names.words[position..=position]));
-        suits.then(|| self.stream(catalog, rules, one, &mut budget, names, &mut visit)).transpose()
+        if suits {
+            let visit = &mut |head: &[Reg], found: &Match| show(domains, head, found, &mut visit);
+            let start = Some((column, &words[position..=position]));
+            self.each_match(catalog, rules, start, &mut budget, visit)?;
+        }
+        Ok(suits)
     }
 
     /// Whether a relation's rows are just the matches of its rules.
@@ -148,23 +153,21 @@ impl World {
             && self.given[id].is_empty()
     }
 
-    /// Shows `visit` the head of each match of some rules, whose heads have three arguments.
+    /// Shows `visit` each match of some rules, with the registers of its rule's head.
     ///
     /// With `starts`, a rule may run once for each of those words in that column, with the values
     /// of earlier runs reclaimed. Millions of floats then pass through a table that stays small.
-    fn stream(
+    fn each_match(
         &mut self,
         catalog: &Catalog,
         rules: &[Rule],
         starts: Option<(usize, &[Word])>,
         budget: &mut Budget,
-        names: &Names,
-        visit: &mut impl FnMut([usize; 2], f64),
-    ) -> Result<Stray> {
+        visit: &mut impl FnMut(&[Reg], &Match),
+    ) -> Result<()> {
         self.refresh(catalog.read_by(rules), budget)?;
-        let mut stray = None;
         for rule in rules {
-            let head = [0, 1, 2].map(|column| rule.head.args[column]);
+            let head = &rule.head.args[..];
             let (given, runs) = match starts.filter(|&(column, _)| is_looked_up(rule, column)) {
                 Some((at, words)) => {
                     (&head[at..=at], words.iter().map(|&word| Some((head[at], word))).collect())
@@ -174,14 +177,12 @@ impl World {
             let body = rule.body.iter().collect();
             let mut plan =
                 self.evaluator(catalog, budget, None).plan_matches(&rule.clause, body, given, &[]);
-            plan.loose = Some((head[..2].to_vec(), head[2]));
+            plan.loose = head.split_last().map(|(&last, others)| (others.to_vec(), last));
             let mut failed = BTreeSet::new();
             for run in runs {
                 let mut evaluator = self.evaluator(catalog, budget, None);
                 failed.extend(evaluator.matches(&plan, &rule.clause, run.as_slice(), |found| {
-                    if let Some(row) = names.show(head, found, visit) {
-                        stray.get_or_insert(row);
-                    }
+                    visit(head, found);
                     ControlFlow::Continue(())
                 })?);
                 evaluator.review_calls()?;
@@ -191,6 +192,6 @@ impl World {
             }
             self.evaluator(catalog, budget, None).review(rule, Vec::from_iter(failed))?;
         }
-        Ok(stray)
+        Ok(())
     }
 }

@@ -1,10 +1,8 @@
 //! Warnings about what is legal but probably a slip.
 
 mod kinds;
-mod terms;
 mod values;
 
-pub(super) use terms::is_number;
 pub(super) use values::{Findings, review};
 
 use crate::Diagnostic;

@@ -5,6 +5,7 @@
 use super::net::{Adder, Number, Wire};
 use super::table::UNSEEN;
 use super::{Grounder, Outcome, Refusal};
+use crate::eval::meaning::{amount, ranking};
 use crate::rule::Best;
 use crate::store::{Keys, Word};
 use crate::vocabulary::Function;
@@ -57,8 +58,9 @@ impl Grounder<'_> {
             groups.extend(keys.insert(&key).then(Vec::new));
             groups[keys.find(&key).expect("it is there")].push((value, value, table.facts[number]));
         }
+        let function = if best == Best::Min { Function::Min } else { Function::Max };
         for (at, members) in groups.into_iter().enumerate() {
-            self.best(fold.results, &mut keys.get(at).to_vec(), column, members, best);
+            self.best(fold.results, &mut keys.get(at).to_vec(), column, members, function);
         }
         Ok(())
     }
@@ -76,22 +78,21 @@ impl Grounder<'_> {
         for (at, members) in groups.into_iter().enumerate() {
             let mut row = [keys.get(at), &[Word::ZERO]].concat();
             match function {
-                Function::Min | Function::Max if define => {
-                    let best = if *function == Function::Min { Best::Min } else { Best::Max };
-                    self.best(fold.results, &mut row, width, members, best);
+                _ if function.picks() && define => {
+                    self.best(fold.results, &mut row, width, members, *function);
                 }
-                Function::Min | Function::Max => {
+                _ if function.picks() => {
                     for (value, ..) in members {
                         row[width] = value;
                         self.tables[fold.results].allow(&row, &mut self.formulas);
                     }
                 }
                 _ => {
-                    let amount = |&(value, _, fact): &Member| match function {
-                        Function::Count => Some((1, fact)),
-                        _ => Some((value.as_small()?, fact)),
+                    let small = |&(value, _, fact): &Member| {
+                        let amount = amount(*function, value, &self.world.values)? as i64;
+                        Word::small(amount).map(|_| (amount, fact))
                     };
-                    let Some(amounts) = members.iter().map(amount).collect() else {
+                    let Some(amounts) = members.iter().map(small).collect() else {
                         let what = "adds more than small integers";
                         return Err(Refusal::Rules(format!("the `sum` at {place} {what}")));
                     };
@@ -140,20 +141,16 @@ impl Grounder<'_> {
         Ok(())
     }
 
-    /// Makes `row` hold with the value of the best member that is there. A tie goes to the least.
+    /// Makes `row` hold with the value of the best member that is there.
     fn best(
         &mut self,
         table: usize,
         row: &mut [Word],
         column: usize,
         mut members: Vec<Member>,
-        best: Best,
+        function: Function,
     ) {
-        let order = |a, b| self.world.values.compare(a, b);
-        members.sort_by(|a, b| {
-            let ranks = if best == Best::Min { order(a.1, b.1) } else { order(b.1, a.1) };
-            ranks.then_with(|| order(a.0, b.0))
-        });
+        members.sort_by(|a, b| ranking(function, &[a.1, a.0], &[b.1, b.0], &self.world.values));
         let mut none_better = Wire::TRUE;
         for (value, _, fact) in members {
             row[column] = value;

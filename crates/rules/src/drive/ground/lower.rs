@@ -234,7 +234,7 @@ impl Grounder<'_> {
             }
             return Ok(self.item(scope, table, &key, Sign::Denied));
         };
-        if matches!(function, Function::Mean | Function::List) {
+        if !function.adds() && !function.picks() {
             return scope.refuse(&format!("takes a `{}` of facts that change", function.name()));
         }
         let value = if function == Function::Count { scope.zero } else { value };

@@ -8,13 +8,13 @@
 use super::{Change, Input, Kept, Output, Recipe, Side, Update, filtered};
 use crate::catalog::Catalog;
 use crate::eval::Evaluator;
+use crate::eval::meaning::{amount, ranking};
 use crate::rule::{Atom, Clause, Group, Kind, Literal, Register, RelationId, Rule, schedule};
-use crate::store::{Delta, Index, Keys, Relation, View, Word};
+use crate::store::{Delta, Index, Keys, Relation, Values, View, Word};
 use crate::strata::Stratum;
 use crate::vocabulary::Function;
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
-use std::cmp::Ordering;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -108,11 +108,7 @@ impl Tallied {
                     locals: vec![any],
                     choices: vec![vec![row(any)]],
                 };
-                let mut empty = if matches!(function, Function::Count | Function::Sum) {
-                    bodies.clone()
-                } else {
-                    Vec::new()
-                };
+                let mut empty = if function.adds() { bodies.clone() } else { Vec::new() };
                 bodies.iter_mut().for_each(|body| body[at] = row(*result));
                 for body in &mut empty {
                     body[at] = like(Kind::Not(none.clone()));
@@ -144,7 +140,7 @@ fn is_keepable(literal: &Literal, Rule { clause, body, .. }: &Rule) -> bool {
     // A table would give the inputs itself, and so hide arithmetic that has no result for them.
     let mut certain = clause.bound();
     schedule(body, &mut certain, |other| !other.may_fail(clause));
-    !matches!(function, Function::Mean | Function::List)
+    (function.adds() || function.picks())
         && clause.only_at.is_none()
         && !literal.calls()
         && !literal.flatten().iter().any(host)
@@ -280,9 +276,9 @@ impl Evaluator<'_> {
         for (number, [gone, come]) in groups.into_iter().enumerate() {
             let key = keys.get(number);
             let old = totals.table.rows().find(key).and_then(|result| result.only());
-            let new = match tally.function {
-                Function::Count | Function::Sum => self.sum(tally.function, old, &gone, &come)?,
-                _ => self.best(tally, totals, key, [gone, come], whole)?,
+            let new = match tally.function.adds() {
+                true => self.sum(tally.function, old, &gone, &come)?,
+                false => self.best(tally, totals, key, [gone, come], whole)?,
             };
             for (result, added) in [(old, false), (new, true)].into_iter().filter(|_| old != new) {
                 result.into_iter().for_each(|result| delta.note(&[key, &[result]].concat(), added));
@@ -299,14 +295,11 @@ impl Evaluator<'_> {
         gone: &[[Word; 2]],
         come: &[[Word; 2]],
     ) -> Result<Option<Word>> {
-        let int = |word| {
-            if let View::Int(int) = self.values.view(word) { Some(i128::from(int)) } else { None }
+        let add = |matches: &[[Word; 2]]| -> Option<i128> {
+            matches.iter().map(|&[_, value]| amount(function, value, self.values)).sum()
         };
-        let add = |matches: &[[Word; 2]]| match function {
-            Function::Count => Some(matches.len() as i128),
-            _ => matches.iter().map(|&[_, value]| int(value)).sum(),
-        };
-        let sum = || i64::try_from(old.map_or(Some(0), int)? + add(come)? - add(gone)?).ok();
+        let before = amount(Function::Sum, old.unwrap_or(Word::ZERO), self.values);
+        let sum = || i64::try_from(before? + add(come)? - add(gone)?).ok();
         let sum = sum().ok_or_else(unkeepable)?;
         (sum != 0).then(|| self.values.intern(View::Int(sum))).transpose()
     }
@@ -319,16 +312,9 @@ impl Evaluator<'_> {
         [gone, come]: [Vec<[Word; 2]>; 2],
         whole: bool,
     ) -> Result<Option<Word>> {
-        // The worse match comes first. A tie goes to the first value, as it does when all are folded.
+        // The worse match comes first.
         let order =
-            |values: &crate::store::Values, [k, x]: &[Word; 2], [l, y]: &[Word; 2]| -> Ordering {
-                let keys = if tally.function == Function::Max {
-                    values.compare(*k, *l)
-                } else {
-                    values.compare(*l, *k)
-                };
-                keys.then_with(|| values.compare(*y, *x))
-            };
+            |values: &Values, a: &[Word; 2], b: &[Word; 2]| ranking(tally.function, b, a, values);
         let mut best = totals.leaders.get(key).map_or(Vec::new(), |best| best.to_vec());
         for pair in gone {
             best.binary_search_by(|other| order(self.values, other, &pair))

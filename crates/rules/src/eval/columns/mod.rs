@@ -184,7 +184,7 @@ impl<'a> Machine<'a> {
         let read = match (ops, &self.setup.plan.loose) {
             ([Op::Yield], Some((read, loose))) => {
                 if !read.contains(loose) && matches.column(*loose).is_some_and(Column::is_numbers) {
-                    return self.yield_all(matches, [read[0], read[1]], *loose);
+                    return self.yield_all(matches, read, *loose);
                 }
                 Some((read, loose))
             }
@@ -213,13 +213,13 @@ impl<'a> Machine<'a> {
     }
 
     /// Shows the visitor all the matches at once.
-    fn yield_all(&mut self, mut matches: Matches, read: [Reg; 2], loose: Reg) -> Flow {
+    fn yield_all(&mut self, mut matches: Matches, read: &[Reg], loose: Reg) -> Flow {
         let at = matches.columns.iter().position(|(reg, _)| *reg == loose).expect("it has one");
         let numbers = &*Column::floats(Cow::Owned(matches.columns.swap_remove(at).1));
-        let (one, other) =
-            (self.keys(&mut matches, &read[..1])?, self.keys(&mut matches, &read[1..])?);
-        let (loose, failures) = (Some(([&one[..], &other], numbers)), &Default::default());
-        let found = Match { regs: &self.regs, values: &self.values, loose, failures };
+        let columns = read.iter().map(|&reg| self.keys(&mut matches, &[reg]));
+        let columns = columns.collect::<Flow<Vec<_>>>()?;
+        let (many, failures) = (Some((&columns[..], numbers)), &Default::default());
+        let found = Match { regs: &self.regs, values: &self.values, many, failures };
         let visit = self.sink.visit.as_mut().expect("a plan without a head has a visitor");
         if visit(&found).is_break() { Err(Stop::Found) } else { Ok(()) }
     }

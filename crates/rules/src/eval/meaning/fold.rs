@@ -1,4 +1,7 @@
 //! What an aggregate makes of its matches.
+//!
+//! [`fold`] is the definition. The quicker ways, which keep totals or best matches or make gates of
+//! them, add up each match's [`amount`] and order matches by [`ranking`].
 
 use super::{Answer, Workspace, list, word_of};
 use crate::eval::arithmetic::{Failure, NOT_A_NUMBER, OVERFLOW, Operand};
@@ -47,8 +50,19 @@ pub(crate) fn fold(
     Ok(Ok(answer))
 }
 
+/// What a match with this value adds to a count, a sum or a mean, if it is an integer. Only such
+/// totals are the same in any order.
+#[inline]
+pub(crate) fn amount(function: Function, value: Word, values: &Values) -> Option<i128> {
+    if function == Function::Count {
+        return Some(1);
+    }
+    if let Operand::Int(int) = Operand::of(value, values) { Some(int.into()) } else { None }
+}
+
 /// Orders pairs of a key and a value, the wanted one first. A tie goes to the first value,
 /// whichever end of the keys is wanted.
+#[inline]
 pub(crate) fn ranking(
     function: Function,
     &[k, x]: &[Word; 2],
@@ -69,10 +83,7 @@ fn total(
     values: &Values,
 ) -> Result<Operand, Failure> {
     let fail = |operands, reason| Failure::new(function.name(), operands, reason);
-    let integer = |&word: &Word| match Operand::of(word, values) {
-        Operand::Int(int) => Some(i128::from(int)),
-        _ => None,
-    };
+    let integer = |&word: &Word| amount(Function::Sum, word, values);
     let sum = match known.or_else(|| items.iter().map(integer).sum()) {
         Some(sum) if function == Function::Sum => {
             return i64::try_from(sum).map(Operand::Int).map_err(|_| fail(vec![], OVERFLOW));

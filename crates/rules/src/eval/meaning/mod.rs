@@ -6,7 +6,7 @@ mod predicates;
 mod random;
 mod text;
 
-pub(crate) use fold::{fold, ranking};
+pub(crate) use fold::{amount, fold, ranking};
 pub(crate) use predicates::answers;
 
 use super::arithmetic::{Failure, Operand};
@@ -20,6 +20,12 @@ use std::fmt::{self, Write};
 
 /// The value of something that has at most one, or why it has no result.
 pub(crate) type Answer = Result<Option<Word>, Failure>;
+
+/// The one answer of a predicate that has at most one, or why it has no result.
+pub(crate) type Outcome = Result<Option<Word>, &'static str>;
+
+/// Takes one answer.
+pub(crate) type Emit<'a, W> = &'a mut dyn FnMut(&mut W, &[Word]) -> Flow;
 
 /// Where an engine keeps its values and counts its work. An error ends the work.
 pub(crate) trait Workspace {

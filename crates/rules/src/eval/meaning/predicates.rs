@@ -4,17 +4,11 @@
 //! drops those that disagree with what is known. So giving a `?` argument only narrows the answers.
 
 use super::random::{bits_of, pick, random, shuffle};
-use super::{Workspace, list, text, word_of};
+use super::{Emit, Outcome, Workspace, list, text, word_of};
 use crate::eval::arithmetic::{Failure, Operand};
 use crate::eval::setup::Flow;
 use crate::store::{View, Word};
 use crate::vocabulary::{Builtin, Library, Operator};
-
-/// The one answer of a predicate that has at most one, or why it has no result.
-pub(crate) type Outcome = Result<Option<Word>, &'static str>;
-
-/// Takes one answer.
-pub(crate) type Emit<'a, W> = &'a mut dyn FnMut(&mut W, &[Word]) -> Flow;
 
 /// Gives each answer for the arguments in `row`, of which the open ones are [`Word::NONE`]. `member`
 /// gives an item as often as the list has it. `tests_text` is the literal's.

@@ -2,8 +2,7 @@
 //!
 //! Saved worlds go on identically only while every draw here stays exactly as it is.
 
-use super::Workspace;
-use super::predicates::Outcome;
+use super::{Outcome, Workspace};
 use crate::eval::arithmetic::{NOT_AN_INTEGER, Operand};
 use crate::eval::setup::Flow;
 use crate::store::{Values, View, Word};

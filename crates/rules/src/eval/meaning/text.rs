@@ -1,7 +1,6 @@
 //! The predicates of `library(text)`, which spell and read numbers as SWI-Prolog does.
 
-use super::Workspace;
-use super::predicates::Emit;
+use super::{Emit, Workspace};
 use crate::Value;
 use crate::eval::setup::Flow;
 use crate::store::{View, Word};

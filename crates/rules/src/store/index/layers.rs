@@ -6,11 +6,8 @@
 //! numbers the groups gets a flat copy, which costs less than going through them does.
 
 use super::{Index, Leaves, set_number};
-use crate::store::{Set, Word};
+use crate::store::{RATIO, Set, Word};
 use std::sync::{Arc, OnceLock};
-
-/// A layer joins its base once that is no more than this many times its size.
-pub(in crate::store) const RATIO: usize = if cfg!(test) { 3 } else { 32 };
 
 /// In a layer, stands in place of the leaves of a group that is gone.
 const GONE: Word = Word::NONE;

@@ -7,8 +7,6 @@
 mod bulk;
 mod layers;
 
-pub(super) use layers::RATIO;
-
 use super::set::keep_from;
 use super::{Keys, Leaves, Set, Word, with_width};
 

@@ -1,15 +1,16 @@
 //! The rules that declarations stand for. Everything after `check` treats them as any others.
 
-use super::lower::{Lowering, Setting};
+use super::{Lowering, Setting};
 use crate::Source;
 use crate::catalog::{Catalog, Parts, Role};
+use crate::check::lookups::variable;
 use crate::rule::{Atom, Clause, Group, Kind, Reg, RelationId, Rule};
 use crate::store::Values;
 use crate::term::Span;
 
 /// The rules of a state or of its totals, or the one that looks up a called relation's facts. Its clause gets this
 /// number, and for a called relation this place.
-pub(super) fn rules(
+pub(in crate::check) fn rules(
     catalog: &mut Catalog,
     values: &mut Values,
     id: RelationId,
@@ -34,13 +35,7 @@ pub(super) fn rules(
     let given = relation.called().map_or(Vec::new(), |called| called.pick(&row, true).collect());
     let head = Atom { relation: id, args: lowering.padded(&row) };
     let clause = lowering.take(format!("`{relation}`"), span).expect("nothing here can be wrong");
-    super::lower::rules(Clause { number: Some(number), given, ..clause }, &head, bodies)
-}
-
-/// A column's name as a variable, for plans.
-pub(super) fn variable(column: &str) -> String {
-    let mut letters = column.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    super::rules(Clause { number: Some(number), given, ..clause }, &head, bodies)
 }
 
 impl Lowering<'_> {
@@ -53,7 +48,7 @@ impl Lowering<'_> {
         parts: Parts,
         row: &[Reg],
         key: Option<usize>,
-    ) -> super::lower::Choices {
+    ) -> super::Choices {
         let keyed = &row[..key.unwrap_or(row.len())];
         let (summed, mut bodies) = (parts.counter.map(|counter| counter.summed), Vec::new());
         for source in [parts.written].into_iter().chain(summed) {

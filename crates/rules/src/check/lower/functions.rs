@@ -3,9 +3,9 @@
 //! A function that is nothing but arithmetic on its arguments is written out where it is used.
 //! Any other is a call. So is a relation that is read by its key, until `lookups` replaces that.
 
-use super::declare::{Head, split_tick};
-use super::lower::Lowering;
+use super::Lowering;
 use crate::catalog::{Catalog, Formula};
+use crate::check::declare::{Head, split_tick};
 use crate::rule::{Callee, Expr, Kind, Lookup, Reg, RelationId};
 use crate::term::{Term, TermKind};
 use crate::vocabulary::{CLAMP, Library, Operator};
@@ -59,7 +59,10 @@ fn computation<'t>(
 }
 
 /// Enters the functions that can be written out. `heads` are those of all the program's clauses.
-pub(super) fn find_formulas<'a>(catalog: &mut Catalog, heads: impl Iterator<Item = &'a Head<'a>>) {
+pub(in crate::check) fn find_formulas<'a>(
+    catalog: &mut Catalog,
+    heads: impl Iterator<Item = &'a Head<'a>>,
+) {
     let mut sole: FxHashMap<RelationId, Option<&Head>> = FxHashMap::default();
     for head in heads.filter(|head| head.value.is_some()) {
         sole.entry(head.relation).and_modify(|head| *head = None).or_insert(Some(head));
@@ -219,7 +222,7 @@ impl Lowering<'_> {
                 let key = atom.as_atom().map_or(&[][..], |(_, key)| key);
                 let key = self.pattern(id, key);
                 self.lookups.push(Lookup { span: term.span, found: self.literals, missing: None });
-                (key, super::lookups::as_function(self.catalog, id).into())
+                (key, crate::check::lookups::as_function(self.catalog, id).into())
             }
         };
         args.push(result);

@@ -4,10 +4,9 @@
 //! other match, so that equal amounts stay apart. `total` sums those for each key, and `summed` puts
 //! the sum onto the key's value. A state that nothing adds to has none of the three.
 
-use super::declare::Amount;
-use super::lower::{Choices, Lowering};
-use crate::Diagnostic;
-use crate::catalog::{Catalog, Counter, Role};
+use super::{Choices, Lowering};
+use crate::catalog::{Catalog, Counter};
+use crate::check::declare::Amount;
 use crate::column::{Column, Type};
 use crate::rule::{Comparison, Expr, Group, Kind, Reg, RelationId, Rule};
 use crate::store::{View, Word};
@@ -16,62 +15,9 @@ use crate::vocabulary::{Function, Operator};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// The state that `name(KEY) += …` adds to, where the key has this width.
-pub(super) fn target(
-    catalog: &Catalog,
-    name: &str,
-    key: usize,
-    sign: &str,
-) -> Result<RelationId, Diagnostic> {
-    if let Some(id) = catalog.keyed(name, key).filter(|&id| catalog.relations[id].is_state()) {
-        return Ok(id);
-    }
-    let Some(state) = catalog.declared(name).find(|relation| relation.is_state()) else {
-        let error = Diagnostic::error(format!("`{sign}` changes a state, and `{name}` is none"));
-        let states = catalog.named().filter(|(_, relation)| relation.is_state());
-        let key = ["who", "what"].into_iter().take(key).chain(std::iter::repeat("…")).take(key);
-        let key = key.collect::<Vec<_>>().join(", ") + " -> amount";
-        return Err(match crate::term::nearest(name, states.map(|(_, state)| state.name())) {
-            Some(near) => error.help(format!("did you mean `{near}`?")),
-            None => error.help(format!("declare it with `:- state {name}({}).`", key.trim())),
-        });
-    };
-    Err(match state.value_column() {
-        Some(column) => {
-            let message = format!("before `{sign}` stands the key of `{state}`, and nothing else");
-            let (head, name) = (super::lookups::spelling(state), &column.name);
-            Diagnostic::error(message)
-                .help(format!("write `{head} {sign} …` to change its `{name}`"))
-        }
-        None => {
-            let message = format!("`{sign}` needs one column after `->`, and `{state}` has");
-            let count = state.key.map_or("no `->`".into(), |key| (state.arity - key).to_string());
-            Diagnostic::error(format!("{message} {count}")).help(
-                "keep each number in a state of its own, as in `:- state hp(unit -> points).`",
-            )
-        }
-    })
-}
-
-/// The relations that add to a state, which are made if they are new.
-pub(super) fn declare(catalog: &mut Catalog, id: RelationId) -> Counter {
-    let state = catalog.relations[id].clone();
-    let mut parts = state.parts().expect("only a state is added to");
-    let counter = *parts.counter.get_or_insert_with(|| {
-        let [added, total, summed] = [Role::Part(id), Role::Total(id), Role::Total(id)]
-            .map(|role| catalog.add_part(id, state.arity, role));
-        catalog.relations[added].adds = state.key;
-        let result = &mut catalog.relations[summed];
-        (result.columns, result.declared_at) = (state.columns, state.declared_at);
-        Counter { added, total, summed }
-    });
-    catalog.relations[id].role = Role::State(parts);
-    counter
-}
-
 /// Lengthens the head of each adding rule by what tells its matches apart: a number for the clause
 /// and for the variables that this choice of it binds, and then those variables.
-pub(super) fn tell_apart(rules: &mut [Rule], catalog: &mut Catalog) {
+pub(in crate::check) fn tell_apart(rules: &mut [Rule], catalog: &mut Catalog) {
     let adds =
         |catalog: &Catalog, rule: &Rule| catalog.relations[rule.head.relation].adds.is_some();
     let variables = |rule: &Rule| {

@@ -1,11 +1,11 @@
 //! Lowers what stands in an argument: constants, structures, arithmetic and templates.
 
-use super::lower::Lowering;
+use super::Lowering;
 use crate::rule::{Kind, Reg, Shape};
 use crate::store::{Values, View, Word};
 use crate::term::{Piece, Span, Term, TermKind};
 
-pub(super) fn mentions_ticks(term: &Term) -> bool {
+pub(in crate::check) fn mentions_ticks(term: &Term) -> bool {
     matches!(term.kind, TermKind::Timed(..)) || term.children().any(mentions_ticks)
 }
 
@@ -141,7 +141,7 @@ impl Lowering<'_> {
             ),
             TermKind::Operator("^", _) => ("`^` is not an operator here", "a power is `A ** B`"),
             TermKind::Timed(atom, _) => {
-                let error = super::lookups::refusal(self.catalog, atom);
+                let error = crate::check::lookups::refusal(self.catalog, atom);
                 return self.mistakes.push(error.at(self.source, term.span));
             }
             TermKind::Operator(";", parts)

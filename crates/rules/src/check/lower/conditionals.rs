@@ -3,7 +3,7 @@
 //! Which of a condition's variables are its own in the other branch depends on the whole body. So
 //! a clause that has a conditional is lowered twice: first to find that out, and then in earnest.
 
-use super::lower::{Choices, Lowering};
+use super::{Choices, Lowering};
 use crate::rule::{Callee, Kind, Literal, Reg, schedule};
 use crate::term::{Span, Term, TermKind};
 use crate::vocabulary::Builtin;

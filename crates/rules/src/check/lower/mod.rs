@@ -1,11 +1,24 @@
 //! Turns one clause into a fact or into flat rules, giving each variable its register.
 //!
 //! A variable belongs to the outermost scope in which it is written directly. Each aggregate and
-//! each negation opens a scope. `heads`, `body`, `arguments`, `functions`, `conditionals` and
-//! `counters` hold the rest of this translation.
+//! each negation opens a scope.
+
+mod arguments;
+mod body;
+mod conditionals;
+mod counters;
+mod functions;
+mod generated;
+mod heads;
+mod slips;
+
+pub(super) use arguments::mentions_ticks;
+pub(super) use body::negated;
+pub(super) use counters::tell_apart;
+pub(super) use functions::find_formulas;
+pub(super) use generated::rules as generated_rules;
 
 use super::checked::Fact;
-use super::conditionals::{Conditional, orient};
 use super::declare::Head;
 use crate::catalog::{Catalog, Role};
 use crate::column::Column;
@@ -14,12 +27,13 @@ use crate::rule::{Atom, Clause, Kind, Literal, Lookup, Reg, Register, Rule, TICK
 use crate::store::{Values, Word};
 use crate::term::{Piece, Span, Term, TermKind};
 use crate::{Diagnostic, Source};
+use conditionals::{Conditional, orient};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 /// The literals of each choice in a body.
-pub(super) type Choices = Vec<Vec<Literal>>;
+type Choices = Vec<Vec<Literal>>;
 
 #[derive(Clone, Copy)]
 pub(super) enum Setting {
@@ -321,7 +335,7 @@ impl<'a> Lowering<'a> {
             }),
             TermKind::Aggregate(..) => {}
             _ if literal && self.as_forall(term).is_some() => {}
-            _ => match super::body::negated(term) {
+            _ => match body::negated(term) {
                 Some(Term { kind: TermKind::Operator("," | ";" | "->", _), .. }) => {}
                 Some(inner) => self.enter_variables(inner, true, literal),
                 None => {
@@ -370,7 +384,7 @@ impl<'a> Lowering<'a> {
     }
 }
 
-pub(super) fn rules(clause: Clause, head: &Atom, choices: Choices) -> Vec<Rule> {
+fn rules(clause: Clause, head: &Atom, choices: Choices) -> Vec<Rule> {
     let clause = Arc::new(clause);
     choices
         .into_iter()

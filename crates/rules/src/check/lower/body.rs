@@ -1,8 +1,9 @@
 //! Lowers a body: atoms, comparisons, negations, aggregates, and choices multiplied out.
 
-use super::declare::{note_use, split_tick, within_arity};
-use super::lint::{is_math, is_number};
-use super::lower::{Choices, Lowering, Setting};
+use super::slips::is_number;
+use super::{Choices, Lowering, Setting};
+use crate::check::declare::{note_use, split_tick, within_arity};
+use crate::check::lint::is_math;
 use crate::habits::refused;
 use crate::host::Mode;
 use crate::rule::{Atom, Callee, Comparison, Group, Kind, Literal, Reg, RelationId};
@@ -18,7 +19,7 @@ const MAX_LITERALS: usize = 300;
 const MAX_LAG: u64 = 1_000_000;
 
 /// What a negation denies.
-pub(super) fn negated(term: &Term) -> Option<&Term> {
+pub(in crate::check) fn negated(term: &Term) -> Option<&Term> {
     match &term.kind {
         TermKind::Operator("!", operand) => operand.first(),
         TermKind::Compound(name, operand) if name == "not" && operand.len() == 1 => operand.first(),

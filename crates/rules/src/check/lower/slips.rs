@@ -1,9 +1,9 @@
 //! Finds slips that show in how a term is written.
 
-use super::is_math;
+use super::Lowering;
 use crate::catalog::{Role, Signature};
 use crate::check::declare::Head;
-use crate::check::lower::Lowering;
+use crate::check::lint::is_math;
 use crate::rule::RelationId;
 use crate::term::{Term, TermKind, nearest};
 use crate::vocabulary::{CLAMP, Library, OPERATORS};
@@ -20,13 +20,13 @@ const OTHER_NAMES: [(&str, &str); 8] = [
     ("atan", "atan2"),
 ];
 
-pub(in crate::check) fn is_number(term: &Term) -> bool {
+pub(super) fn is_number(term: &Term) -> bool {
     matches!(term.kind, TermKind::Int(_) | TermKind::Float(_))
 }
 
 impl Lowering<'_> {
     /// Warns if a term that has to be a number is a plain compound.
-    pub(in crate::check) fn expect_number(&mut self, term: &Term) {
+    pub(super) fn expect_number(&mut self, term: &Term) {
         let TermKind::Compound(name, args) = &term.kind else { return };
         if self.is_computed(term) {
             return;
@@ -65,7 +65,7 @@ impl Lowering<'_> {
     }
 
     /// Warns of `3-1` where it is written as Prolog writes a pair: in a fact, or in a list.
-    pub(in crate::check) fn expect_no_pair(&mut self, term: &Term, data: bool) {
+    pub(super) fn expect_no_pair(&mut self, term: &Term, data: bool) {
         if let TermKind::Operator("-", sides) = &term.kind
             && let [left, right] = &sides[..]
             && data
@@ -88,7 +88,7 @@ impl Lowering<'_> {
     }
 
     /// Warns of an atom that looks for a `count` of 0.
-    pub(in crate::check) fn expect_no_zero(&mut self, id: RelationId, args: &[Term]) {
+    pub(super) fn expect_no_zero(&mut self, id: RelationId, args: &[Term]) {
         let relation = &self.catalog.relations[id];
         if let Some(Term { kind: TermKind::Int(0), span, .. }) =
             args.last().filter(|_| relation.omits_zero())
@@ -104,7 +104,7 @@ impl Lowering<'_> {
     }
 
     /// Warns of a head that leaves out a column with a default, and so is of another relation.
-    pub(in crate::check) fn expect_whole_row(&mut self, head: &Head) {
+    pub(super) fn expect_whole_row(&mut self, head: &Head) {
         let own = &self.catalog.relations[head.relation];
         let wider = |it: &&Signature| {
             it.arity > own.arity && it.columns[own.arity..].iter().all(|it| it.default.is_some())
@@ -123,7 +123,7 @@ impl Lowering<'_> {
     }
 
     /// Warns of a head that a library lets others give only at the start.
-    pub(in crate::check) fn expect_initial(&mut self, head: &Head) {
+    pub(super) fn expect_initial(&mut self, head: &Head) {
         let relation = &self.catalog.relations[head.relation];
         if let Some([reason, fix]) = relation.initial_only.as_deref()
             && !self.bundled

@@ -1,9 +1,9 @@
 //! Lowers a head: a fact's row, a rule's arguments held to their columns, or a removal's pattern.
 
-use super::checked::Fact;
-use super::declare::{Head, mark};
-use super::lower::{Choices, Lowering};
+use super::{Choices, Lowering};
 use crate::catalog::Role;
+use crate::check::checked::Fact;
+use crate::check::declare::{Head, mark};
 use crate::column::{Column, Type};
 use crate::host::Mode;
 use crate::rule::{Atom, Expr, Kind, Literal, Reg, RelationId, schedule};
@@ -118,7 +118,12 @@ impl Lowering<'_> {
         let admitted = column.admit(word, self.values).ok().flatten();
         if admitted.is_none() {
             let error = self.source.error(span, column.refusal(self.values.export(word)));
-            self.mistakes.push(super::lint::suggest_member(error, column, word, self.values));
+            self.mistakes.push(crate::check::lint::suggest_member(
+                error,
+                column,
+                word,
+                self.values,
+            ));
         }
         admitted.unwrap_or(word)
     }
