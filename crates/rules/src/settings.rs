@@ -129,7 +129,7 @@ pub enum Optimisation {
     /// Solving a sum for a column, where all are integers.
     Solving,
     /// Answering an aggregate under a comparison from its matches in order.
-    Ladders,
+    OrderedAggregates,
     /// Making a plan again when it has done far more work than was expected.
     Replanning,
     /// Running only the rules whose constants a new fact has.
@@ -168,7 +168,7 @@ impl Optimisation {
         Self::SmallJobsInline,
         Self::Narrowing,
         Self::Solving,
-        Self::Ladders,
+        Self::OrderedAggregates,
         Self::Replanning,
         Self::WakeByConstants,
         Self::DependencyOrder,

@@ -211,8 +211,10 @@ fn aggregates_in_order_give_the_same_facts_and_warnings() {
         let function = pick(rng, &functions);
         let rule =
             format!("out(I, R) :- a(I, X, Y), R = {function} : {{ b(J, U, V), {limit}{more} }}.");
-        let outcome =
-            agreed(&(facts(rng, 40) + &rule), &[Optimisation::Ladders, Optimisation::Narrowing]);
+        let outcome = agreed(
+            &(facts(rng, 40) + &rule),
+            &[Optimisation::OrderedAggregates, Optimisation::Narrowing],
+        );
         let climbs = outcome.plans.contains("in order over");
         tally.add(function, climbs && !outcome.rows.is_empty());
         tally.add("warns", climbs && outcome.warns);

@@ -5,32 +5,27 @@
 //! another relation.
 
 mod agenda;
-mod aggregate;
 pub(crate) mod arithmetic;
 mod budget;
-mod builtin;
 mod calls;
 mod capped;
 mod change;
 #[cfg(feature = "threads")]
 mod chunks;
 mod closure;
-mod columns;
 mod failures;
 mod fixpoint;
-mod heads;
-mod host_call;
+mod frame;
 mod interval;
-mod ladder;
 mod lists;
-mod loops;
 mod machine;
 pub(crate) mod meaning;
+mod memo;
 mod narrow;
+mod ordered;
 #[cfg(feature = "threads")]
 mod parallel;
 mod setup;
-mod structures;
 mod turns;
 mod wakes;
 

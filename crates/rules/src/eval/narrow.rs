@@ -6,15 +6,10 @@
 use super::Evaluator;
 use super::arithmetic::{Operand, integer};
 use super::interval::{self, EXACT, Interval, ordinary, value};
-use super::machine::Machine;
-use super::setup::Flow;
-use super::structures::take_apart;
-use crate::plan::{Limit, Narrow, Op, Plan, SortKey};
-use crate::settings::Optimisation;
+use super::meaning::take_apart;
+use crate::plan::{Limit, Narrow, Plan, SortKey};
 use crate::store::{Extent, LEVELS, ODD, Relation, Runs, Sorted, Values, Word, mix};
 
-/// Sorting a row costs about as much as visiting this many.
-const SORTING: usize = 4;
 /// With terms below this, a sum has a result for every small integer in place of its unknown.
 const MODEST: u64 = 1 << 40;
 
@@ -41,7 +36,7 @@ fn exact_key(operand: Operand) -> u64 {
 }
 
 #[inline]
-fn hash(words: impl Iterator<Item = Word>) -> u32 {
+pub(super) fn hash(words: impl Iterator<Item = Word>) -> u32 {
     words.fold(0, |hash, word| mix(hash ^ u64::from(word.0))) as u32
 }
 
@@ -73,7 +68,12 @@ pub(super) fn keying<'a>(
     }
 }
 
-fn build<'s>(sorted: &'s Sorted, table: &Relation, by: &SortKey, values: &Values) -> &'s Runs {
+pub(super) fn build<'s>(
+    sorted: &'s Sorted,
+    table: &Relation,
+    by: &SortKey,
+    values: &Values,
+) -> &'s Runs {
     sorted.build(table.rows(), by.levels.len(), !by.known.is_empty(), &mut keying(by, values))
 }
 
@@ -96,89 +96,59 @@ impl Evaluator<'_> {
     }
 }
 
-impl<'a> Machine<'a> {
-    #[inline(never)]
-    pub fn narrow(&mut self, narrow: &'a Narrow, rest: &'a [Op]) -> Flow {
-        let setup = self.setup;
-        let table = &setup.tables[setup.plan.reads[narrow.read].atom.relation];
-        let solved = &narrow.by.solved;
-        if !solved.is_empty() && solved.iter().all(|solved| table.has_integers(solved.column)) {
-            match self.put_solved(narrow) {
-                Some(true) => return self.run(rest),
-                Some(false) => return Ok(()),
-                None => {}
-            }
+/// Gives the solved columns their values, and says whether those are small integers. It cannot
+/// tell if a known term is no modest integer.
+#[inline(always)]
+pub(super) fn put_solved(narrow: &Narrow, regs: &mut [Word]) -> Option<bool> {
+    let mut small = true;
+    for solved in &narrow.by.solved {
+        let mut sum = 0;
+        for (sign, term) in &solved.terms {
+            sum += sign * integer(term, regs).filter(|it| it.unsigned_abs() < MODEST)?;
         }
-        let sorted = table.sorted(&narrow.name).expect("it was prepared");
-        let (sort_key, runs) = (&narrow.by.sort_key, sorted.built());
-        let patient =
-            || solved.is_empty() && setup.budget.settings.uses(Optimisation::SmallJobsInline);
-        if runs.is_none() && patient() && sorted.miss(0) < SORTING * table.len() {
-            let before = self.spent();
-            let flow = self.run(rest);
-            sorted.miss(self.spent() - before);
-            return flow;
+        match Word::small(sum) {
+            Some(word) => regs[solved.reg] = word,
+            None => small = false,
         }
-        let runs = runs.unwrap_or_else(|| build(sorted, table, sort_key, &self.values));
-        let (hash, wanted) =
-            (hash(narrow.by.key.iter().map(|&reg| self.regs[reg])), self.wanted(narrow, runs));
-        self.spend(4)?;
-        sorted.search(hash, &wanted, |row| {
-            self.spend(1)?;
-            if self.put_all(&narrow.row, row) { self.run(&rest[narrow.plain..]) } else { Ok(()) }
-        })
     }
+    Some(small)
+}
 
-    /// Gives the solved columns their values, and says whether those are small integers. It cannot
-    /// tell if a known term is no modest integer.
-    #[inline(always)]
-    fn put_solved(&mut self, narrow: &Narrow) -> Option<bool> {
-        let mut small = true;
-        for solved in &narrow.by.solved {
-            let mut sum = 0;
-            for (sign, term) in &solved.terms {
-                sum += sign * integer(term, &self.regs).filter(|it| it.unsigned_abs() < MODEST)?;
-            }
-            match Word::small(sum) {
-                Some(word) => self.regs[solved.reg] = word,
-                None => small = false,
-            }
+/// The keys that the rows must have, for the match in hand.
+#[inline(never)]
+pub(super) fn wanted(narrow: &Narrow, runs: &Runs, regs: &[Word], values: &Values) -> Extent {
+    let (by, mut wanted) = (&narrow.by, [[0, ODD]; LEVELS]);
+    for (expr, wanted) in by.exact.iter().zip(&mut wanted) {
+        if let Some(operand) = value(expr, regs, values) {
+            *wanted = [exact_key(operand); 2];
         }
-        Some(small)
     }
+    let ranged = by.exact.len()..by.sort_key.levels.len();
+    if ranged.is_empty() || runs.extent()[ranged.clone()].iter().any(|[low, high]| low > high) {
+        return wanted;
+    }
+    let mut levels = runs.extent().map(|[low, high]| Interval(number_of(low), number_of(high)));
+    for limit in &by.limits {
+        interval::solve(limit, &mut levels, regs, values);
+    }
+    for level in ranged {
+        wanted[level] = [number_key(levels[level].0), number_key(levels[level].1)];
+    }
+    wanted
+}
 
-    /// The keys that the rows must have, for the match in hand.
-    #[inline(never)]
-    fn wanted(&self, narrow: &Narrow, runs: &Runs) -> Extent {
-        let (by, mut wanted) = (&narrow.by, [[0, ODD]; LEVELS]);
-        for (expr, wanted) in by.exact.iter().zip(&mut wanted) {
-            if let Some(operand) = value(expr, &self.regs, &self.values) {
-                *wanted = [exact_key(operand); 2];
-            }
-        }
-        let ranged = by.exact.len()..by.sort_key.levels.len();
-        if ranged.is_empty() || runs.extent()[ranged.clone()].iter().any(|[low, high]| low > high) {
-            return wanted;
-        }
-        let mut levels = runs.extent().map(|[low, high]| Interval(number_of(low), number_of(high)));
-        for limit in &by.limits {
-            interval::solve(limit, &mut levels, &self.regs, &self.values);
-        }
-        for level in ranged {
-            wanted[level] = [number_key(levels[level].0), number_key(levels[level].1)];
-        }
-        wanted
+/// The part of a range of integers in which the limits can hold.
+pub(super) fn within(
+    low: i64,
+    high: i64,
+    limits: &[Limit],
+    regs: &[Word],
+    values: &Values,
+) -> (i64, i64) {
+    let mut level = [Interval(low as f64, high as f64)];
+    if limits.is_empty() || level[0].0 <= -EXACT || level[0].1 >= EXACT {
+        return (low, high);
     }
-
-    /// The part of a range of integers in which the limits can hold.
-    pub fn within(&self, low: i64, high: i64, limits: &[Limit]) -> (i64, i64) {
-        let mut level = [Interval(low as f64, high as f64)];
-        if limits.is_empty() || level[0].0 <= -EXACT || level[0].1 >= EXACT {
-            return (low, high);
-        }
-        limits
-            .iter()
-            .for_each(|limit| interval::solve(limit, &mut level, &self.regs, &self.values));
-        (level[0].0.ceil() as i64, level[0].1.floor() as i64)
-    }
+    limits.iter().for_each(|limit| interval::solve(limit, &mut level, regs, values));
+    (level[0].0.ceil() as i64, level[0].1.floor() as i64)
 }

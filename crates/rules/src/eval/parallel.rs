@@ -34,7 +34,7 @@ impl Evaluator<'_> {
         let work = |out: &mut Index, chunks: &Chunks| -> Flow<Vec<usize>> {
             let sink = Sink { out, visit: None };
             let mut machine = Machine::new(setup, regs.to_vec(), Access::Shared(values), sink);
-            while let Some(groups) = chunks.take(machine.spent()) {
+            while let Some(groups) = chunks.take(machine.meter.spent()) {
                 machine.scan(scan, groups, rest)?;
             }
             Ok(machine.finish())

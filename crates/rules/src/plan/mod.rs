@@ -3,19 +3,19 @@
 //! Plans are made while the program runs, from the sizes that the relations have then, and are
 //! made again when those sizes have changed a lot. `order` picks the join order, and `ops`
 //! picks the indexes and decides when to open each set of leaves. `narrow` turns arithmetic
-//! and comparisons into lookups, `solve` the equations among them, and `ladder` does the like for
+//! and comparisons into lookups, `solve` the equations among them, and `ordered` does the like for
 //! aggregates. A lookup that is narrowed keeps every row for which the body holds or warns.
 
 mod forks;
-mod ladder;
 mod narrow;
 mod ops;
 mod order;
+mod ordered;
 mod print;
 mod solve;
 
-pub(super) use ladder::Ladder;
 pub(super) use narrow::{Limit, NODES, Narrowing, Node, SortKey};
+pub(super) use ordered::Ordered;
 
 use super::host::Predicate;
 use super::rule::{Atom, Best, Called, Clause, Comparison, Expr, Literal, Reg, RelationId, Shape};
@@ -163,7 +163,7 @@ pub(super) struct Aggregation {
     pub inputs: Vec<Reg>,
     /// Each ends in [`Op::Gather`].
     pub choices: Vec<Vec<Op>>,
-    pub ladder: Option<Ladder>,
+    pub ordered: Option<Ordered>,
     pub result: Put,
     pub site: Site,
     pub memo: usize,
@@ -312,8 +312,8 @@ pub(super) enum Op {
         by: Option<Reg>,
         identity: Option<Vec<Option<Reg>>>,
     },
-    /// Adds a match to the ladder being built.
-    Rung {
+    /// Adds a match to those that are to be sorted by a key.
+    GatherKeyed {
         key: Expr,
         value: Reg,
         by: Option<Reg>,

@@ -308,14 +308,14 @@ impl<'a> Planner<'a> {
                     }
                 });
                 let (function, inputs, memo) = (*function, group.inputs.clone(), self.memo());
-                let ladder = self.ladder(group, *value, *by);
+                let ordered = self.ordered(group, *value, *by);
                 let result = result(self, *reg);
                 Op::Aggregate(Box::new(Aggregation {
                     function,
                     keyed: by.is_some(),
                     inputs,
                     choices,
-                    ladder,
+                    ordered,
                     result,
                     site,
                     memo,

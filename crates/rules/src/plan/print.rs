@@ -203,7 +203,7 @@ impl Printer<'_> {
                 format!("test there is {} match of", if *wanted { "a" } else { "no" })
             }
             Op::Aggregate(aggregation) => {
-                let how = if aggregation.ladder.is_some() { "in order over" } else { "over" };
+                let how = if aggregation.ordered.is_some() { "in order over" } else { "over" };
                 self.put(aggregation.result, &format!("{} {how}", aggregation.function.name()))
             }
             Op::Add { .. } | Op::Stage { .. } | Op::Reach(_) => {
@@ -219,7 +219,7 @@ impl Printer<'_> {
             | Op::Found
             | Op::Note
             | Op::Gather { .. }
-            | Op::Rung { .. }
+            | Op::GatherKeyed { .. }
             | Op::Yield => {
                 return None;
             }

@@ -128,7 +128,7 @@ fn size(
 
 impl Lowering<'_> {
     /// A bundled library means what it says, whatever functions the program defines.
-    pub fn computation<'t>(&self, term: &'t Term) -> Option<(Computation, &'t [Term])> {
+    pub(super) fn computation<'t>(&self, term: &'t Term) -> Option<(Computation, &'t [Term])> {
         let is_tick = self.is_timed() && matches!(&term.kind, TermKind::Name(name) if name == "n");
         computation(self.catalog, term, !self.bundled).filter(|_| !is_tick && !self.gdl)
     }

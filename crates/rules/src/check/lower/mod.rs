@@ -76,7 +76,7 @@ pub(super) struct Lowering<'a> {
     pub body_start: u32,
     /// The one tick at which the clause applies, if its head names one.
     pub only_at: Option<u64>,
-    pub conditionals: Vec<Conditional>,
+    conditionals: Vec<Conditional>,
     /// The literals that deny a condition.
     pub denials: Vec<usize>,
     pub lookups: Vec<Lookup>,

@@ -2,15 +2,13 @@
 //! A finished call never changes, and is forgotten after that step or question.
 //!
 //! This file holds what is remembered, and gets the called rules ready before a plan runs.
-//! `solve` answers the calls, and `partial` holds the answers of one that is not finished.
+//! The [`Solver`] says which to run, and keeps their answers.
 
-mod mistakes;
-mod partial;
-mod solve;
+mod solver;
 
-pub(super) use solve::Solver;
+pub(super) use solver::{Answers, CallId, Runner, Solver};
 
-use super::machine::Frame;
+use super::frame::Frame;
 use super::setup::Setup;
 use super::{Evaluator, Notes, Plans};
 use crate::Result;
@@ -19,7 +17,7 @@ use crate::plan::{Op, Plan};
 use crate::rule::{Reg, RelationId, Rule, TICK};
 use crate::store::{Keys, View, Word};
 use rustc_hash::FxHashMap;
-use solve::{Recursion, Runner};
+use solver::Recursion;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -27,7 +25,7 @@ use std::sync::Arc;
 #[derive(Default)]
 pub(crate) struct Calls {
     /// By relation.
-    tables: Vec<Table>,
+    tables: Vec<CallTable>,
     plans: Vec<Plans>,
     /// For the relations that a plan calls, all that those lead to.
     reached: FxHashMap<Vec<RelationId>, Arc<[Reached]>>,
@@ -42,8 +40,8 @@ type Reached = (RelationId, Vec<Recursion>);
 
 /// The calls of one relation.
 #[derive(Default)]
-struct Table {
-    /// The given arguments of each call, followed by its [`solve::State`].
+struct CallTable {
+    /// The given arguments of each call, followed by its state in the solver.
     inputs: Keys<2>,
     /// The other arguments of each answer. Those of one call follow each other.
     answers: Vec<Word>,
@@ -136,7 +134,7 @@ impl<'e> Evaluator<'e> {
         if self.tick.is_some() && std::mem::replace(&mut self.calls.tick, self.tick) != self.tick {
             self.calls.forget_all();
         }
-        self.calls.tables.resize_with(catalog.relations.len(), Table::default);
+        self.calls.tables.resize_with(catalog.relations.len(), CallTable::default);
         self.calls.plans.resize(catalog.relations.len(), Plans::new());
         for &(id, ref recursions) in &*reached {
             let (relation, rules) = (&catalog.relations[id], &catalog.called[&id]);

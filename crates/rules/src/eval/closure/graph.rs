@@ -55,7 +55,7 @@ impl Graph {
     /// Runs the rules on every leaf that they reach from the first `rows`. It gives up if keys share
     /// little, if most links lead into crowds, or near a limit. The rules must then run for each key.
     pub fn explore(runner: &mut Runner, rows: &Index) -> Flow<Option<Self>> {
-        let budget = runner.machine.setup.budget;
+        let budget = runner.machine.frame.setup.budget;
         let settings = &budget.settings;
         // A link must be able to name each place. The graph and its walkers get an eighth of the memory.
         let fits = |words: usize, leaves: &Keys<1>| {
@@ -78,7 +78,7 @@ impl Graph {
         let (mut nodes, mut places) = (Vec::new(), Vec::new());
         let (mut rounds, mut round_end, mut crowded) = (0, 0, 0);
         while places.len() < found.leaves.len() {
-            let (number, place, work) = (places.len(), nodes.len(), runner.machine.spent());
+            let (number, place, work) = (places.len(), nodes.len(), runner.machine.meter.spent());
             if number == round_end {
                 (rounds, round_end) = (rounds + 1, found.leaves.len());
             }
@@ -87,13 +87,13 @@ impl Graph {
             nodes.extend([leaf.0, 0]);
             for rule in 0..runner.efforts.len() {
                 runner.advance(rule, rows.group(0).0, &[leaf])?;
-                let targets = runner.machine.staged.drain(..);
+                let targets = runner.machine.output.staged.drain(..);
                 nodes.extend(targets.map(|target| found.link(target, group, rule)));
             }
-            runner.machine.reached.set = Set::EMPTY;
+            runner.machine.output.reached.set = Set::EMPTY;
             let links = nodes.len() - place - 2;
             nodes[place + 1] = links as u32;
-            if links >= CROWD && 2 * (runner.machine.spent() - work) < links {
+            if links >= CROWD && 2 * (runner.machine.meter.spent() - work) < links {
                 crowded += links;
             }
             let apart = number >= TRIAL + SELDOM * found.shared;
@@ -160,14 +160,14 @@ impl<'a> Walker<'a> {
             seen[place(link)] = false;
             Word(nodes[place(link)])
         }));
-        if rounds > runner.machine.setup.budget.settings.max_rounds {
+        if rounds > runner.machine.frame.setup.budget.settings.max_rounds {
             return Ok(None);
         }
         for (rule, effort) in (0..).zip(&mut runner.efforts) {
             let rows = queue[first.len()..len].iter().filter(|&&link| link % RULES == rule).count();
             (effort.rows, effort.work) = (effort.rows + rows, effort.work + rows);
         }
-        runner.machine.reached.facts += len;
+        runner.machine.output.reached.facts += len;
         runner.spend((queue[len - 1] % RULES) as usize, len)?;
         Ok(Some(Set::of(&self.words)))
     }

@@ -7,8 +7,6 @@
 mod graph;
 mod runner;
 
-pub(super) use runner::Reached;
-
 use super::fixpoint::FEW_JOBS;
 use super::setup::{Access, Flow, Setup, Stop};
 use super::{Evaluator, Plans};
@@ -161,11 +159,11 @@ impl Closure<'_> {
         let Setup { budget, clause, .. } = self.rules[0].0;
         budget.check_size(clause, &runner.machine.values, self.first.len(), 0)?;
         let (mut told, mut untold) = (self.size.each_ref().map(|size| size.load(Relaxed)), [0, 0]);
-        while let Some(groups) = take(runner.machine.spent()) {
+        while let Some(groups) = take(runner.machine.meter.spent()) {
             for group in groups {
                 let (key, leaves) = self.first.group(group);
-                runner.machine.reached.facts = told[0] + untold[0] - leaves.len();
-                runner.machine.reached.bytes = told[1] + untold[1];
+                runner.machine.output.reached.facts = told[0] + untold[0] - leaves.len();
+                runner.machine.output.reached.bytes = told[1] + untold[1];
                 let walked = walker.as_mut().map_or(Ok(None), |it| it.close(group, &mut runner))?;
                 let set = walked.map_or_else(|| runner.close(key, leaves), Ok)?;
                 if set.len() > leaves.len() {

@@ -1,27 +1,12 @@
 //! Runs the recursive rules of a closure, from one key's newest leaves to the next.
 
 use super::Effort;
-use crate::eval::machine::{Frame, Machine, Sink};
+use crate::eval::frame::Frame;
+use crate::eval::machine::{Machine, Sink};
 use crate::eval::setup::{Access, Flow, Setup};
 use crate::plan::Op;
 use crate::rule::Clause;
 use crate::store::{Index, Leaves, Set, Word};
-
-/// The leaves of the group in hand, and the size of all the other groups as far as it is known.
-pub(in crate::eval) struct Reached {
-    pub(super) set: Set,
-    pub(super) facts: usize,
-    pub(super) bytes: usize,
-}
-
-impl Reached {
-    pub const NONE: Self = Self { set: Set::EMPTY, facts: 0, bytes: 0 };
-
-    /// The facts and bytes of all those groups.
-    pub fn size(&self) -> (usize, usize) {
-        (self.facts + self.set.len(), self.bytes + self.set.heap_bytes())
-    }
-}
 
 /// One thread's means to run the rules.
 pub(super) struct Runner<'a> {
@@ -50,14 +35,14 @@ impl<'a> Runner<'a> {
 
     /// All the leaves that a key comes to have, if it starts with `leaves`.
     pub fn close(&mut self, key: &[Word], leaves: Leaves) -> Flow<Set> {
-        let Setup { budget, clause, .. } = self.machine.setup;
+        let Setup { budget, clause, .. } = self.machine.frame.setup;
         let (mut newest, mut culprit) = (std::mem::take(&mut self.newest), *clause);
-        self.machine.reached.set = leaves.to_set();
-        leaves.append_to(&mut self.machine.staged);
+        self.machine.output.reached.set = leaves.to_set();
+        leaves.append_to(&mut self.machine.output.staged);
         let mut rounds = 0;
-        while !self.machine.staged.is_empty() {
-            std::mem::swap(&mut newest, &mut self.machine.staged);
-            self.machine.staged.clear();
+        while !self.machine.output.staged.is_empty() {
+            std::mem::swap(&mut newest, &mut self.machine.output.staged);
+            self.machine.output.staged.clear();
             rounds += 1;
             if rounds > budget.settings.max_rounds {
                 budget.check_rounds(culprit, rounds)?;
@@ -67,7 +52,7 @@ impl<'a> Runner<'a> {
             }
         }
         self.newest = newest;
-        Ok(std::mem::replace(&mut self.machine.reached.set, Set::EMPTY))
+        Ok(std::mem::replace(&mut self.machine.output.reached.set, Set::EMPTY))
     }
 
     /// Runs a rule for a key's newest leaves. If it reaches others, it stages them and gives its clause.
@@ -80,18 +65,18 @@ impl<'a> Runner<'a> {
     ) -> Flow<Option<&'a Clause>> {
         self.swap(rule);
         let (machine, effort) = (&mut self.machine, &mut self.efforts[rule]);
-        let setup = machine.setup;
+        let setup = machine.frame.setup;
         let [Op::Newest { key: puts, leaf, .. }, rest @ ..] = &setup.plan.ops[..] else {
             unreachable!("it was planned by key")
         };
-        let (work, rows) = (machine.spent(), machine.staged.len());
-        if machine.put_all(puts, key) {
+        let (work, rows) = (machine.meter.spent(), machine.output.staged.len());
+        if machine.frame.put_all(puts, key) {
             machine.each_row(std::slice::from_ref(leaf), newest, rest)?;
         }
-        effort.work += machine.spent() - work;
-        effort.rows += machine.staged.len() - rows;
+        effort.work += machine.meter.spent() - work;
+        effort.rows += machine.output.staged.len() - rows;
         self.swap(rule);
-        Ok((self.machine.staged.len() > rows).then_some(setup.clause))
+        Ok((self.machine.output.staged.len() > rows).then_some(setup.clause))
     }
 
     /// Counts work that was done for a rule, which is the one to name at a limit.
@@ -106,7 +91,7 @@ impl<'a> Runner<'a> {
     #[inline(always)]
     fn swap(&mut self, rule: usize) {
         if rule > 0 {
-            self.machine.swap(&mut self.frames[rule - 1]);
+            std::mem::swap(&mut self.machine.frame, &mut self.frames[rule - 1]);
         }
     }
 
@@ -117,27 +102,5 @@ impl<'a> Runner<'a> {
         }
         self.efforts[0].failed = self.machine.finish();
         self.efforts
-    }
-}
-
-impl Machine<'_> {
-    /// As [`Self::reach`], for leaves that may repeat.
-    pub fn reach_each(&mut self, leaves: &[Word]) {
-        let start = self.staged.len();
-        self.staged.extend_from_slice(leaves);
-        self.reached.set.keep_new(&mut self.staged, start);
-    }
-
-    /// Adds leaves to the group in hand, and stages those that are new.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn reach(&mut self, leaves: Leaves) -> Flow {
-        if let Some(leaf) = leaves.only() {
-            if self.reached.set.insert(leaf) {
-                self.staged.push(leaf);
-            }
-            return Ok(());
-        }
-        self.reached.set.add_new(leaves.set(), &mut self.staged);
-        self.spend_on_set(leaves)
     }
 }

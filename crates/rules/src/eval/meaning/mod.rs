@@ -76,6 +76,34 @@ pub(crate) fn build(
     }))
 }
 
+/// Sets `parts` to those of a value, and says whether it has this shape and so many of them.
+#[inline]
+pub(crate) fn take_apart(
+    values: &Values,
+    mut word: Word,
+    shape: Shape,
+    count: usize,
+    parts: &mut Vec<Word>,
+) -> bool {
+    parts.clear();
+    match (shape, values.view(word)) {
+        (Shape::Tuple, View::Tuple(found)) => parts.extend(found),
+        (Shape::Compound(name), View::Compound(other, found)) if name == other => {
+            parts.extend(found);
+        }
+        (Shape::List, _) => {
+            while parts.len() + 1 < count {
+                let View::Cons(head, tail) = values.view(word) else { return false };
+                parts.push(head);
+                word = tail;
+            }
+            parts.push(word);
+        }
+        _ => return false,
+    }
+    parts.len() == count
+}
+
 /// The symbol that joins the text of some pieces.
 pub(crate) fn template(space: &mut impl Workspace, pieces: &[Word]) -> Flow<Word> {
     let most = usize::try_from(space.settings().room() / 3).unwrap_or(usize::MAX);

@@ -1,7 +1,7 @@
 //! Plans an aggregate whose matches depend on some of its inputs only through comparisons.
 //!
 //! In `count : { score(_, S2), S2 > S }` every `S` asks about the same matches. So they are
-//! gathered once as a *ladder*, in the order of `S2`, and each `S` finds its stretch of that.
+//! gathered once, in the order of `S2`, and each `S` finds its stretch of that.
 
 use super::Op;
 use super::ops::Planner;
@@ -12,26 +12,26 @@ use crate::settings::Optimisation;
 const FEW: f64 = 16.0;
 
 #[derive(Debug)]
-pub(crate) struct Ladder {
+pub(crate) struct Ordered {
     /// Computes what the limits need from the inputs. Ends in [`Op::Found`].
     pub prelude: Vec<Op>,
-    /// Each is how a rung's key must compare with a value.
+    /// Each is how a match's key must compare with a value.
     pub limits: Vec<(Comparison, Expr)>,
-    /// The inputs that the matches depend on, which say which ladder is meant.
+    /// The inputs that the matches depend on, which say which sorted matches are meant.
     pub inputs: Vec<Reg>,
-    /// Ends in [`Op::Rung`].
+    /// Ends in [`Op::GatherKeyed`].
     pub ops: Vec<Op>,
-    /// The work that gathering the rungs is expected to take.
+    /// The work that gathering the matches is expected to take.
     pub cost: usize,
 }
 
 impl Planner<'_> {
-    pub fn ladder(&mut self, group: &Group, value: Reg, by: Option<Reg>) -> Option<Ladder> {
+    pub fn ordered(&mut self, group: &Group, value: Reg, by: Option<Reg>) -> Option<Ordered> {
         let [choice] = &group.choices[..] else { return None };
-        // A ladder has matches that no input may ask about, and a call must not be made for those.
+        // There may be matches that no input asks about, and a call must not be made for those.
         let calls =
             |l: &Literal| matches!(l.kind, Kind::Call(Callee::Rules(_) | Callee::Host(_), _));
-        if !self.settings.uses(Optimisation::Ladders)
+        if !self.settings.uses(Optimisation::OrderedAggregates)
             || !choice.iter().any(|literal| matches!(literal.kind, Kind::Compare(..)))
             || choice.iter().flat_map(Literal::flatten).any(calls)
         {
@@ -69,14 +69,14 @@ impl Planner<'_> {
         let bound = std::mem::replace(&mut self.bound, outer);
         let expected = self.order(&inner, None);
         let few = expected.rows < FEW && self.settings.uses(Optimisation::SmallJobsInline);
-        let rung = |me: &mut Self| {
+        let gather = |me: &mut Self| {
             me.open_where(|_| true);
-            Op::Rung { key: key.expect("there is a limit").clone(), value, by }
+            Op::GatherKeyed { key: key.expect("there is a limit").clone(), value, by }
         };
-        let ops = (!few).then(|| self.nested(&inner, rung));
+        let ops = (!few).then(|| self.nested(&inner, gather));
         self.bound = bound;
         let (ops, prelude) = (ops?, self.nested(&prelude, |_| Op::Found));
-        Some(Ladder { prelude, limits, inputs, ops, cost: expected.rows as usize })
+        Some(Ordered { prelude, limits, inputs, ops, cost: expected.rows as usize })
     }
 }
 

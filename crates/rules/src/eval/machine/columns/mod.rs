@@ -13,9 +13,9 @@ mod worth;
 
 pub(super) use loops::Loop;
 
-use super::Match;
-use super::machine::Machine;
-use super::setup::{Flow, Stop};
+use super::Machine;
+use crate::eval::Match;
+use crate::eval::setup::{Flow, Stop};
 use crate::plan::{Op, Put};
 use crate::rule::{Comparison, Expr, Reg};
 use crate::store::{Leaves, Word};
@@ -56,26 +56,26 @@ impl<'a> Machine<'a> {
                     return self.lookup_all(matches, key, Loop(open, *read, rest), answers);
                 }
                 Op::Scan(scan) if around_all && scan.key.iter().all(|put| !put.test) => {
-                    let index = self.index(scan.read);
+                    let index = self.frame.index(scan.read);
                     return (0..index.groups()).map(|at| index.group(at)).try_for_each(
                         |(key, set)| {
                             self.spend(matches.len)?;
-                            self.put_all(&scan.key, key);
-                            self.set_leaves(scan.read, set);
+                            self.frame.put_all(&scan.key, key);
+                            self.frame.set_leaves(scan.read, set);
                             self.run_all(matches.clone(), rest, answers)
                         },
                     );
                 }
-                Op::Each { reg, reads } => match (&reads[..], self.leaves(reads[0])) {
+                Op::Each { reg, reads } => match (&reads[..], self.frame.leaves(reads[0])) {
                     (&[read], set)
                         if let (None, Some(leaf)) = (matches.leaves(read), set.only()) =>
                     {
-                        self.regs[*reg] = leaf;
+                        self.frame.regs[*reg] = leaf;
                     }
                     (&[read], set) if around_all && matches.leaves(read).is_none() => {
                         return set.iter().try_for_each(|leaf| {
                             self.spend(matches.len)?;
-                            self.regs[*reg] = leaf;
+                            self.frame.regs[*reg] = leaf;
                             self.run_all(matches.clone(), rest, answers)
                         });
                     }
@@ -107,7 +107,7 @@ impl<'a> Machine<'a> {
         op: &'a Op,
         answers: &mut Option<&mut Answers>,
     ) -> Flow<bool> {
-        let numbers = Numbers { matches, regs: &self.regs, values: &self.values };
+        let numbers = Numbers { matches, regs: &self.frame.regs, values: &self.values };
         match op {
             Op::Compute { result, expr, site } if !site.failing => {
                 let Some(column) = numbers.evaluate(expr) else { return Ok(false) };
@@ -136,12 +136,12 @@ impl<'a> Machine<'a> {
                 let column = self.column(matches, *from);
                 self.put_columns(matches, &[*to], vec![column])?;
             }
-            Op::Find { read, key } if !matches.has_any(key) => match self.find(*read, key) {
-                Some(leaves) => self.set_leaves(*read, leaves),
+            Op::Find { read, key } if !matches.has_any(key) => match self.frame.find(*read, key) {
+                Some(leaves) => self.frame.set_leaves(*read, leaves),
                 None => *matches = Matches::default(),
             },
             Op::Find { read, key } => {
-                let (index, keys) = (self.index(*read), self.keys(matches, key)?);
+                let (index, keys) = (self.frame.index(*read), self.keys(matches, key)?);
                 let sets = index.find_all(&keys, matches.len);
                 let found = Vec::from_iter(sets.iter().map(|set| set.len() > 0));
                 matches.found.push((*read, sets));
@@ -149,13 +149,13 @@ impl<'a> Machine<'a> {
             }
             Op::Has { read, leaf } => {
                 let leaves = self.keys(matches, &[*leaf])?;
-                let (sets, shared) = (matches.leaves(*read), self.leaves(*read));
+                let (sets, shared) = (matches.leaves(*read), self.frame.leaves(*read));
                 let has =
                     |(row, leaf)| sets.map_or(shared, |sets: &[Leaves]| sets[row]).contains(leaf);
                 matches.retain(&Vec::from_iter(leaves.into_iter().enumerate().map(has)));
             }
             Op::Probe { read, key, leaf, wanted } => {
-                let (index, keys) = (self.index(*read), self.keys(matches, key)?);
+                let (index, keys) = (self.frame.index(*read), self.keys(matches, key)?);
                 let leaves = self.keys(matches, &[*leaf])?;
                 let sets = index.find_all(&keys, matches.len);
                 if index.is_large() {
@@ -181,7 +181,7 @@ impl<'a> Machine<'a> {
 
     fn one_by_one(&mut self, mut matches: Matches<'a>, ops: &'a [Op]) -> Flow {
         // A number that nothing reads any more needs no word.
-        let read = match (ops, &self.setup.plan.loose) {
+        let read = match (ops, &self.frame.setup.plan.loose) {
             ([Op::Yield], Some((read, loose))) => {
                 if !read.contains(loose) && matches.column(*loose).is_some_and(Column::is_numbers) {
                     return self.yield_all(matches, read, *loose);
@@ -203,8 +203,8 @@ impl<'a> Machine<'a> {
             }
         }
         (0..matches.len).try_for_each(|row| {
-            columns.iter().for_each(|(reg, words)| self.regs[*reg] = words[row]);
-            matches.found.iter().for_each(|(read, sets)| self.set_leaves(*read, sets[row]));
+            columns.iter().for_each(|(reg, words)| self.frame.regs[*reg] = words[row]);
+            matches.found.iter().for_each(|(read, sets)| self.frame.set_leaves(*read, sets[row]));
             match batch {
                 Some(key) => self.batch(key, ops),
                 None => self.run(ops),
@@ -219,13 +219,12 @@ impl<'a> Machine<'a> {
         let columns = read.iter().map(|&reg| self.keys(&mut matches, &[reg]));
         let columns = columns.collect::<Flow<Vec<_>>>()?;
         let (many, failures) = (Some((&columns[..], numbers)), &Default::default());
-        let found = Match { regs: &self.regs, values: &self.values, many, failures };
-        let visit = self.sink.visit.as_mut().expect("a plan without a head has a visitor");
-        if visit(&found).is_break() { Err(Stop::Found) } else { Ok(()) }
+        let found = Match { regs: &self.frame.regs, values: &self.values, many, failures };
+        if self.output.visit(&found) { Err(Stop::Found) } else { Ok(()) }
     }
 
     fn column(&self, matches: &Matches, reg: Reg) -> Column {
-        let same = || Column::Words(vec![self.regs[reg]; matches.len]);
+        let same = || Column::Words(vec![self.frame.regs[reg]; matches.len]);
         matches.column(reg).cloned().unwrap_or_else(same)
     }
 
@@ -250,7 +249,7 @@ impl<'a> Machine<'a> {
         if let [reg] = *regs {
             match matches.column(reg) {
                 Some(Column::Words(words)) => return Ok(words.clone()),
-                None => return Ok(vec![self.regs[reg]; matches.len]),
+                None => return Ok(vec![self.frame.regs[reg]; matches.len]),
                 Some(_) => {}
             }
         }
@@ -263,7 +262,7 @@ impl<'a> Machine<'a> {
                     places.zip(&words).for_each(|(place, &word)| *place = word);
                     *column = Column::Words(words);
                 }
-                None => places.for_each(|place| *place = self.regs[reg]),
+                None => places.for_each(|place| *place = self.frame.regs[reg]),
             }
         }
         Ok(keys)

@@ -35,7 +35,7 @@ impl<'a> Machine<'a> {
         mut turns: impl Iterator<Item = (W, Option<Leaves<'a>>)>,
     ) -> Flow {
         // The first batches are small, in case whoever takes the matches wants only a few.
-        let all = self.setup.plan.loose.is_some() || self.sink.visit.is_none();
+        let all = self.frame.setup.plan.loose.is_some() || self.output.sink.visit.is_none();
         let mut size = if all { FULL } else { LONG };
         let (width, mut words) = (around.0.len(), Vec::new());
         loop {
@@ -121,7 +121,7 @@ impl<'a> Machine<'a> {
         around @ Loop(open, read, rest): Loop<'_, 'a>,
         answers: &mut Option<&mut Answers>,
     ) -> Flow {
-        let runs = self.listing(read).find_all(&self.keys(&mut matches, key)?, matches.len);
+        let runs = self.frame.listing(read).find_all(&self.keys(&mut matches, key)?, matches.len);
         if runs.iter().all(|run| run.len() == open.len()) {
             self.spend(matches.len)?;
             let column = |at| Column::Words(runs.iter().map(|run| run[at]).collect());
@@ -170,7 +170,7 @@ impl<'a> Machine<'a> {
     pub(super) fn take_leaves(&self, matches: &mut Matches<'a>, read: usize) -> Vec<Leaves<'a>> {
         match matches.found.iter().position(|(own, _)| *own == read) {
             Some(at) => matches.found.swap_remove(at).1,
-            None => vec![self.leaves(read); matches.len],
+            None => vec![self.frame.leaves(read); matches.len],
         }
     }
 }

@@ -1,9 +1,9 @@
-//! The op that calls a built-in predicate. What those mean is in [`super::meaning`].
+//! The op that calls a built-in predicate. What those mean is in [`crate::eval::meaning`].
 
-use super::arithmetic::{Failure, NOT_AN_INTEGER};
-use super::machine::Machine;
-use super::meaning::{self, Workspace};
-use super::setup::Flow;
+use super::Machine;
+use crate::eval::arithmetic::{Failure, NOT_AN_INTEGER};
+use crate::eval::meaning::{self, Workspace};
+use crate::eval::setup::Flow;
 use crate::plan::{CallSite, Op};
 use crate::settings::Settings;
 use crate::store::{Values, View, Word};
@@ -15,7 +15,7 @@ const MOST_ARGUMENTS: usize = 5;
 impl<'a> Machine<'a> {
     #[inline(never)]
     pub fn builtin(&mut self, builtin: Builtin, call: &CallSite, rest: &'a [Op]) -> Flow {
-        let first = self.regs[call.args[0].reg];
+        let first = self.frame.regs[call.args[0].reg];
         let outcome = match builtin {
             Builtin::Between => self.between(call, rest)?,
             Builtin::Member | Builtin::Nth0 | Builtin::Nth1 => {
@@ -24,18 +24,18 @@ impl<'a> Machine<'a> {
             Builtin::Length if self.values.is_list(first) => {
                 let length = self.length(first)?;
                 let length = self.intern(View::Int(length as i64))?;
-                return if self.put(call.args[1], length) { self.run(rest) } else { Ok(()) };
+                return if self.frame.put(call.args[1], length) { self.run(rest) } else { Ok(()) };
             }
             _ => {
                 let mut row = [Word::NONE; MOST_ARGUMENTS];
                 for ((word, put), _) in
                     row.iter_mut().zip(&call.args).zip(&call.known).filter(|it| *it.1)
                 {
-                    *word = self.regs[put.reg];
+                    *word = self.frame.regs[put.reg];
                 }
                 let row = &mut row[..call.args.len()];
                 meaning::answers(self, builtin, row, call.tests_text, &mut |me, row| {
-                    if !call.site.failing && me.put_all(&call.args, row) {
+                    if !call.site.failing && me.frame.put_all(&call.args, row) {
                         me.run(rest)
                     } else {
                         Ok(())
@@ -52,7 +52,7 @@ impl<'a> Machine<'a> {
 
     /// A float for a bound is arithmetic without a result.
     fn between(&mut self, call: &CallSite, rest: &'a [Op]) -> Flow<Result<(), Failure>> {
-        let [low, high, number] = [0, 1, 2].map(|at| self.regs[call.args[at].reg]);
+        let [low, high, number] = [0, 1, 2].map(|at| self.frame.regs[call.args[at].reg]);
         let (low, high) = match (self.values.view(low), self.values.view(high)) {
             (View::Float(_), _) | (_, View::Float(_)) => {
                 let given = [low, high].map(|word| self.values.export(word));
@@ -68,10 +68,11 @@ impl<'a> Machine<'a> {
                 matches!(self.values.view(number), View::Int(it) if (low..=high).contains(&it));
             return if holds { self.run(rest).map(Ok) } else { Ok(Ok(())) };
         }
-        let (low, high) = self.within(low, high, &call.limits);
+        let (low, high) =
+            crate::eval::narrow::within(low, high, &call.limits, &self.frame.regs, &self.values);
         for number in low..=high {
             self.spend(1)?;
-            self.regs[call.args[2].reg] = self.intern(View::Int(number))?;
+            self.frame.regs[call.args[2].reg] = self.intern(View::Int(number))?;
             self.run(rest)?;
         }
         Ok(Ok(()))
@@ -85,7 +86,7 @@ impl Workspace for Machine<'_> {
     }
 
     fn settings(&self) -> &Settings {
-        &self.setup.budget.settings
+        &self.frame.setup.budget.settings
     }
 
     #[inline]
@@ -99,10 +100,10 @@ impl Workspace for Machine<'_> {
     }
 
     fn surcharge(&mut self, work: i64) {
-        Machine::surcharge(self, work);
+        self.meter.surcharge(work);
     }
 
     fn expect_room(&self, bytes: usize) -> Flow {
-        Ok(self.setup.budget.check_size(self.setup.clause, &self.values, 0, bytes)?)
+        Ok(self.frame.setup.budget.check_size(self.frame.setup.clause, &self.values, 0, bytes)?)
     }
 }

@@ -27,7 +27,7 @@ impl<'a> Machine<'a> {
     ) -> Flow<bool> {
         let rules = self.solver.as_ref().and_then(|solver| solver.idle_rules(called.relation));
         let Some(rules) = rules.filter(|_| depth < DEPTH) else { return Ok(false) };
-        let given: Vec<_> = inputs.iter().map(|&reg| self.regs[reg]).collect();
+        let given: Vec<_> = inputs.iter().map(|&reg| self.frame.regs[reg]).collect();
         let mut answers = Answers { depth: depth + 1, parts: Vec::new(), refused: false };
         for rule in rules {
             self.swap_rule(rule);
@@ -68,7 +68,7 @@ impl<'a> Machine<'a> {
         given: &[Word],
         answers: &mut Answers,
     ) -> Flow {
-        let (clause, ops) = (self.setup.clause, &self.setup.plan.ops);
+        let (clause, ops) = (self.frame.setup.clause, &self.frame.setup.plan.ops);
         if !ops.iter().all(|op| is_flat(op) || matches!(op, Op::Answer(_))) {
             answers.refused = true;
             return Ok(());
@@ -80,7 +80,7 @@ impl<'a> Machine<'a> {
         for (at, &reg) in clause.given.iter().enumerate() {
             let test = clause.initial[reg] != Word::NONE || clause.given[..at].contains(&reg);
             match callers.column(inputs[at]) {
-                None if !test => self.regs[reg] = given[at],
+                None if !test => self.frame.regs[reg] = given[at],
                 column => {
                     let same = || Column::Words(vec![given[at]; callers.len]);
                     puts.push(Put { reg, test });

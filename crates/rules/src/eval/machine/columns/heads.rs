@@ -3,8 +3,8 @@
 use super::batch::Matches;
 use super::largest;
 use super::loops::owners;
-use crate::eval::heads::LARGE_SET;
 use crate::eval::machine::Machine;
+use crate::eval::machine::output::LARGE_SET;
 use crate::eval::setup::Flow;
 use crate::plan::Op;
 use crate::rule::Best;
@@ -32,7 +32,7 @@ impl<'a> Machine<'a> {
             }
             Op::Reach(leaf) => {
                 let leaves = self.keys(matches, &[*leaf])?;
-                self.reach_each(&leaves);
+                self.output.reach_each(&leaves);
             }
             Op::ReachAll(read) if matches.leaves(*read).is_some() => {
                 let mut sets = self.take_leaves(matches, *read);
@@ -40,7 +40,7 @@ impl<'a> Machine<'a> {
                     let mut large = sets.extract_if(.., |set| set.len() > LARGE_SET);
                     large.try_for_each(|set| self.reach(set))?;
                 }
-                self.reach_each(&joined(&sets).0);
+                self.output.reach_each(&joined(&sets).0);
             }
             _ => return Ok(false),
         }
@@ -49,9 +49,9 @@ impl<'a> Machine<'a> {
 
     /// Adds a row for each leaf and its key, unless the head has that row or a `best` one.
     fn add_rows(&mut self, keys: &[Word], leaves: &[Word], best: Option<Best>) {
-        let (values, out, len) = (&*self.values, &mut *self.sink.out, leaves.len());
+        let (values, out, len) = (&*self.values, &mut *self.output.sink.out, leaves.len());
         let mut fresh = Vec::from_iter(0..len as u32);
-        if let Some(known) = self.setup.known {
+        if let Some(known) = self.frame.setup.known {
             let sets = known.find_all(keys, len);
             if best.is_none() && known.is_large() {
                 std::hint::black_box(largest(&sets));

@@ -40,7 +40,7 @@ impl Machine<'_> {
             Op::Compute { expr, .. } => Some(expr.size()),
             Op::Compare { left, right, .. } => Some(left.size() + right.size()),
             Op::Lookup { .. } | Op::Probe { .. } | Op::Call { .. } => Some(3),
-            Op::Find { read, .. } => Some(2 + usize::from(self.is_large(self.index(*read)))),
+            Op::Find { read, .. } => Some(2 + usize::from(self.is_large(self.frame.index(*read)))),
             _ => Some(0),
         };
         ops.iter().map_while(gain).sum()
@@ -52,7 +52,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn head_is_large(&self) -> bool {
-        self.is_large(self.setup.known.unwrap_or(self.sink.out))
+        self.is_large(self.frame.setup.known.unwrap_or(self.output.sink.out))
     }
 
     /// Whether the ops for one key are likely to give it few leaves, and to wait for memory.
@@ -60,7 +60,9 @@ impl Machine<'_> {
         let [body @ .., Op::Stage { .. }] = ops else { return false };
         let meets = |op: &Op| matches!(op, Op::Each { reads, .. } if reads.len() > 1);
         let waits = |op: &Op| match op {
-            Op::Find { read, .. } | Op::Lookup { read, .. } => self.is_large(self.index(*read)),
+            Op::Find { read, .. } | Op::Lookup { read, .. } => {
+                self.is_large(self.frame.index(*read))
+            }
             _ => meets(op),
         };
         body.len() <= MOST_OPS
