@@ -139,7 +139,7 @@ pub enum Optimisation {
     /// Finding the items of a long list without walking it.
     UnrolledLists,
     /// Evaluating everything beside a goal that takes long, in case that is quicker.
-    Rival,
+    Alternative,
     /// Running ops over many matches at once, a column at a time.
     Columns,
     /// Closing a cycle at a hub from whichever side has fewer rows.
@@ -173,7 +173,7 @@ impl Optimisation {
         Self::WakeByConstants,
         Self::DependencyOrder,
         Self::UnrolledLists,
-        Self::Rival,
+        Self::Alternative,
         Self::Columns,
         Self::Forks,
         Self::KeyByKey,

@@ -1,4 +1,4 @@
-//! Goals without constants, which rules' own constants and small relations restrict; and rivals.
+//! Goals without constants, which rules' own constants and small relations restrict; and alternatives.
 
 use super::{pick, warnings, world};
 use crate::harness::seeds;
@@ -99,7 +99,7 @@ fn a_goal_gives_way_to_the_whole_where_that_is_quicker() {
     let text = "n(0, X) :- between(1, 1500, X). next(X, X + 1) :- n(_, X).
                 out(K, Y) :- n(K, X), n(K, Y), next(X, Y).";
     for (disabled, expected) in
-        [(&[][..], Ok(1_499)), (&[Optimisation::Rival], Err(ErrorKind::Limit))]
+        [(&[][..], Ok(1_499)), (&[Optimisation::Alternative], Err(ErrorKind::Limit))]
     {
         let mut world = world(text, disabled);
         world.settings_mut().max_facts = 500_000;

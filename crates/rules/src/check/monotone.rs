@@ -30,7 +30,7 @@ pub(super) fn misuses(stratum: &Stratum, catalog: &Catalog, values: &Values) -> 
 struct Moving<'a>(Vec<Option<Best>>, &'a Clause, &'a Values);
 
 /// A value that can move either way.
-struct Wavers;
+struct NotMonotone;
 
 fn check_rule(
     rule: &Rule,
@@ -105,18 +105,18 @@ impl Moving<'_> {
     }
 
     /// The way in which `expr` moves, if at all, as the values in it get better.
-    fn direction(&self, expr: &Expr) -> Result<Option<Best>, Wavers> {
+    fn direction(&self, expr: &Expr) -> Result<Option<Best>, NotMonotone> {
         use Operator::*;
         let reversed = |way: Option<Best>| {
             way.map(|best| if best == Best::Min { Best::Max } else { Best::Min })
         };
         let together = |a: Option<Best>, b: Option<Best>| {
-            if a.or(b) == b.or(a) { Ok(a.or(b)) } else { Err(Wavers) }
+            if a.or(b) == b.or(a) { Ok(a.or(b)) } else { Err(NotMonotone) }
         };
         let scaled = |value: &Expr, factor: &Expr| match self.sign(factor) {
             Some(sign) if sign > 0.0 => self.direction(value),
             Some(sign) if sign < 0.0 => self.direction(value).map(reversed),
-            _ => Err(Wavers),
+            _ => Err(NotMonotone),
         };
         match expr {
             Expr::Reg(reg) => Ok(self.0[*reg]),
@@ -136,7 +136,7 @@ impl Moving<'_> {
                 scaled(&sides[0], &sides[1]).or_else(|_| scaled(&sides[1], &sides[0]))
             }
             Expr::Binary(Divide | Quotient, sides) => scaled(&sides[0], &sides[1]),
-            _ => Err(Wavers),
+            _ => Err(NotMonotone),
         }
     }
 

@@ -44,7 +44,7 @@ pub(crate) struct Budget {
     /// Like `work`, but it is never taken, and grows only at each look at the limits.
     done: AtomicUsize,
     /// Is told the work now and then, and says whether to give up for something better.
-    referee: Option<Box<dyn Fn(usize) -> bool + Send + Sync>>,
+    watchdog: Option<Box<dyn Fn(usize) -> bool + Send + Sync>>,
     gave_up: AtomicBool,
     /// The work of the plans that have finished, as `max_work` counts it.
     charged: AtomicU64,
@@ -68,7 +68,7 @@ impl Budget {
             started: OnceLock::new(),
             lists: Unrolled::default(),
             done: 0.into(),
-            referee: None,
+            watchdog: None,
             gave_up: false.into(),
             charged: 0.into(),
             before_job: u64::MAX.into(),
@@ -145,25 +145,25 @@ impl Budget {
         self.done.load(Ordering::Relaxed)
     }
 
-    /// Does some work, unless `referee` stops it. That is told now and then how much has been done.
-    pub fn refereed<T>(
+    /// Does some work, unless `watchdog` stops it. That is told now and then how much has been done.
+    pub fn watched<T>(
         &mut self,
-        referee: impl Fn(usize) -> bool + Send + Sync + 'static,
+        watchdog: impl Fn(usize) -> bool + Send + Sync + 'static,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<Option<T>> {
         let (before, sizes) = (self.done(), (self.facts, self.bytes));
-        self.referee = Some(Box::new(move |work| referee(work.wrapping_sub(before))));
+        self.watchdog = Some(Box::new(move |work| watchdog(work.wrapping_sub(before))));
         let outcome = work(self);
-        self.referee = None;
+        self.watchdog = None;
         if outcome.is_err() {
             (self.facts, self.bytes) = sizes;
         }
         if std::mem::take(self.gave_up.get_mut()) { Ok(None) } else { outcome.map(Some) }
     }
 
-    pub(super) fn check_referee(&self, more: usize) -> Result<()> {
+    pub(super) fn check_watchdog(&self, more: usize) -> Result<()> {
         let work = self.done.fetch_add(more, Ordering::Relaxed).wrapping_add(more);
-        if self.referee.as_ref().is_some_and(|referee| referee(work)) {
+        if self.watchdog.as_ref().is_some_and(|watchdog| watchdog(work)) {
             self.gave_up.store(true, Ordering::Relaxed);
             return Err(Diagnostic::error("evaluation gave way").kind(ErrorKind::Cancelled).into());
         }

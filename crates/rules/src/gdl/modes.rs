@@ -16,7 +16,7 @@ const UNKNOWN: f64 = 8.0;
 const ROUNDS: usize = 12;
 
 /// A relation, or with `true` a kind of fact in a position.
-type Table<'a> = (bool, Key<'a>);
+type Relation<'a> = (bool, Key<'a>);
 type Variables<'a> = BTreeSet<&'a str>;
 
 /// For each called relation, which arguments a call gives.
@@ -80,7 +80,7 @@ fn variables<'a>(term: &'a Term, found: &mut Variables<'a>) {
 }
 
 /// What an atom reads or derives, and the term whose arguments are its columns.
-fn table(atom: &Term) -> (Table<'_>, &Term) {
+fn relation(atom: &Term) -> (Relation<'_>, &Term) {
     match atom.as_atom() {
         Some(("true" | "next" | "init", [fact])) => ((true, key(fact)), fact),
         _ => ((false, key(atom)), atom),
@@ -89,15 +89,15 @@ fn table(atom: &Term) -> (Table<'_>, &Term) {
 
 /// For each relation with rules, about how many facts its columns leave room for.
 fn sizes<'a>(sentences: &[Sentence<'a>]) -> BTreeMap<Key<'a>, f64> {
-    let mut constants: BTreeMap<(Table, usize), BTreeSet<String>> = BTreeMap::new();
-    for (table, head) in sentences.iter().map(|sentence| table(sentence.head)) {
+    let mut constants: BTreeMap<(Relation, usize), BTreeSet<String>> = BTreeMap::new();
+    for (relation, head) in sentences.iter().map(|sentence| relation(sentence.head)) {
         for (at, arg) in head.children().enumerate() {
             let text = match &arg.kind {
                 TermKind::Int(int) => int.to_string(),
                 TermKind::Quoted(name) => name.clone(),
                 _ => continue,
             };
-            constants.entry((table, at)).or_default().insert(text);
+            constants.entry((relation, at)).or_default().insert(text);
         }
     }
     let mut columns: BTreeMap<_, _> =
@@ -108,10 +108,10 @@ fn sizes<'a>(sentences: &[Sentence<'a>]) -> BTreeMap<Key<'a>, f64> {
         for sentence in sentences.iter().filter(|sentence| !sentence.body.is_empty()) {
             // A variable takes no more values than the narrowest column that it stands in.
             let mut counts: BTreeMap<&str, f64> = BTreeMap::new();
-            for (table, atom) in sentence.atoms.iter().map(|atom| table(atom)) {
+            for (relation, atom) in sentence.atoms.iter().map(|atom| relation(atom)) {
                 for (at, arg) in atom.children().enumerate() {
                     if let (TermKind::Variable(name), Some(&count)) =
-                        (&arg.kind, columns.get(&(table, at)))
+                        (&arg.kind, columns.get(&(relation, at)))
                     {
                         counts
                             .entry(name)
@@ -125,9 +125,9 @@ fn sizes<'a>(sentences: &[Sentence<'a>]) -> BTreeMap<Key<'a>, f64> {
                 variables(term, &mut own);
                 own.iter().map(|name| counts.get(name).copied().unwrap_or(UNKNOWN)).product::<f64>()
             };
-            let (table, head) = table(sentence.head);
+            let (relation, head) = relation(sentence.head);
             for (at, arg) in head.children().enumerate() {
-                let count = columns.entry((table, at)).or_insert(1.0);
+                let count = columns.entry((relation, at)).or_insert(1.0);
                 *count = count.max(values(arg));
             }
             *sizes.entry(key(sentence.head)).or_default() += values(head);

@@ -111,7 +111,7 @@ impl Inquiry<'_> {
     fn is_kept(&self, rule: &Rule, tick: Option<u64>) -> bool {
         self.goal.catalog.read_by([rule]).into_iter().all(|id| match self.resolve(id, tick) {
             _ if self.goal.catalog.relations[id].called().is_some() => true,
-            Some((id, Some(tick))) => self.age(tick) < self.world.past[id].len(),
+            Some((id, Some(tick))) => self.age(tick) < self.world.history.of(id).len(),
             _ => true,
         })
     }
@@ -121,7 +121,7 @@ impl Inquiry<'_> {
         let age = when.1.map(|tick| self.age(tick));
         match self.beaten.get_mut(&when).filter(|_| cycle) {
             Some(table) => Some(table),
-            None => Some(&mut self.world.past[when.0].get_mut(age?)?.table),
+            None => self.world.history.table_mut(when.0, age?),
         }
     }
 
@@ -203,7 +203,7 @@ impl Inquiry<'_> {
     /// The facts of a relation that were not derived.
     fn given(&self, (id, tick): When) -> Option<&std::sync::Arc<Index>> {
         match tick {
-            Some(tick) => self.world.past[id].get(self.age(tick)).map(|moment| &moment.given),
+            Some(tick) => self.world.history.of(id).get(self.age(tick)).map(|past| &past.given),
             None => Some(&self.world.given[id]),
         }
     }

@@ -181,7 +181,7 @@ impl Inquiry<'_> {
             && let since = self.since(id, parts, &row, tick)
             && (since < tick || self.is_total(parts, &row, tick))
         {
-            let kept = tick == 0 || self.age(tick) + 1 < self.world.past[id].len();
+            let kept = tick == 0 || self.age(tick) + 1 < self.world.history.of(id).len();
             let (source, premises) = match parts.counter {
                 Some(_) if since == tick && !kept => {
                     graph.nodes[at].leaf = Some(Reason::Remembered);

@@ -10,7 +10,7 @@ impl Inquiry<'_> {
     /// The earliest tick that is kept from which a fact has stood untouched until `tick`.
     pub(super) fn since(&self, id: RelationId, parts: Parts, row: &[Word], mut tick: u64) -> u64 {
         let holds = |id, tick| self.world.table_at(id, self.age(tick)).rows().contains(row);
-        let known = |tick| self.age(tick) < self.world.past[parts.written].len();
+        let known = |tick| self.age(tick) < self.world.history.of(parts.written).len();
         let given = |tick| self.given((id, Some(tick))).is_some_and(|given| given.contains(row));
         // Without a key, a write may rest on the very fact that is carried on.
         let keyless = self.goal.catalog.relations[id].key.is_none();
@@ -58,7 +58,7 @@ impl Inquiry<'_> {
         let key = relation.key.unwrap_or(relation.arity);
         let kept = (0..=now)
             .rev()
-            .take_while(|&tick| self.age(tick) < self.world.past[parts.removed].len());
+            .take_while(|&tick| self.age(tick) < self.world.history.of(parts.removed).len());
         let change = |tick: u64| {
             let gone = tick
                 .checked_sub(1)

@@ -78,7 +78,7 @@ impl World {
     /// ```
     pub fn checksum(&mut self) -> u64 {
         let program = self.program.clone();
-        let mut total = blend(self.played, self.settings.seed);
+        let mut total = blend(self.history.played, self.settings.seed);
         for (id, relation) in program.0.catalog.saved() {
             let name = blend(text_digest(relation.name()), relation.arity as u64);
             // What is empty adds nothing, and the order of the relations does not matter.
@@ -100,12 +100,8 @@ impl World {
                 waiting = waiting.wrapping_add(blend(part as u64, values.row_digest(row)))
             });
             add(1, waiting);
-            for (age, moment) in self.past[id].iter_mut().take(ticks_kept(relation)).enumerate() {
-                // The latest tick's table passes its sum on to the next.
-                let table = if age == 0 { &mut self.tables[id] } else { &mut moment.table };
-                let afresh =
-                    || table.sum(values).wrapping_add(values.sum(&moment.given).wrapping_mul(3));
-                add(2 + age, *moment.sum.get_or_insert_with(afresh));
+            for age in 0..self.history.of(id).len().min(ticks_kept(relation)) {
+                add(2 + age, self.history.sum(id, age, &mut self.tables[id], values));
             }
         }
         total
@@ -119,7 +115,7 @@ impl World {
             self.given[parts.written]
                 .for_each_row(|row| visit(Part::Written, &row[..relation.arity]));
         }
-        for (key, row) in self.edits.get(&id).into_iter().flatten() {
+        for (key, row) in self.writes.of(id) {
             match row {
                 Some(row) => visit(Part::Inserted, &row[..relation.arity]),
                 None => visit(Part::Removed, key),
@@ -150,7 +146,7 @@ impl World {
         let number = |number: u64| {
             vec![number.try_into().map_or_else(|_| number.to_string().into(), Value::Int)]
         };
-        let settings = [("ticks", self.played), ("seed", self.settings.seed)];
+        let settings = [("ticks", self.history.played), ("seed", self.settings.seed)];
         let mut all = BTreeSet::from(
             settings.map(|(name, n)| entry(name.to_owned(), Part::Setting, None, number(n))),
         );
@@ -161,7 +157,7 @@ impl World {
                 all.insert(entry(relation.to_string(), part, tick, row));
             };
             if relation.is_timed() {
-                self.waiting(id, &mut |part, row| add(part, Some(self.played), row));
+                self.waiting(id, &mut |part, row| add(part, Some(self.history.played), row));
             }
             let mut add_all =
                 |part, tick, rows: &Index| rows.for_each_row(|row| add(part, tick, row));
@@ -170,11 +166,15 @@ impl World {
                 add_all(Part::Inserted, None, &given.without(stated));
                 add_all(Part::Removed, None, &stated.without(given));
             }
-            for (moment, tick) in
-                self.past[id].iter().take(ticks_kept(relation)).zip((0..self.played).rev())
+            for (past, tick) in self
+                .history
+                .of(id)
+                .iter()
+                .take(ticks_kept(relation))
+                .zip((0..self.history.played).rev())
             {
-                add_all(Part::Holds, Some(tick), moment.table.rows());
-                add_all(Part::Given, Some(tick), &moment.given);
+                add_all(Part::Holds, Some(tick), past.table.rows());
+                add_all(Part::Given, Some(tick), &past.given);
             }
         }
         all

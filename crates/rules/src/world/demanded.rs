@@ -1,11 +1,11 @@
 //! Answers a goal from the part of the program that it leads to, while that is the cheaper way.
 //!
 //! Nothing can tell in advance whether it is. So the likelier way goes first, and once it has taken
-//! long a [`Rival`] tries the others beside it. Constants and small relations are likely to help,
+//! long an [`Alternative`] tries the others beside it. Constants and small relations are likely to help,
 //! and large relations are not.
 
 use super::World;
-use super::rival::{GROWTH, HEAD_START, Outcome, Rival};
+use super::alternative::{Alternative, GROWTH, HEAD_START, Outcome};
 use crate::check::Goal;
 use crate::demand::{self, Breadth, Demand};
 use crate::eval::Budget;
@@ -57,13 +57,13 @@ impl World {
         let Demand { rules, given, opened } = demand;
         let derive =
             |world: &mut Self, budget: &mut _| world.derive_goal(goal, rules, &given, budget);
-        if !self.settings.uses(Optimisation::Rival) {
+        if !self.settings.uses(Optimisation::Alternative) {
             return derive(self, budget).map(|()| true);
         }
-        let mut rival = Rival::new(self.clone(), goal, Some(self.notes.warnings.len()));
-        rival.try_whole(goal, head_start.max(GROWTH * (budget.done() - before)));
-        rival.try_wide(self.rows_in(&reads), 0, None);
-        let (outcome, spent, _) = self.race(rival, budget, derive)?;
+        let mut alternative = Alternative::new(self.clone(), goal, Some(self.notes.warnings.len()));
+        alternative.try_whole(goal, head_start.max(GROWTH * (budget.done() - before)));
+        alternative.try_wide(self.rows_in(&reads), 0, None);
+        let (outcome, spent, _) = self.race(alternative, budget, derive)?;
         if outcome != Outcome::Whole && !opened.is_empty() {
             self.notes.demanded.0 += SETTING_UP + spent;
         }
@@ -80,11 +80,14 @@ impl World {
         budget: &mut Budget,
     ) -> Result<bool> {
         let (program, mut copy, mut copied) = (self.program.clone(), None, 0);
-        for at in self.due(wanted) {
+        for at in self.maintenance.due(&program.0, wanted) {
             let stratum = &program.0.strata[at];
             // Small strata share one copy, since making it would cost more than they do.
             copy.take_if(|_| self.work - copied > (COPYING * self.tables.len()) as u64);
-            if !self.restricts(Breadth::Wide) || self.is_quick(at) || !demand::grows(stratum) {
+            if !self.restricts(Breadth::Wide)
+                || self.maintenance.is_quick(at)
+                || !demand::grows(stratum)
+            {
                 self.refresh_stratum(at, budget)?;
                 continue;
             }
@@ -92,13 +95,14 @@ impl World {
                 copied = self.work;
                 self.clone()
             });
-            let mut rival = Rival::new(world, goal, (!all).then_some(self.notes.warnings.len()));
+            let mut alternative =
+                Alternative::new(world, goal, (!all).then_some(self.notes.warnings.len()));
             // As above, the whole gets more time once the goals that did without it have cost much.
             let (demanded, due) = self.notes.demanded;
             let patience = if demanded >= due { demanded } else { 0 };
-            rival.try_wide(self.rows_in(&stratum.reads), patience, Some(at));
+            alternative.try_wide(self.rows_in(&stratum.reads), patience, Some(at));
             let (outcome, spent, left) =
-                self.race(rival, budget, |world, budget| world.refresh_stratum(at, budget))?;
+                self.race(alternative, budget, |world, budget| world.refresh_stratum(at, budget))?;
             if outcome == Outcome::Wide {
                 let due = if demanded >= due { spent.saturating_mul(GROWTH) } else { due };
                 self.notes.demanded = (demanded.saturating_add(spent), due);
@@ -129,7 +133,9 @@ impl World {
         }
         let program = &*self.program.0;
         let size = |id: RelationId| match program.catalog.relations.get(id.0)? {
-            relation if relation.is_timed() || self.fresh[program.stratum_of[id]] => {
+            relation
+                if relation.is_timed() || self.maintenance.is_fresh(program.stratum_of[id]) =>
+            {
                 Some(self.tables[id].len())
             }
             relation => (!relation.derived).then(|| self.given[id].len()),
@@ -145,7 +151,7 @@ impl World {
         budget: &mut Budget,
     ) -> Result<bool> {
         let refresh = |budget: &mut Budget| self.refresh(wanted.iter().copied(), budget);
-        let outcome = budget.refereed(move |work| work > most, refresh);
+        let outcome = budget.watched(move |work| work > most, refresh);
         match outcome {
             // The part may well fit where the whole does not.
             Err(error) if error.kind() == ErrorKind::Limit => Ok(false),
@@ -163,7 +169,7 @@ impl World {
         ids.sort_by_key(|&id| program.0.stratum_of[id]);
         for id in ids {
             let (relation, at) = (&program.0.catalog.relations[id], program.0.stratum_of[id]);
-            if relation.is_timed() || self.fresh[at] {
+            if relation.is_timed() || self.maintenance.is_fresh(at) {
                 continue;
             }
             let args: Vec<_> = (0..relation.arity).map(|column| format!("V{column}")).collect();
@@ -172,10 +178,11 @@ impl World {
             let goal = format!("{}{args}", crate::Value::Symbol(relation.name.clone()));
             self.with_goal(&goal.into(), |world, mut goal, budget| {
                 world.refresh([], budget)?;
-                if world.fresh[at] || !world.derive_on_demand(&mut goal, budget)? {
+                if world.maintenance.is_fresh(at) || !world.derive_on_demand(&mut goal, budget)? {
                     return world.refresh([id], budget);
                 }
-                (world.tables[id], world.fresh[at]) = (world.tables[goal.relation].clone(), true);
+                world.tables[id] = world.tables[goal.relation].clone();
+                world.maintenance.make_fresh(at);
                 Ok(())
             })?;
         }

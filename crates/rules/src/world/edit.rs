@@ -9,15 +9,11 @@ use crate::convert::arrange;
 use crate::rule::RelationId;
 use crate::store::{Index, Relation, Word};
 use crate::{Diagnostic, Error, Result};
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::sync::Arc;
 
 /// Rows are few while the relation has this many times more.
 const FEW: usize = 32;
-
-/// The host's last word on each key of one state: a whole row, or nothing.
-pub(super) type Edits = FxHashMap<Box<[Word]>, Option<Box<[Word]>>>;
 
 impl World {
     /// Adds a fact. For a timed relation it is an event, which holds in the next tick only. For
@@ -66,7 +62,9 @@ impl World {
         if signature.called().is_some() && signature.is_timed() {
             return Err(Error::input(format!("`{signature}` is called, so it takes no events")));
         }
-        if let Some([reason, fix]) = signature.initial_only.as_deref().filter(|_| self.played > 0) {
+        if let Some([reason, fix]) =
+            signature.initial_only.as_deref().filter(|_| self.history.played > 0)
+        {
             let warning =
                 Diagnostic::warning(format!("the host sets `{signature}` after tick 0, {reason}"));
             self.notes.once(signature.to_string(), warning.help(fix));
@@ -82,8 +80,8 @@ impl World {
             return self.add_given(id, &relation.facts_among(words));
         }
         let key = relation.key.unwrap_or(relation.arity);
-        let edit = |row: &[Word]| (row[..key].into(), (!relation.omits(row)).then(|| row.into()));
-        self.edits.entry(id).or_default().extend(words.chunks(relation.arity.max(1)).map(edit));
+        let rows = words.chunks(relation.arity.max(1));
+        self.writes.set(id, rows.map(|row| (&row[..key], (!relation.omits(row)).then_some(row))));
     }
 
     /// Removes a fact that was inserted or stated in the program, and says whether it was there.
@@ -119,13 +117,13 @@ impl World {
             return Ok(self.given[id].contains(&words) && self.set_given(id, &words, false));
         }
         let (key, rest) = words[..width].split_at(relation.key.unwrap_or(width));
-        let held = match self.edits.get(&id).and_then(|edits| edits.get(key)) {
-            Some(waiting) => waiting.as_ref().map(|row| row[key.len()..relation.arity].to_vec()),
+        let held = match self.writes.get(id, key) {
+            Some(waiting) => waiting.map(|row| row[key.len()..relation.arity].to_vec()),
             None => self.value_of(id, key),
         };
         let there = held.as_ref().is_some_and(|held| held.starts_with(rest));
         if there || held.is_none() {
-            self.edits.entry(id).or_default().insert(key.into(), None);
+            self.writes.remove(id, key);
         }
         Ok(there)
     }
@@ -146,10 +144,9 @@ impl World {
         let id = self.catalog().resolve(relation, None)?;
         let relation = &self.program.0.catalog.relations[id];
         if relation.is_state() {
-            let (key, edits) =
-                (relation.key.unwrap_or(relation.arity), self.edits.entry(id).or_default());
-            edits.values_mut().for_each(|row| *row = None);
-            self.tables[id].rows().for_each_row(|row| _ = edits.insert(row[..key].into(), None));
+            let key = relation.key.unwrap_or(relation.arity);
+            self.writes.remove_written(id);
+            self.tables[id].rows().for_each_row(|row| _ = self.writes.remove(id, &row[..key]));
         } else {
             self.given[id] = self.given[id].emptied(self.given[id].groups()).into();
             self.given_mut(id);
@@ -202,7 +199,7 @@ impl World {
     fn add_given(&mut self, id: RelationId, words: &[Word]) {
         let (given, at) = (&self.given[id], self.program.0.stratum_of[id]);
         let (width, most) =
-            (given.width(), self.tolerance(at).unwrap_or(0).max(1 + given.len() / FEW));
+            (given.width(), self.maintenance.tolerance(at).unwrap_or(0).max(1 + given.len() / FEW));
         self.accounted[id] = true;
         if self.catalog().relations[id].is_timed() || words.len() / width > most {
             return self.given_mut(id).extend(words);
@@ -217,8 +214,10 @@ impl World {
         let set = |rows: &mut Index| if added { rows.insert(row) } else { rows.remove(row) };
         let changed = Index::edit(&mut self.given[id], 1, set);
         if changed && !self.catalog().relations[id].is_timed() {
-            self.make_stale(self.program.0.stratum_of[id]);
-            self.note_edit(id, 1, |delta| delta.note(row, added));
+            let at = self.program.0.stratum_of[id];
+            self.maintenance.make_stale(&self.program.0, at);
+            self.maintenance
+                .note_edit(at, (id, &self.given[id]), 1, |delta| delta.note(row, added));
             let hash = self.values.row_digest(row);
             self.sums[id] = self.sums[id]
                 .map(|sum| sum.wrapping_add(if added { hash } else { hash.wrapping_neg() }));
@@ -231,15 +230,15 @@ impl World {
         self.accounted[id] = true;
         if !self.catalog().relations[id].is_timed() {
             let at = self.program.0.stratum_of[id];
-            self.make_stale(at);
-            self.upkeep[at].forget();
+            self.maintenance.make_stale(&self.program.0, at);
+            self.maintenance.forget(at);
             self.sums[id] = None;
             // A large table that shares the rows lets go of them, or they would be copied.
             if Arc::ptr_eq(self.tables[id].rows(), &self.given[id])
-                && self.appetite(id) < Some(self.given[id].len())
+                && self.maintenance.largest_followed(id) < Some(self.given[id].len())
             {
                 self.tables[id] = Relation::new(self.given[id].emptied(0));
-                self.publish(id, None);
+                self.maintenance.publish(id, None);
             }
         }
         Index::edit(&mut self.given[id], usize::MAX, |_| ());
@@ -248,17 +247,6 @@ impl World {
 
     /// Gives the waiting edits of state to the tick that is about to be played.
     pub(super) fn give_edits(&mut self) {
-        for (&id, edits) in &self.edits {
-            let touched =
-                self.program.0.catalog.relations[id].parts().expect("it is state").touched;
-            for (key, row) in edits {
-                Arc::make_mut(&mut self.given[touched]).insert(if key.is_empty() {
-                    &[Word::ZERO]
-                } else {
-                    key
-                });
-                row.iter().for_each(|row| _ = Arc::make_mut(&mut self.given[id]).insert(row));
-            }
-        }
+        self.writes.give(&self.program.0.catalog, &mut self.given);
     }
 }

@@ -56,7 +56,7 @@ impl World {
             for job in stratum.starts.iter().copied().chain(stratum.rules.len()..stratum.jobs.len())
             {
                 let rule = &stratum.rules[stratum.jobs[job].rule];
-                let plan = self.upkeep[at].plans.get(job).cloned().flatten();
+                let plan = self.maintenance.plans(at).get(job).cloned().flatten();
                 let plan = plan.unwrap_or_else(|| {
                     let mut evaluator = self.evaluator(catalog, &mut budget, None);
                     let by_key = job >= stratum.rules.len() && evaluator.closes_by_key(stratum);

@@ -14,8 +14,8 @@ const BATCH: usize = if cfg!(test) { 16 } else { 1 << 22 };
 /// A symbol's bytes, padded, with its length last. It compares without following a pointer.
 type Short = [u8; 12];
 
-/// Takes a relation's cells in reading order. They are all stored only after [`Intake::finish`].
-struct Intake<'a> {
+/// Takes a relation's cells in reading order. They are all stored only after [`BulkLoad::finish`].
+struct BulkLoad<'a> {
     values: &'a mut Values,
     given: &'a mut Index,
     cells: Vec<Word>,
@@ -43,26 +43,26 @@ impl World {
         }
         let id = self.catalog().resolve(table.name(), Some(arity))?;
         let before = self.given[id].clone();
-        let mut intake = self.intake(table.name(), arity)?;
+        let mut load = self.bulk_load(table.name(), arity)?;
         let warnings = table.read(&mut |row| {
             (0..arity).try_for_each(|column| match row.number(column) {
-                Some(number) => intake.value(&number),
-                None => intake.symbol(&row.cells[column].text),
+                Some(number) => load.value(&number),
+                None => load.symbol(&row.cells[column].text),
             })
         });
-        let loaded = warnings.and_then(|warnings| intake.finish().map(|()| warnings));
+        let loaded = warnings.and_then(|warnings| load.finish().map(|()| warnings));
         loaded.inspect_err(|_| self.given[id] = before)
     }
 
     /// Starts adding rows of one cell or more.
-    fn intake(&mut self, relation: &str, arity: usize) -> Result<Intake<'_>> {
+    fn bulk_load(&mut self, relation: &str, arity: usize) -> Result<BulkLoad<'_>> {
         let id = self.catalog().resolve(relation, Some(arity))?;
         self.given_mut(id);
-        Ok(Intake::new(&mut self.values, std::sync::Arc::make_mut(&mut self.given[id])))
+        Ok(BulkLoad::new(&mut self.values, std::sync::Arc::make_mut(&mut self.given[id])))
     }
 }
 
-impl<'a> Intake<'a> {
+impl<'a> BulkLoad<'a> {
     fn new(values: &'a mut Values, given: &'a mut Index) -> Self {
         Self { values, given, cells: Vec::new(), waiting: Vec::new(), known: FxHashMap::default() }
     }
@@ -129,7 +129,7 @@ mod tests {
     }
 
     #[test]
-    fn an_intake_adds_what_extend_adds() {
+    fn a_bulk_load_adds_what_extend_adds() {
         let mut random = fastrand::Rng::with_seed(1);
         let texts = ["", "a", "a\0", "é", "eleven long", "twelve bytes", "twelve bytez"];
         for arity in [1, 2, 3, 5].repeat(20) {
@@ -140,14 +140,14 @@ mod tests {
                     texts.get(random.usize(..10)).map_or(random.i64(..3).into(), |&t| t.into())
                 })
                 .collect();
-            let mut intake = loaded.intake("t", arity).unwrap();
+            let mut load = loaded.bulk_load("t", arity).unwrap();
             for cell in &cells {
                 match cell.as_symbol() {
-                    Some(text) => intake.symbol(text).unwrap(),
-                    None => intake.value(cell).unwrap(),
+                    Some(text) => load.symbol(text).unwrap(),
+                    None => load.value(cell).unwrap(),
                 }
             }
-            intake.finish().unwrap();
+            load.finish().unwrap();
             extended.extend("t", cells.chunks(arity)).unwrap();
             let rows = |world: &mut World| world.facts::<Vec<Value>>("t")?.into_vec();
             assert_eq!(rows(&mut loaded).unwrap(), rows(&mut extended).unwrap());

@@ -1,6 +1,7 @@
 //! Fits a world's state to rules that have gained columns or state since it was saved.
 
-use super::{Moment, World};
+use super::World;
+use super::history::PastTick;
 use crate::catalog::{Catalog, Role, Signature};
 use crate::convert::same_name;
 use crate::program::Program;
@@ -8,8 +9,8 @@ use crate::rule::RelationId;
 use crate::store::{Relation, Word};
 use crate::{Diagnostic, Result};
 
-/// The relation that takes over a saved one's facts.
-pub(super) struct Heir {
+/// How a saved relation's facts go to the relation that takes them over.
+pub(super) struct Migration {
     pub id: RelationId,
     /// Where each of its columns comes from, unless they are the saved ones in order.
     columns: Option<Vec<Origin>>,
@@ -23,7 +24,7 @@ enum Origin {
     Default(Word),
 }
 
-impl Heir {
+impl Migration {
     /// The relation of this name and arity, or else a wider one that the save does not have and
     /// whose new columns have defaults. `names` are those of the saved columns, if they are known.
     pub fn of(
@@ -50,7 +51,7 @@ impl Heir {
         })
     }
 
-    /// Turns a saved row, or the key of one, into the first `width` columns of the heir. One that
+    /// Turns a saved row, or the key of one, into the first `width` columns of its relation. One that
     /// is too short or too long stays as it is.
     pub fn rearrange(&self, row: &mut Vec<Word>, width: usize) {
         let Some(columns) = self.columns.as_ref().map(|columns| &columns[..width]) else { return };
@@ -113,7 +114,7 @@ impl World {
     /// Gives the latest tick what the `new` states would hold at a tick 0 in which all other state
     /// is as it is now.
     pub(super) fn start_new_state(&mut self, new: &[RelationId]) -> Result<()> {
-        if new.is_empty() || self.played == 0 {
+        if new.is_empty() || self.history.played == 0 {
             return Ok(());
         }
         let (program, mut start) = (self.program.clone(), self.first_tick_with(new)?);
@@ -139,7 +140,7 @@ impl World {
             let mut rows = relation.empty();
             rows.extend(&words);
             let (table, given) = (Relation::new(rows), program.0.given[id].clone());
-            self.past[id].push_front(Moment { table, given, change: None, sum: None });
+            self.history.push_latest(id, PastTick::new(table, given, None), usize::MAX);
         }
         self.show_latest();
         Ok(())
@@ -170,8 +171,7 @@ impl World {
             before.values = start.values.clone();
             for &(id, key) in &old {
                 start.tables[id].rows().without(self.tables[id].rows()).for_each_row(|row| {
-                    let edits = before.edits.entry(id).or_default();
-                    settled &= edits.insert(row[..key].into(), None).is_some();
+                    settled &= !before.writes.remove(id, &row[..key]);
                 });
             }
             if settled {

@@ -1,26 +1,31 @@
 //! A program with its facts: what a host holds.
 //!
-//! Invariant: the table of a timeless relation is its fixpoint whenever its stratum is `fresh`,
+//! Invariant: the table of a timeless relation is its fixpoint whenever its stratum is fresh,
 //! and the table of a timed one is the latest tick. Nothing is evaluated until it is read.
+//!
+//! A world is the host's way in to parts that do not know it: its [`History`] of ticks, the host's
+//! waiting [`Writes`], and the [`Maintenance`] that keeps tables up to date, through a [`Derivation`].
 
+mod alternative;
 mod answers;
 mod checksum;
 mod columns;
 mod demanded;
 mod edit;
 mod handle;
+mod history;
 mod incoming;
 mod inspect;
 mod load;
 mod lookup;
+mod maintenance;
 mod migrate;
 mod query;
-mod rival;
 mod save;
 mod stream;
 mod ticks;
-mod upkeep;
 mod verify;
+mod writes;
 
 pub use answers::Answers;
 pub use checksum::Difference;
@@ -29,17 +34,19 @@ pub use inspect::RuleProfile;
 pub use stream::Domain;
 
 use super::catalog::Catalog;
+use super::check::{self, Checked};
 use super::eval::{Budget, Calls, Evaluator, Notes};
 use super::program::Program;
 use super::rule::RelationId;
 use super::settings::Settings;
 use super::spellings::Spellings;
-use super::store::{Delta, Index, Relation, Values};
+use super::store::{Index, Relation, Values};
 use crate::{Diagnostic, Error, Result};
+use history::History;
+use maintenance::Maintenance;
 use serde::de::DeserializeOwned;
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
-use upkeep::{Guide, Upkeep};
+use writes::Writes;
 
 /// Values are first reclaimed after this many bytes of new ones.
 const FIRST_COLLECTION: usize = 1 << 16;
@@ -57,18 +64,11 @@ pub struct World {
     /// For a timeless relation, its stated and inserted facts. For a timed one, the next events.
     pub(super) given: Vec<Arc<Index>>,
     pub(super) tables: Vec<Relation>,
-    /// For each timed relation its recent ticks, the latest first.
-    pub(super) past: Vec<VecDeque<Moment>>,
-    played: u64,
-    /// What the host has said of each state since the last step.
-    edits: BTreeMap<RelationId, edit::Edits>,
+    pub(super) history: History,
+    writes: Writes,
     /// The relations about which no warning is due: the host supplied them, or has been warned.
     accounted: Vec<bool>,
-    fresh: Vec<bool>,
-    upkeep: Vec<Upkeep>,
-    guide: Arc<Guide>,
-    /// For each timed relation, its change in the tick being played, if that is known.
-    changes: Vec<Option<Delta>>,
+    maintenance: Maintenance,
     /// For a timeless relation, the sum of its given rows' hashes less that of its stated ones.
     sums: Vec<Option<u64>>,
     /// The settings that the tables were derived with, if the host may have changed them since.
@@ -80,16 +80,12 @@ pub struct World {
     collect_at: usize,
 }
 
-/// A timed relation at one tick.
-#[derive(Clone)]
-pub(super) struct Moment {
-    pub table: Relation,
-    /// Those of its facts that were not derived.
-    pub given: Arc<Index>,
-    /// How it differs from the tick before, if that is known.
-    change: Option<Delta>,
-    /// Its part in the checksum, once that is asked for.
-    sum: Option<u64>,
+/// A world's tables, with all that it takes to derive them and hold them to their declarations.
+struct Derivation<'a> {
+    program: &'a Checked,
+    settings: &'a Settings,
+    given: &'a Vec<Arc<Index>>,
+    evaluator: Evaluator<'a>,
 }
 
 impl World {
@@ -103,14 +99,10 @@ impl World {
             values: checked.values.clone(),
             given: checked.given.clone(),
             tables: relations.iter().map(|relation| Relation::new(relation.empty())).collect(),
-            past: vec![VecDeque::new(); relations.len()],
-            played: 0,
-            edits: BTreeMap::new(),
+            history: History::new(relations.len()),
+            writes: Writes::default(),
             accounted: vec![false; relations.len()],
-            fresh: vec![false; checked.strata.len()],
-            upkeep: vec![Upkeep::default(); checked.strata.len()],
-            guide: Guide::new(checked).into(),
-            changes: vec![None; relations.len()],
+            maintenance: Maintenance::new(checked),
             sums: vec![Some(0); relations.len()],
             applied: None,
             work: 0,
@@ -195,7 +187,8 @@ impl World {
     fn bring_up(&mut self, id: RelationId) -> Result<()> {
         let checked = &*self.program.0;
         let ready = |&id: &RelationId| {
-            self.fresh[checked.stratum_of[id]] || checked.catalog.relations[id].is_timed()
+            self.maintenance.is_fresh(checked.stratum_of[id])
+                || checked.catalog.relations[id].is_timed()
         };
         if self.applied.is_none() && ready(&id) && checked.guarded.iter().all(ready) {
             return Ok(());
@@ -208,21 +201,7 @@ impl World {
     pub(super) fn begin(&mut self) -> Budget {
         self.collect_garbage();
         self.calls.begin(self.given.len());
-        if let Some(old) = self.applied.take() {
-            let checks = |it: &Settings| (it.strict, it.lenient, it.profile);
-            let replan = old.disabled != self.settings.disabled;
-            let (all, seed) =
-                (replan || checks(&old) != checks(&self.settings), old.seed != self.settings.seed);
-            for at in 0..self.upkeep.len() {
-                if replan {
-                    self.upkeep[at] = Upkeep::default();
-                }
-                if all || (seed && self.guide.random[at]) {
-                    self.upkeep[at].forget();
-                    self.make_stale(at);
-                }
-            }
-        }
+        self.maintenance.apply(&self.program.0, self.applied.take(), &self.settings);
         Budget::new(&self.settings, &self.values)
     }
 
@@ -243,44 +222,46 @@ impl World {
         wanted: impl IntoIterator<Item = RelationId>,
         budget: &mut Budget,
     ) -> Result<()> {
-        self.due(wanted).into_iter().try_for_each(|at| self.refresh_stratum(at, budget))
-    }
-
-    /// The strata that [`Self::refresh`] would run.
-    fn due(&self, wanted: impl IntoIterator<Item = RelationId>) -> BTreeSet<usize> {
-        let (checked, mut due) = (&*self.program.0, BTreeSet::new());
-        let stale = |id: &RelationId| {
-            checked.stratum_of.get(id.0).is_some_and(|&at| !self.fresh[at])
-                && !checked.catalog.relations[*id].is_timed()
-        };
-        let mut wanted: Vec<_> =
-            wanted.into_iter().chain(checked.guarded.iter().copied()).filter(stale).collect();
-        while let Some(id) = wanted.pop() {
-            let at = checked.stratum_of[id];
-            if due.insert(at) {
-                wanted.extend(checked.strata[at].reads.iter().copied().filter(stale));
-            }
-        }
-        due
+        let due = self.maintenance.due(&self.program.0, wanted);
+        due.into_iter().try_for_each(|at| self.refresh_stratum(at, budget))
     }
 
     fn refresh_stratum(&mut self, at: usize, budget: &mut Budget) -> Result<()> {
         let outcome = self.run_stratum(at, budget, None);
         self.work += budget.take_work();
-        outcome.map(|()| self.fresh[at] = true)
+        outcome.map(|()| self.maintenance.make_fresh(at))
     }
 
-    /// Notes that a timeless stratum, and all that depends on it, may no longer be its fixpoint.
-    fn make_stale(&mut self, at: usize) {
-        let checked = &*self.program.0;
-        let mut stale = Vec::from_iter(self.fresh[at].then_some(at));
-        while let Some(at) = stale.pop() {
-            if std::mem::take(&mut self.fresh[at]) {
-                stale.extend(
-                    checked.strata[at].relations.iter().flat_map(|&id| &checked.readers[id]),
-                );
+    /// Brings a stratum's tables up to date. What it reads is up to date already.
+    fn run_stratum(&mut self, at: usize, budget: &mut Budget, tick: Option<u64>) -> Result<()> {
+        for &id in &self.program.0.strata[at].relations {
+            if !std::mem::replace(&mut self.accounted[id], true) {
+                check::undefined(&self.program.0.catalog, id, &mut self.notes.warnings);
             }
         }
+        let (mut derivation, maintenance) = self.derivation(budget, tick);
+        maintenance.run(at, &mut derivation)
+    }
+
+    /// Holds a relation that has just been derived to what is declared of it.
+    pub(crate) fn verify(
+        &mut self,
+        id: RelationId,
+        budget: &mut Budget,
+        tick: Option<u64>,
+    ) -> Result<()> {
+        self.derivation(budget, tick).0.verify(id)
+    }
+
+    fn derivation<'a>(
+        &'a mut self,
+        budget: &'a mut Budget,
+        tick: Option<u64>,
+    ) -> (Derivation<'a>, &'a mut Maintenance) {
+        let Self { program, settings, given, tables, values, notes, calls, maintenance, .. } = self;
+        let (program, catalog) = (&*program.0, &program.0.catalog);
+        let evaluator = Evaluator { catalog, tables, values, budget, notes, calls, tick };
+        (Derivation { program, settings, given, evaluator }, maintenance)
     }
 
     /// Reclaims values once enough new ones have come to pay for looking at every row.
@@ -289,14 +270,11 @@ impl World {
             return;
         }
         self.spellings.review(&mut self.values, &mut self.notes.warnings);
-        let edits = self.edits.values().flatten();
-        let edits = edits.flat_map(|(key, row)| row.as_ref().unwrap_or(key)).copied();
-        let moments =
-            self.past.iter().flatten().flat_map(|moment| [moment.table.rows(), &moment.given]);
-        let roots = self.tables.iter().map(Relation::rows).chain(&self.given).chain(moments);
+        let rows =
+            self.tables.iter().map(Relation::rows).chain(&self.given).chain(self.history.rows());
         let mut words = 0;
-        let roots = roots.flat_map(|rows| rows.words()).chain(edits);
-        let roots = roots.chain(self.upkeep.iter().flat_map(Upkeep::words)).inspect(|_| words += 1);
+        let roots = rows.flat_map(|rows| rows.words()).chain(self.writes.words());
+        let roots = roots.chain(self.maintenance.words()).inspect(|_| words += 1);
         self.values.collect(self.program.0.values.len(), roots);
         self.collect_at = 2 * self.values.bytes() + words + FIRST_COLLECTION;
     }

@@ -64,13 +64,16 @@ impl World {
     pub(super) fn add_tables(&mut self, goal: &Goal) -> Result<()> {
         for relation in &goal.catalog.relations[self.tables.len()..] {
             let table = match relation.earlier {
-                Some((id, lag)) if lag as u64 >= self.played || relation.called().is_some() => {
+                Some((id, lag))
+                    if lag as u64 >= self.history.played || relation.called().is_some() =>
+                {
                     Relation::new(self.given[id].emptied(0))
                 }
-                Some((id, lag)) => match self.past[id].get(lag) {
-                    Some(moment) => moment.table.clone(),
+                Some((id, lag)) => match self.history.of(id).get(lag) {
+                    Some(past) => past.table.clone(),
                     None => {
-                        let (tick, clause) = (self.played - 1 - lag as u64, &goal.rules[0].clause);
+                        let (tick, clause) =
+                            (self.history.played - 1 - lag as u64, &goal.rules[0].clause);
                         let gone =
                             Error::input(format!("`{relation}` at tick {tick} is no longer kept"));
                         return Err(gone.at(&clause.source, clause.span));

@@ -3,10 +3,11 @@
 //! The state is what the host added to and removed from the program's timeless facts, the waiting
 //! events, and the ticks that are kept. Everything else is derived again.
 
+use super::World;
+use super::history::PastTick;
 use super::incoming::HostRows;
-use super::migrate::Heir;
+use super::migrate::Migration;
 use super::verify::clashes;
-use super::{Moment, World};
 use crate::Signature;
 use crate::program::Program;
 use crate::rule::RelationId;
@@ -54,12 +55,12 @@ struct SavedRelation {
     written: Vec<String>,
     /// The latest tick first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    past: Vec<SavedMoment>,
+    past: Vec<SavedTick>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct SavedMoment {
+struct SavedTick {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     facts: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -211,7 +212,7 @@ impl World {
                     .collect()
             };
             let (given, stated) = (&self.given[id], &self.program.0.given[id]);
-            let moment = |m: &Moment| SavedMoment {
+            let past = |m: &PastTick| SavedTick {
                 facts: text(m.table.rows().clone()),
                 given: text(m.given.clone()),
             };
@@ -227,17 +228,17 @@ impl World {
                 spare: relation.is_timed()
                     && relation.lag == 0
                     && given.is_empty()
-                    && self.past[id].iter().all(|moment| moment.given.is_empty()),
+                    && self.history.of(id).iter().all(|past| past.given.is_empty()),
                 added: text(given.without(stated).into()),
                 removed: text(stated.without(given).into()),
                 written: relation
                     .parts()
                     .map_or(Vec::new(), |parts| text(self.given[parts.written].clone())),
-                past: self.past[id].iter().map(moment).collect(),
+                past: self.history.of(id).iter().map(past).collect(),
             };
             let list =
                 |words: &[Word]| Value::list(words.iter().map(|&word| self.values.export(word)));
-            let edits = self.edits.get(&id).into_iter().flatten();
+            let edits = self.writes.of(id);
             let edits: BTreeMap<_, _> = edits.map(|(key, row)| (list(key), row)).collect();
             for (key, row) in edits {
                 match row {
@@ -250,12 +251,12 @@ impl World {
         let mut relations: Vec<_> = self.catalog().saved().filter_map(describe).collect();
         relations.sort_by(|a, b| (&a.name, a.arity).cmp(&(&b.name, b.arity)));
         let version = if relations.iter().all(|it| it.columns.is_empty()) { 2 } else { VERSION };
-        Saved { version, ticks: self.played, seed: self.settings.seed, relations }
+        Saved { version, ticks: self.history.played, seed: self.settings.seed, relations }
     }
 
     /// Puts a state into a new world. An error comes with the text of the row that caused it.
     fn load<'s>(&mut self, saved: &'s Saved) -> Result<Unmatched<'s>, (String, Error)> {
-        (self.played, self.settings.seed) = (saved.ticks, saved.seed);
+        (self.history.played, self.settings.seed) = (saved.ticks, saved.seed);
         let states = self.catalog().named().filter(|(_, own)| own.is_state());
         let (mut strays, mut new) = (Vec::new(), Vec::from_iter(states.map(|(id, _)| id)));
         let is_saved = |own: &Signature| {
@@ -263,43 +264,45 @@ impl World {
         };
         for relation in &saved.relations {
             let SavedRelation { name, arity, columns, .. } = relation;
-            let heir = Heir::of(self.catalog(), (name, *arity), columns, is_saved);
+            let migration = Migration::of(self.catalog(), (name, *arity), columns, is_saved);
             let fits = |own: &Signature| {
                 own.is_timed() == relation.timed && !(relation.timed && own.called().is_some())
             };
-            let Some(heir) = &heir.filter(|heir| fits(&self.catalog().relations[heir.id])) else {
+            let Some(migration) =
+                &migration.filter(|migration| fits(&self.catalog().relations[migration.id]))
+            else {
                 strays.extend((!relation.is_empty()).then_some(relation));
                 continue;
             };
-            let (id, own) = (heir.id, self.catalog().relations[heir.id].clone());
+            let (id, own) = (migration.id, self.catalog().relations[migration.id].clone());
             new.retain(|&other| other != id);
-            self.notes.warnings.extend(heir.doubt.clone().filter(|_| !relation.is_empty()));
+            self.notes.warnings.extend(migration.doubt.clone().filter(|_| !relation.is_empty()));
             if own.is_state() {
                 let key = own.key.unwrap_or(own.arity);
                 for text in &relation.removed {
-                    let words = self.read_row(heir, key, text)?;
-                    self.edits.entry(id).or_default().insert(words[..key].into(), None);
+                    let words = self.read_row(migration, key, text)?;
+                    self.writes.remove(id, &words[..key]);
                 }
             } else if !relation.timed {
-                let removed = self.read_rows(heir, &relation.removed)?;
+                let removed = self.read_rows(migration, &relation.removed)?;
                 let given = self.given_mut(id);
                 *given = given.without(&removed);
             }
             self.given_mut(id);
             for text in &relation.added {
-                let words = self.read_row(heir, own.arity, text)?;
+                let words = self.read_row(migration, own.arity, text)?;
                 self.add_rows(id, &words);
             }
-            let written = self.read_rows(heir, &relation.written)?;
+            let written = self.read_rows(migration, &relation.written)?;
             self.given_mut(own.parts().map_or(id, |parts| parts.written)).absorb(&written);
-            for SavedMoment { facts, given } in relation.past.iter().filter(|_| relation.timed) {
-                let mut rows = self.read_rows(heir, facts)?;
+            for SavedTick { facts, given } in relation.past.iter().filter(|_| relation.timed) {
+                let mut rows = self.read_rows(migration, facts)?;
                 if own.omits_zero() {
                     let all = rows.clone();
                     all.for_each_row(|row| _ = own.omits(row) && rows.remove(row));
                 }
                 let table = Relation::new(rows);
-                let latest = own.key.filter(|_| own.is_state() && self.past[id].is_empty());
+                let latest = own.key.filter(|_| own.is_state() && self.history.of(id).is_empty());
                 if let Some(rows) =
                     latest.and_then(|key| clashes(table.rows(), key, &self.values).pop())
                 {
@@ -310,19 +313,23 @@ impl World {
                         own.clash(facts, None, &self.values).into(),
                     ));
                 }
-                let given = self.read_rows(heir, given)?.into();
-                self.past[id].push_back(Moment { table, given, change: None, sum: None });
+                let given = self.read_rows(migration, given)?.into();
+                self.history.push_earliest(id, PastTick::new(table, given, None));
             }
         }
         self.show_latest();
         Ok((strays, new))
     }
 
-    fn read_rows(&mut self, heir: &Heir, rows: &[String]) -> Result<Index, (String, Error)> {
-        let relation = &self.catalog().relations[heir.id];
+    fn read_rows(
+        &mut self,
+        migration: &Migration,
+        rows: &[String],
+    ) -> Result<Index, (String, Error)> {
+        let relation = &self.catalog().relations[migration.id];
         let (mut index, arity) = (relation.empty(), relation.arity);
         for text in rows {
-            index.insert(&self.read_row(heir, arity, text)?);
+            index.insert(&self.read_row(migration, arity, text)?);
         }
         Ok(index)
     }
@@ -330,19 +337,19 @@ impl World {
     /// The words of a relation's first `width` columns.
     fn read_row(
         &mut self,
-        heir: &Heir,
+        migration: &Migration,
         width: usize,
         text: &str,
     ) -> Result<Vec<Word>, (String, Error)> {
         let (program, source) = (self.program.clone(), Source::from(text));
-        let (relation, mut row) = (&program.0.catalog.relations[heir.id], HostRows::default());
+        let (relation, mut row) = (&program.0.catalog.relations[migration.id], HostRows::default());
         let read = match read_goal(&source).and_then(|term| term.to_value(&source)) {
             Ok(Value::List(values)) => values
                 .iter()
                 .try_for_each(|value| self.values.import(value).map(|word| row.words.push(word)))
                 .and_then(|()| {
-                    heir.rearrange(&mut row.words, width);
-                    self.admit(heir.id, relation.name(), width, &mut row)
+                    migration.rearrange(&mut row.words, width);
+                    self.admit(migration.id, relation.name(), width, &mut row)
                 }),
             _ => Err(Error::input(format!("this is not a row of `{relation}`"))),
         };

@@ -3,7 +3,8 @@
 //! The change in `p[n-1]` is the last tick's change in `p`, so a rule that carries facts on is
 //! updated as any other is.
 
-use super::{Answers, Moment, World};
+use super::history::PastTick;
+use super::{Answers, World};
 use crate::Signature;
 use crate::eval::Budget;
 use crate::rule::RelationId;
@@ -15,7 +16,7 @@ use std::sync::Arc;
 impl World {
     /// The latest tick, or `None` before the first step.
     pub fn tick(&self) -> Option<u64> {
-        self.played.checked_sub(1)
+        self.history.played.checked_sub(1)
     }
 
     /// Plays one tick with the events inserted since the last, and returns its number.
@@ -39,7 +40,7 @@ impl World {
 
     /// Plays the `wanted` strata, which hold all that they read. The others' tables are void.
     pub(crate) fn step_only(&mut self, wanted: &dyn Fn(usize) -> bool) -> Result<u64> {
-        let (mut budget, program, tick) = (self.begin(), self.program.clone(), self.played);
+        let (mut budget, program, tick) = (self.begin(), self.program.clone(), self.history.played);
         let (checked, relations) = (&*program.0, &program.0.catalog.relations);
         let timed = || {
             (0..checked.strata.len())
@@ -64,17 +65,19 @@ impl World {
             (self.given, self.accounted, (self.notes.warned, self.notes.waiting)) =
                 (before.0, before.1, before.2);
             self.notes.warnings.truncate(before.3);
-            self.changes.fill(None);
-            timed().for_each(|at| self.upkeep[at].forget());
+            self.maintenance.drop_changes();
+            timed().for_each(|at| self.maintenance.forget(at));
             self.show_latest();
             return Err(error);
         }
-        self.edits.clear();
+        self.writes.clear();
         // A later tick reads today's tables as this one read the earlier ones.
         for (id, (original, _)) in
             checked.catalog.ids().filter_map(|id| Some((id, relations[id].earlier?)))
         {
-            if self.changes[original]
+            if self
+                .maintenance
+                .change(original)
                 .as_ref()
                 .is_some_and(|delta| 4 * delta.len() < self.tables[original].len())
             {
@@ -87,11 +90,11 @@ impl World {
         for (id, relation) in checked.catalog.originals().filter(|(_, relation)| kept(relation)) {
             let given = std::mem::replace(&mut self.given[id], checked.given[id].clone());
             // One tick more than the rules read is needed to tell what changed.
-            self.past[id].truncate(relation.lag.max(1).saturating_add(self.settings.history));
-            let (table, change) = (self.tables[id].clone(), self.changes[id].take());
-            self.past[id].push_front(Moment { table, given, change, sum: None });
+            let before = relation.lag.max(1).saturating_add(self.settings.history);
+            let (table, change) = (self.tables[id].clone(), self.maintenance.change(id).take());
+            self.history.push_latest(id, PastTick::new(table, given, change), before);
         }
-        self.played += 1;
+        self.history.played += 1;
         Ok(tick)
     }
 
@@ -103,38 +106,39 @@ impl World {
             let new = self.table_at(original, lag - 1);
             if !Arc::ptr_eq(new.rows(), self.tables[id].rows()) {
                 let old = std::mem::replace(&mut self.tables[id], new);
-                match self.past[original].get(lag - 1).and_then(|moment| moment.change.clone()) {
-                    Some(delta) => self.publish(id, Some((&old, &delta))),
-                    None => _ = self.compare(id, &old, budget),
+                match self.history.of(original).get(lag - 1).and_then(|past| past.change.clone()) {
+                    Some(delta) => self.maintenance.publish(id, Some((&old, &delta))),
+                    None => _ = self.maintenance.compare(id, [&old, &self.tables[id]], budget),
                 }
             }
             return Ok(());
         }
         for &id in relations {
-            let old = self.past[id].front().map_or(&program.0.given[id], |moment| &moment.given);
+            let old = self.history.of(id).front().map_or(&program.0.given[id], |past| &past.given);
             if !Arc::ptr_eq(old, &self.given[id]) {
-                match self.tolerance(at).and_then(|most| Delta::between(old, &self.given[id], most))
+                match self
+                    .maintenance
+                    .tolerance(at)
+                    .and_then(|most| Delta::between(old, &self.given[id], most))
                 {
-                    Some(delta) => self.note_edit(id, delta.len(), |noted| *noted = delta),
-                    None => self.upkeep[at].forget(),
+                    Some(delta) => self.maintenance.note_edit(
+                        at,
+                        (id, &self.given[id]),
+                        delta.len(),
+                        |noted| *noted = delta,
+                    ),
+                    None => self.maintenance.forget(at),
                 }
             }
         }
-        self.run_stratum(at, budget, Some(self.played))
-    }
-
-    /// Notes how a relation has changed in the tick being played, if it is timed.
-    pub(super) fn keep_change(&mut self, id: RelationId, delta: Option<Delta>) {
-        if self.catalog().relations[id].is_timed() {
-            self.changes[id] = delta;
-        }
+        self.run_stratum(at, budget, Some(self.history.played))
     }
 
     /// A timed relation as it was `age` ticks before the latest. Before tick 0 it is empty.
     pub(crate) fn table_at(&self, id: RelationId, age: usize) -> Relation {
         // The program has no timeless facts for a timed relation, so these rows are empty.
         let empty = || Relation::new(self.program.0.given[id].clone());
-        self.past[id].get(age).map_or_else(empty, |moment| moment.table.clone())
+        self.history.of(id).get(age).map_or_else(empty, |past| past.table.clone())
     }
 
     /// Sets the timed tables to the latest tick.
@@ -169,7 +173,7 @@ impl World {
                 relation.name
             )));
         }
-        Ok(match self.past[id].front().and_then(|moment| moment.change.as_ref()) {
+        Ok(match self.history.of(id).front().and_then(|past| past.change.as_ref()) {
             Some(delta) => if added { &delta.added } else { &delta.removed }.clone(),
             // It was derived afresh, which cost more than this does.
             None => {

@@ -3,9 +3,9 @@
 //! Types need nothing here, since rules and edits test them on the way in. The exceptions are a
 //! marked column, where only the values that stand count, and the result of additions.
 
-use super::World;
+use super::Derivation;
+use super::lookup::after;
 use crate::catalog::{Role, Signature};
-use crate::eval::Budget;
 use crate::rule::{Reg, RelationId};
 use crate::store::{Index, Keys, Relation, Values, Word};
 use crate::{Diagnostic, Result};
@@ -14,74 +14,65 @@ use std::ops::ControlFlow;
 /// An error names so many of the additions that made a value.
 const MOST_ADDITIONS: usize = 5;
 
-impl World {
-    pub(crate) fn verify(
-        &mut self,
-        id: RelationId,
-        budget: &mut Budget,
-        tick: Option<u64>,
-    ) -> Result<()> {
-        let program = self.program.clone();
-        let relation = &program.0.catalog.relations[id];
+impl Derivation<'_> {
+    pub fn verify(&mut self, id: RelationId) -> Result<()> {
+        let (program, tick) = (self.program, self.evaluator.tick);
+        let relation = &program.catalog.relations[id];
         let Some((source, span)) = &relation.declared_at else { return Ok(()) };
-        let rows = self.tables[id].rows().clone();
+        let rows = self.evaluator.tables[id].rows().clone();
         if matches!(relation.role, Role::Constraint) && !rows.is_empty() {
-            return self.notes.violation(
-                broken(relation, &rows, tick, &self.values).at(source, *span),
-                &self.settings,
+            return self.evaluator.notes.violation(
+                broken(relation, &rows, tick, self.evaluator.values).at(source, *span),
+                self.settings,
             );
         }
         if let Some(at) = relation.tested_late() {
             let (column, mut misfits) = (&relation.columns[at], Vec::new());
             rows.for_each_row(|row| {
-                let value = self.values.view(row[at]);
-                if column.kind.admit(value, &self.values) != Some(value) {
+                let value = self.evaluator.values.view(row[at]);
+                if column.kind.admit(value, self.evaluator.values) != Some(value) {
                     misfits.push(row.to_vec());
                 }
             });
-            misfits.sort_unstable_by(|a, b| self.values.compare_rows(a, b));
+            misfits.sort_unstable_by(|a, b| self.evaluator.values.compare_rows(a, b));
             for row in misfits {
-                let refusal = Diagnostic::error(column.refusal(self.values.export(row[at])));
-                let fact = relation.show(&row, tick, &self.values);
+                let refusal =
+                    Diagnostic::error(column.refusal(self.evaluator.values.export(row[at])));
+                let fact = relation.show(&row, tick, self.evaluator.values);
                 let error = match relation.role {
                     Role::Total(state) => {
                         let error = refusal.note(format!("the additions come to `{fact}`"));
-                        self.blame_additions(error, state, &row[..at], budget, tick)?
+                        self.blame_additions(error, state, &row[..at])?
                     }
-                    _ => {
-                        refusal.note(format!("`{fact}` {}", self.origin(id, &row, budget, tick)?.0))
-                    }
+                    _ => refusal.note(format!("`{fact}` {}", self.origin(id, &row)?.0)),
                 };
-                self.notes.violation(error.at(source, *span), &self.settings)?;
+                self.evaluator.notes.violation(error.at(source, *span), self.settings)?;
                 self.drop_row(id, &row);
             }
         }
         // What a state carries had one value already, and a write replaces it.
         let Some(key) = relation.key.filter(|_| !relation.is_state()) else { return Ok(()) };
         let silenced = match relation.role {
-            Role::Part(state) => program.0.catalog.relations[state]
+            Role::Part(state) => program.catalog.relations[state]
                 .parts()
                 .map(|parts| self.given[parts.touched].clone()),
             _ => None,
         };
-        let rows = self.tables[id].rows().clone();
+        let rows = self.evaluator.tables[id].rows().clone();
         let mut reported = false;
-        for group in clashes(&rows, key, &self.values) {
+        for group in clashes(&rows, key, self.evaluator.values) {
             let shared = if key == 0 { &[Word::ZERO] } else { &group[0][..key] };
             if !silenced.as_ref().is_some_and(|keys| keys.contains(shared))
                 && !std::mem::replace(&mut reported, true)
             {
-                let (first, second) = (
-                    self.origin(id, &group[0], budget, tick)?,
-                    self.origin(id, &group[1], budget, tick)?,
-                );
+                let (first, second) = (self.origin(id, &group[0])?, self.origin(id, &group[1])?);
                 let error = relation.clash(
                     [(group[0].clone(), first.0), (group[1].clone(), second.0)],
                     tick,
-                    &self.values,
+                    self.evaluator.values,
                 );
                 let (source, span) = second.1.or(first.1).unwrap_or((source.clone(), *span));
-                self.notes.violation(error.at(&source, span), &self.settings)?;
+                self.evaluator.notes.violation(error.at(&source, span), self.settings)?;
             }
             group[1..].iter().for_each(|row| self.drop_row(id, row));
         }
@@ -94,17 +85,15 @@ impl World {
         mut error: Diagnostic,
         state: RelationId,
         key: &[Word],
-        budget: &mut Budget,
-        tick: Option<u64>,
     ) -> Result<Diagnostic> {
-        let program = self.program.clone();
-        let counter = program.0.catalog.relations[state].parts().and_then(|parts| parts.counter);
+        let (program, tick) = (self.program, self.evaluator.tick);
+        let counter = program.catalog.relations[state].parts().and_then(|parts| parts.counter);
         let added = counter.expect("it has a total").added;
-        let mut rows = sorted(self.tables[added].rows(), &self.values);
+        let mut rows = sorted(self.evaluator.tables[added].rows(), self.evaluator.values);
         rows.retain(|row| row.starts_with(key));
         for row in rows.iter().take(MOST_ADDITIONS) {
-            let (origin, place) = self.origin(added, row, budget, tick)?;
-            let addition = program.0.catalog.relations[added].show(row, tick, &self.values);
+            let (origin, place) = self.origin(added, row)?;
+            let addition = program.catalog.relations[added].show(row, tick, self.evaluator.values);
             error = error.note(format!("`{addition}` {origin}"));
             if let Some((source, span)) = place {
                 error = error.at(&source, span);
@@ -117,13 +106,17 @@ impl World {
     }
 
     /// Whether rows that were just added to a relation are sure to break nothing that it declares.
-    pub(super) fn admits(&mut self, id: RelationId, added: &Index) -> bool {
-        let (relation, table) = (&self.program.0.catalog.relations[id], &mut self.tables[id]);
+    pub fn admits(&mut self, id: RelationId, added: &Index) -> bool {
+        let (relation, table) =
+            (&self.program.catalog.relations[id], &mut self.evaluator.tables[id]);
         let mut sound = true;
         if let Some(at) = relation.tested_late() {
             let column = &relation.columns[at];
             added.for_each_row(|row| {
-                sound &= column.kind.admit(self.values.view(row[at]), &self.values).is_some()
+                sound &= column
+                    .kind
+                    .admit(self.evaluator.values.view(row[at]), self.evaluator.values)
+                    .is_some()
             });
         }
         match relation.key.filter(|_| !relation.is_state()) {
@@ -132,17 +125,16 @@ impl World {
             Some(key) if key + 1 == relation.arity && added.leaf() == key => {
                 sound &= table.len() == table.rows().groups()
             }
-            Some(key) => added
-                .for_each_row(|row| sound &= super::lookup::after(table, &row[..key]).len() == 1),
+            Some(key) => added.for_each_row(|row| sound &= after(table, &row[..key]).len() == 1),
         }
         sound
     }
 
     fn drop_row(&mut self, id: RelationId, row: &[Word]) {
         let empty = Relation::new(Index::default());
-        let mut rows = std::mem::replace(&mut self.tables[id], empty).rows().clone();
+        let mut rows = std::mem::replace(&mut self.evaluator.tables[id], empty).rows().clone();
         std::sync::Arc::make_mut(&mut rows).remove(row);
-        self.tables[id] = Relation::new(rows);
+        self.evaluator.tables[id] = Relation::new(rows);
     }
 
     /// Where a fact of the relation being derived comes from, in words and as a place.
@@ -150,12 +142,10 @@ impl World {
         &mut self,
         id: RelationId,
         row: &[Word],
-        budget: &mut Budget,
-        tick: Option<u64>,
     ) -> Result<(String, Option<(crate::Source, crate::term::Span)>)> {
-        let program = self.program.clone();
+        let (program, tick) = (self.program, self.evaluator.tick);
         if self.given[id].contains(row) {
-            return Ok(match program.0.stated(id, tick, row) {
+            return Ok(match program.stated(id, tick, row) {
                 Some(fact) => (
                     format!("is stated at {}", fact.source.place(fact.span)),
                     Some((fact.source.clone(), fact.span)),
@@ -163,7 +153,7 @@ impl World {
                 None => ("was inserted, or loaded from a table".to_owned(), None),
             });
         }
-        let rules = program.0.strata[program.0.stratum_of[id]].rules.iter();
+        let rules = program.strata[program.stratum_of[id]].rules.iter();
         for rule in rules.filter(|rule| rule.head.relation == id) {
             let (clause, Some(given)) = (&rule.clause, rule.unify(row, tick)) else { continue };
             let mut shown: Vec<Reg> =
@@ -171,11 +161,11 @@ impl World {
             shown.retain(|&reg| {
                 clause.registers[reg].name.as_ref().is_some_and(|name| !name.starts_with('_'))
             });
-            let columns = &rule.head.args[..program.0.catalog.relations[id].shown_arity()];
+            let columns = &rule.head.args[..program.catalog.relations[id].shown_arity()];
             shown.retain(|reg| !columns.contains(reg));
             shown.sort_unstable();
             shown.dedup();
-            let mut evaluator = self.evaluator(&program.0.catalog, budget, tick);
+            let evaluator = &mut self.evaluator;
             let known: Vec<_> = given.iter().map(|&(reg, _)| reg).collect();
             let plan = evaluator.plan_matches(clause, rule.body.iter().collect(), &known, &[]);
             let mut least: Option<Vec<Word>> = None;
@@ -187,7 +177,7 @@ impl World {
             })?;
             if let Some(words) = least {
                 let names = shown.iter().filter_map(|&reg| clause.registers[reg].name.as_deref());
-                let values = bindings(names, &words, &self.values);
+                let values = bindings(names, &words, self.evaluator.values);
                 let text = format!(
                     "comes from {}{}{values}",
                     clause.place(),

@@ -106,7 +106,7 @@ impl Grounder<'_> {
                 if cost > left { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             })
         };
-        let failed = self.budget.refereed(move |work| work as u64 > visits, search)?;
+        let failed = self.budget.watched(move |work| work as u64 > visits, search)?;
         let failed = failed.ok_or(Refusal::Rows(None))?;
         self.spend(cost).map(|()| failed)
     }

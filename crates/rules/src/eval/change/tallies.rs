@@ -19,7 +19,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 /// How many of a group's best matches are kept.
-const LEADERS: usize = 256;
+const BEST_KEPT: usize = 256;
 /// An aggregate that is 0 over nothing doubles its rule.
 const MOST_IN_A_RULE: usize = 4;
 
@@ -40,7 +40,7 @@ struct Tally {
     recipe: Recipe,
 }
 
-type Leaders = Arc<Vec<[Word; 2]>>;
+type BestMatches = Arc<Vec<[Word; 2]>>;
 
 /// The results of one aggregate.
 #[derive(Clone)]
@@ -49,14 +49,14 @@ pub(super) struct Totals {
     table: Relation,
     /// For each large group, what orders its best matches and their values, the best last.
     /// No match that is left out is better than any of these.
-    leaders: Arc<FxHashMap<Box<[Word]>, Leaders>>,
+    best: Arc<FxHashMap<Box<[Word]>, BestMatches>>,
     kept: Kept,
 }
 
 impl Totals {
     pub fn words(&self) -> impl Iterator<Item = Word> {
-        let leaders = self.leaders.values().flat_map(|best| best.as_flattened()).copied();
-        self.table.rows().words().chain(leaders)
+        let best = self.best.values().flat_map(|best| best.as_flattened()).copied();
+        self.table.rows().words().chain(best)
     }
 }
 
@@ -170,7 +170,7 @@ impl Evaluator<'_> {
         self.budget.ceiling = self.budget.work().saturating_add(most);
         let count = |tally: &Tally| {
             let table = Relation::new(Index::new(tally.inputs + 1, tally.inputs));
-            let mut totals = Totals { table, leaders: Arc::default(), kept: Kept::default() };
+            let mut totals = Totals { table, best: Arc::default(), kept: Kept::default() };
             let all = self.all_matches(tally, &[])?;
             self.total(
                 tally,
@@ -315,7 +315,7 @@ impl Evaluator<'_> {
         // The worse match comes first.
         let order =
             |values: &Values, a: &[Word; 2], b: &[Word; 2]| ranking(tally.function, b, a, values);
-        let mut best = totals.leaders.get(key).map_or(Vec::new(), |best| best.to_vec());
+        let mut best = totals.best.get(key).map_or(Vec::new(), |best| best.to_vec());
         for pair in gone {
             best.binary_search_by(|other| order(self.values, other, &pair))
                 .into_iter()
@@ -330,8 +330,8 @@ impl Evaluator<'_> {
                 .for_each_row(|row| best.push([row[key.len()], row[key.len() + 1]])),
         }
         let large =
-            best.len() > LEADERS / 2 || (!best.is_empty() && totals.leaders.contains_key(key));
-        if let Some(cut) = best.len().checked_sub(LEADERS) {
+            best.len() > BEST_KEPT / 2 || (!best.is_empty() && totals.best.contains_key(key));
+        if let Some(cut) = best.len().checked_sub(BEST_KEPT) {
             best.select_nth_unstable_by(cut, |a, b| order(self.values, a, b));
             best.drain(..cut);
         }
@@ -339,9 +339,9 @@ impl Evaluator<'_> {
         let result = best.last().map(|&[_, value]| value);
         if large {
             best.shrink_to_fit();
-            Arc::make_mut(&mut totals.leaders).insert(key.into(), best.into());
-        } else if totals.leaders.contains_key(key) {
-            Arc::make_mut(&mut totals.leaders).remove(key);
+            Arc::make_mut(&mut totals.best).insert(key.into(), best.into());
+        } else if totals.best.contains_key(key) {
+            Arc::make_mut(&mut totals.best).remove(key);
         }
         Ok(result)
     }

@@ -112,7 +112,7 @@ impl<'a> Machine<'a> {
         budget.check_size(clause, &self.values, facts + calls, bytes + others)?;
         budget.check_charged(clause, self.meter.owed())?;
         budget.check_work(self.meter.spent())?;
-        budget.check_referee(work)?;
+        budget.check_watchdog(work)?;
         Ok(budget.check_time(clause)?)
     }
 

@@ -443,7 +443,7 @@ impl<'a> Solver<'a> {
         for answer in found.chunks(width + 1) {
             let (row, rule) = (&answer[..width], answer[width].0);
             let added = self.partial(at).add(row, (attempt, rule), mark, values);
-            if let Added::Rival { other, rule: others } = added
+            if let Added::Clash { other, rule: others } = added
                 && self.catalog.relations[call.0 as usize].mark.is_none()
             {
                 let answers = [(other, others), (row[0], rule)];

@@ -26,7 +26,7 @@ pub(super) enum Added {
     New,
     Known,
     /// Under a mark: it met this rule's answer in its place, and the better of the two stands.
-    Rival {
+    Clash {
         other: Word,
         rule: u32,
     },
@@ -73,10 +73,10 @@ impl Partial {
                 if other == row[column] {
                     return Added::Known;
                 } else if !best.beats(values, row[column], other) {
-                    return Added::Rival { other, rule };
+                    return Added::Clash { other, rule };
                 }
                 (self.origins[old].1, *self.standing.extra_mut(group)) = (BEATEN, [number]);
-                Added::Rival { other, rule }
+                Added::Clash { other, rule }
             }
         };
         self.words.extend_from_slice(row);

@@ -1,6 +1,6 @@
 //! Other ways to a goal's answers, tried on a copy of the world while the likeliest one runs.
 //!
-//! A rival has turns, which go by counts of work. In one kind it evaluates everything that the goal
+//! An alternative has turns, which go by counts of work. In one kind it evaluates everything that the goal
 //! reads, with as much work as the goal has had. In the other it evaluates a wide rewriting, with a
 //! share of that work which halves each time. It keeps the strata that it finishes.
 
@@ -33,7 +33,7 @@ pub(super) enum Outcome {
     Wide,
 }
 
-pub(super) struct Rival {
+pub(super) struct Alternative {
     /// `None` once it has no more turns, so that the original need not share its storage.
     world: Option<World>,
     goal: (Source, Term, RelationId),
@@ -50,8 +50,8 @@ pub(super) struct Rival {
     work: u64,
 }
 
-impl Rival {
-    /// A rival without turns. It may have any number of `warnings` if the goal needs all that it reads.
+impl Alternative {
+    /// An alternative without turns. It may have any number of `warnings` if the goal needs all that it reads.
     pub fn new(world: World, goal: &Goal, warnings: Option<usize>) -> Self {
         Self {
             goal: (goal.rules[0].clause.source.clone(), goal.body.clone(), goal.relation),
@@ -97,7 +97,7 @@ impl Rival {
         if work >= self.wide.0 && won.is_none() {
             let (allowed, (source, body, relation)) = (self.wide.1, &self.goal);
             let goal = world.tables.split_off(world.given.len());
-            let outcome = Budget::new(&world.settings, &world.values).refereed(
+            let outcome = Budget::new(&world.settings, &world.values).watched(
                 move |work| work > allowed,
                 |budget| world.answer_widely((source, body), self.large, budget),
             );
@@ -131,27 +131,29 @@ impl Rival {
 }
 
 impl World {
-    /// Does some work, unless a rival finishes first. Then this becomes the rival's world. It also
-    /// gives the work that was done beside the rival, and the rival's world if that is left over.
+    /// Does some work, unless an alternative finishes first. Then this becomes the alternative's world. It also
+    /// gives the work that was done beside the alternative, and the alternative's world if that is left over.
     pub(super) fn race(
         &mut self,
-        rival: Rival,
+        alternative: Alternative,
         budget: &mut Budget,
         work: impl FnOnce(&mut Self, &mut Budget) -> Result<()>,
     ) -> Result<(Outcome, usize, Option<Self>)> {
-        let (has_won, started) = (rival.won.is_some(), budget.done());
-        let rival = Arc::new(Mutex::new(rival));
-        let watched = rival.clone();
-        // While one thread runs the rival, the others go on.
-        let referee = move |work| watched.try_lock().is_ok_and(|mut rival| rival.turn(work));
-        let done = if has_won { Ok(None) } else { budget.refereed(referee, |it| work(self, it)) };
-        let (mut rival, spent) = (rival.lock().expect("no turn panics"), budget.done() - started);
+        let (has_won, started) = (alternative.won.is_some(), budget.done());
+        let alternative = Arc::new(Mutex::new(alternative));
+        let shared = alternative.clone();
+        // While one thread runs the alternative, the others go on.
+        let watchdog =
+            move |work| shared.try_lock().is_ok_and(|mut alternative| alternative.turn(work));
+        let done = if has_won { Ok(None) } else { budget.watched(watchdog, |it| work(self, it)) };
+        let (mut alternative, spent) =
+            (alternative.lock().expect("no turn panics"), budget.done() - started);
         // Another way may well fit where this one does not.
         if done.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit) {
-            rival.last_turn(spent);
+            alternative.last_turn(spent);
         }
-        self.work += rival.work;
-        match (rival.won, rival.world.take()) {
+        self.work += alternative.work;
+        match (alternative.won, alternative.world.take()) {
             (Some(outcome), Some(world)) if !matches!(done, Ok(Some(()))) => {
                 *self = Self { work: self.work, ..world };
                 *budget = Budget::new(&self.settings, &self.values);
@@ -178,7 +180,7 @@ impl World {
                 now,
             )?;
             let Some(demand) = self.demand(&mut goal, Breadth::Wide) else { return Ok(None) };
-            let due = self.due(goal.catalog.read_by(&demand.rules));
+            let due = self.maintenance.due(&self.program.0, goal.catalog.read_by(&demand.rules));
             if large.is_some_and(|at| due.contains(&at)) {
                 return Ok(None);
             } else if due.is_empty() {
