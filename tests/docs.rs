@@ -281,6 +281,43 @@ fn no_files_of_the_command_line_or_the_rule_benchmark_import_each_other() {
     assert!(in_circles(&cli).contains(&"src::cli::lp".to_owned()), "a circle is noticed");
 }
 
+/// The imports of a crate, each as one between two files or folders of the same folder. So a file
+/// may use what its own `mod.rs` defines, and a name which that only hands on stands for its file.
+fn between_siblings(src: &Path) -> BTreeMap<Vec<String>, Vec<Vec<String>>> {
+    let found = modules(src, &[]);
+    let mut lifted = BTreeMap::from_iter(found.keys().map(|module| (module.clone(), Vec::new())));
+    for (module, path) in found.iter().flat_map(|(it, used)| used.iter().map(move |to| (it, to))) {
+        let shared = module.iter().zip(path).take_while(|(a, b)| a == b).count();
+        let (Some(own), Some(name)) = (module.get(..=shared), path.get(shared)) else { continue };
+        let head =
+            if shared == 1 { "lib.rs".into() } else { module[1..shared].join("/") + "/mod.rs" };
+        let head = std::fs::read_to_string(src.join(head)).unwrap();
+        let uses = head.split(';').filter_map(|it| it.rsplit_once("use ")?.1.split_once("::"));
+        let has_name = |names: &str| {
+            names.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == name)
+        };
+        let files = uses.filter(|(_, names)| has_name(names)).map(|(file, _)| file);
+        let mut siblings = [&**name]
+            .into_iter()
+            .chain(files)
+            .map(|it| [&module[..shared], &[it.to_owned()]].concat());
+        lifted.get_mut(own).unwrap().extend(siblings.find(|it| found.contains_key(it)));
+    }
+    lifted
+}
+
+#[test]
+fn no_files_of_the_rule_engine_import_each_other() {
+    let mut rules = between_siblings(&repo("crates/rules/src"));
+    // What plays a game's ticks is not held to this.
+    rules.retain(|module, _| !["compiled", "drive"].contains(&&*module[1]));
+    assert_eq!(in_circles(&rules), [""; 0]);
+    let path = |name: &str| vec!["src".to_owned(), name.to_owned()];
+    assert!(rules[&path("why")].contains(&path("world")), "a name that is handed on is followed");
+    rules.get_mut(&path("parse")).unwrap().push(path("world"));
+    assert!(in_circles(&rules).contains(&"src::check".to_owned()), "a circle is noticed");
+}
+
 /// The Rust files under a folder.
 fn sources(path: &Path) -> Vec<PathBuf> {
     match std::fs::read_dir(path) {
