@@ -32,7 +32,7 @@ mod wakes;
 pub(super) use budget::Budget;
 pub use budget::is_out_of_memory;
 pub(super) use calls::Calls;
-pub(super) use change::{Change, Input, Kept, Ranks, Recipe, Tallied, reads_tick};
+pub(super) use change::{Change, DeltaRules, Input, Kept, Ranks, Tallied, reads_tick};
 
 use super::catalog::Catalog;
 use super::plan::{Plan, Task, plan};

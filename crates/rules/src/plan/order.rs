@@ -34,7 +34,7 @@ pub(super) struct Order {
 
 /// How an order is chosen.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Care {
+enum Method {
     /// There is too little choice to pay for statistics.
     Guess,
     Judge,
@@ -52,15 +52,15 @@ impl Planner<'_> {
             let judge = atoms.len() > 1 + usize::from(delta.is_some());
             let (first, size) = delta.unzip();
             let order =
-                self.greedy(body, first, size, if judge { Care::Judge } else { Care::Guess });
+                self.greedy(body, first, size, if judge { Method::Judge } else { Method::Guess });
             let other = (order.crosses && self.settings.uses(Optimisation::JoinOrder))
-                .then(|| self.greedy(body, first, size, Care::Connect));
+                .then(|| self.greedy(body, first, size, Method::Connect));
             return other.filter(|other| other.cost < order.cost).unwrap_or(order);
         }
         atoms.sort_unstable();
         let firsts = atoms.iter().take(FIRST_ATOMS_TRIED).map(|&(_, at)| Some(at));
         let firsts = std::iter::once(None).chain(firsts);
-        let orders = firsts.map(|first| self.greedy(body, first, None, Care::Judge));
+        let orders = firsts.map(|first| self.greedy(body, first, None, Method::Judge));
         orders.min_by(|a, b| a.cost.total_cmp(&b.cost)).expect("one order at least")
     }
 
@@ -69,9 +69,9 @@ impl Planner<'_> {
         body: &[&Literal],
         mut first: Option<usize>,
         mut delta: Option<usize>,
-        care: Care,
+        method: Method,
     ) -> Order {
-        let (judge, mut crosses) = (care != Care::Guess, false);
+        let (judge, mut crosses) = (method != Method::Guess, false);
         let watches = judge && delta.is_some();
         let mut bound = self.bound.clone();
         self.variety.fill(1.0);
@@ -85,7 +85,7 @@ impl Planner<'_> {
                 let early = |at: usize| body[at].stage > stage && body[at].calls();
                 let ranked = ready.map(|&at| {
                     let rank = self.rank(body, at, &bound, judge);
-                    let late = care == Care::Connect
+                    let late = method == Method::Connect
                         && (rank.is_infinite() || self.crosses(body, at, &bound));
                     (at, (early(at), late), rank)
                 });

@@ -18,7 +18,7 @@ pub(crate) enum Set {
         items: [Word; INLINE],
     },
     /// Open addressing with linear probing: a power of two slots, at most half of them full.
-    Table {
+    Hashed {
         len: u32,
         slots: Box<[Word]>,
     },
@@ -90,7 +90,7 @@ impl Set {
     pub fn len(&self) -> usize {
         match *self {
             Self::Few { len, .. } => len.into(),
-            Self::Table { len, .. } | Self::Bits { len, .. } => len as usize,
+            Self::Hashed { len, .. } | Self::Bits { len, .. } => len as usize,
         }
     }
 
@@ -104,7 +104,7 @@ impl Set {
     pub fn heap_bytes(&self) -> usize {
         match self {
             Self::Few { .. } => 0,
-            Self::Table { slots, .. } => size_of_val(&**slots),
+            Self::Hashed { slots, .. } => size_of_val(&**slots),
             Self::Bits { map, .. } => size_of_val(&*map.blocks),
         }
     }
@@ -113,7 +113,7 @@ impl Set {
     pub fn contains(&self, word: Word) -> bool {
         match self {
             Self::Few { items, .. } => among(items, word),
-            Self::Table { slots, .. } => slots[probe(slots, word)] == word,
+            Self::Hashed { slots, .. } => slots[probe(slots, word)] == word,
             Self::Bits { map, .. } => map.block(word.0 / 64) >> (word.0 % 64) & 1 == 1,
         }
     }
@@ -137,7 +137,7 @@ impl Set {
                 *len += 1;
                 Some(true)
             }
-            Self::Table { len, slots } => {
+            Self::Hashed { len, slots } => {
                 let at = probe(slots, word);
                 let new = slots[at] != word;
                 if new && *len as usize == slots.len() / 2 {
@@ -171,7 +171,7 @@ impl Set {
             Self::Bits { len: 0, map: Bitmap::covering(low, high) }
         } else {
             let slots = vec![Word::NONE; (2 * len + 1).next_power_of_two().max(16)];
-            Self::Table { len: 0, slots: slots.into() }
+            Self::Hashed { len: 0, slots: slots.into() }
         };
         match self {
             Self::Bits { .. } => grown.add_all(self, &Self::EMPTY),
@@ -194,7 +194,7 @@ impl Set {
                 items.swap(at, usize::from(*len));
                 items[usize::from(*len)] = Word::NONE;
             }
-            Self::Table { len, slots } => {
+            Self::Hashed { len, slots } => {
                 *len -= 1;
                 let mut at = probe(slots, word);
                 slots[at] = Word::NONE;
@@ -269,7 +269,7 @@ impl Set {
             // Copying them all and dropping the unused ones needs no loop.
             words.extend_from_slice(items);
             words.truncate(words.len() - INLINE + usize::from(*len));
-        } else if let Self::Table { slots, .. } = self {
+        } else if let Self::Hashed { slots, .. } = self {
             let start = words.len();
             words.extend_from_slice(slots);
             keep_from(words, start, |word| word != Word::NONE);
@@ -335,7 +335,7 @@ impl Iterator for Members<'_> {
         while self.mask == 0 {
             match self.set {
                 Set::Few { .. } => return None,
-                Set::Table { slots, .. } => {
+                Set::Hashed { slots, .. } => {
                     let chunk = slots.as_chunks::<16>().0.get(self.next_chunk)?;
                     let full = chunk.iter().map(|&slot| u64::from(slot != Word::NONE));
                     self.mask = full.enumerate().fold(0, |mask, (at, full)| mask | full << at);
@@ -352,7 +352,7 @@ impl Iterator for Members<'_> {
         self.mask &= self.mask - 1;
         Some(match self.set {
             Set::Few { items, .. } => items[at as usize],
-            Set::Table { slots, .. } => slots[at as usize],
+            Set::Hashed { slots, .. } => slots[at as usize],
             Set::Bits { .. } => Word(at),
         })
     }

@@ -8,7 +8,7 @@ use super::Derivation;
 use crate::Result;
 use crate::catalog::Role;
 use crate::check::Checked;
-use crate::eval::{Budget, Change, Input, Kept, Plans, Ranks, Recipe, Tallied, reads_tick};
+use crate::eval::{Budget, Change, DeltaRules, Input, Kept, Plans, Ranks, Tallied, reads_tick};
 use crate::rule::{Callee, Kind, Literal, RelationId};
 use crate::settings::{Optimisation, Settings};
 use crate::store::{Delta, Index, Relation, Word};
@@ -62,7 +62,7 @@ struct Dependencies {
     /// For each stratum, whether it reads the tick, and whether it reads the seed.
     clocked: Vec<bool>,
     random: Vec<bool>,
-    recipes: Vec<OnceLock<Option<Recipe>>>,
+    delta_rules: Vec<OnceLock<Option<DeltaRules>>>,
     tallied: Vec<OnceLock<Option<Box<Tallied>>>>,
 }
 
@@ -103,12 +103,12 @@ impl Dependencies {
                     .any(rolls),
             );
         }
-        let recipes = strata.iter().map(|_| OnceLock::new()).collect();
+        let delta_rules = strata.iter().map(|_| OnceLock::new()).collect();
         Self {
             readers,
             clocked,
             random,
-            recipes,
+            delta_rules,
             tallied: strata.iter().map(|_| OnceLock::new()).collect(),
         }
     }
@@ -365,9 +365,9 @@ impl Maintenance {
     ) -> Result<()> {
         let (program, dependencies) = (job.program, self.dependencies.clone());
         let (catalog, stratum) = (&program.catalog, &program.strata[at]);
-        let recipe = || {
-            dependencies.recipes[at]
-                .get_or_init(|| Recipe::of(stratum, catalog, catalog.relations.len()))
+        let delta_rules = || {
+            dependencies.delta_rules[at]
+                .get_or_init(|| DeltaRules::of(stratum, catalog, catalog.relations.len()))
                 .as_ref()
         };
         let tallied = || {
@@ -377,13 +377,13 @@ impl Maintenance {
         };
         // Summaries are made by the last fresh derivation before the next update.
         let mut last = self.strata[at].rest == 1;
-        if let Some(recipe) = tries.then(recipe).flatten() {
+        if let Some(delta_rules) = tries.then(delta_rules).flatten() {
             let (kept, spent) =
                 (&self.strata[at].kept, (job.evaluator.budget.facts, job.evaluator.budget.bytes));
             let rows: usize =
                 stratum.relations.iter().map(|&id| job.evaluator.tables[id].len()).sum();
             let totals = kept.has_totals().then(tallied).flatten();
-            if let Some(deltas) = self.update(at, recipe, totals, job)? {
+            if let Some(deltas) = self.update(at, delta_rules, totals, job)? {
                 self.strata[at].last_rest /= 2;
                 for (number, (&id, delta)) in stratum.relations.iter().zip(deltas).enumerate() {
                     self.publish(id, olds.get(number).map(|old| (old, &delta)));
@@ -405,10 +405,10 @@ impl Maintenance {
             own.last_rest = (2 * own.last_rest + 1).min(LONGEST_REST);
         }
         let summarise = self.always_updates || (last && self.strata[at].needs_summaries);
-        let recipe =
-            (summarise && job.settings.uses(Optimisation::Summaries)).then(recipe).flatten();
-        self.derive(at, recipe.filter(|_| stratum.is_recursive()), job)?;
-        if let Some(tallied) = recipe.and_then(|_| tallied()) {
+        let delta_rules =
+            (summarise && job.settings.uses(Optimisation::Summaries)).then(delta_rules).flatten();
+        self.derive(at, delta_rules.filter(|_| stratum.is_recursive()), job)?;
+        if let Some(tallied) = delta_rules.and_then(|_| tallied()) {
             let most = if self.always_updates {
                 usize::MAX
             } else {
@@ -438,7 +438,7 @@ impl Maintenance {
     fn update(
         &mut self,
         at: usize,
-        recipe: &Recipe,
+        delta_rules: &DeltaRules,
         tallied: Option<&Tallied>,
         job: &mut Derivation,
     ) -> Result<Option<Vec<Delta>>> {
@@ -461,7 +461,7 @@ impl Maintenance {
                 let change = Change { inputs, edits, given };
                 match tallied {
                     Some(tallied) => evaluator.update_tallied(tallied, change, kept, most)?,
-                    None => evaluator.update(stratum, recipe, change, kept, most)?,
+                    None => evaluator.update(stratum, delta_rules, change, kept, most)?,
                 }
             }
         };
@@ -478,8 +478,13 @@ impl Maintenance {
         Ok(Some(deltas))
     }
 
-    /// Derives a stratum afresh, and with a recipe also ranks its facts.
-    fn derive(&mut self, at: usize, ranking: Option<&Recipe>, job: &mut Derivation) -> Result<()> {
+    /// Derives a stratum afresh, and with delta rules also ranks its facts.
+    fn derive(
+        &mut self,
+        at: usize,
+        ranking: Option<&DeltaRules>,
+        job: &mut Derivation,
+    ) -> Result<()> {
         let program = job.program;
         let (catalog, stratum) = (&program.catalog, &program.strata[at]);
         let (evaluator, given) = (&mut job.evaluator, job.given);
@@ -517,8 +522,8 @@ impl Maintenance {
         let work = evaluator.budget.work() - before
             + if stratum.rules.is_empty() { rows } else { rows / 16 };
         (own.work, own.rest) = (Some(work), own.rest.saturating_sub(1));
-        if let Some((recipe, ranks)) = ranking.zip(ranks) {
-            evaluator.keep_ranks(stratum, recipe, given, &mut own.kept, ranks);
+        if let Some((delta_rules, ranks)) = ranking.zip(ranks) {
+            evaluator.keep_ranks(stratum, delta_rules, given, &mut own.kept, ranks);
         }
         for &id in
             stratum.relations.iter().filter(|&&id| catalog.relations[id].declared_at.is_some())

@@ -132,7 +132,7 @@ impl Update<'_, '_> {
     /// Fills the slots that the tick and the calls set off.
     pub(super) fn wind_clocks(&mut self) {
         let ticks = self.evaluator.tick.map(|tick| [tick as i64 - 1, tick as i64]);
-        for clock in &self.recipe.clocks {
+        for clock in &self.delta_rules.clocks {
             let called = self.change.inputs.iter().any(|input| clock.called.contains(&input.id));
             self.calls_differ |= called;
             let rings =
@@ -156,7 +156,7 @@ impl Update<'_, '_> {
                 clock.deadlines.iter().any(|d| !tables[d.column.0].is_regular(d.column.1, values))
             });
             for (slot, words) in seeds.unwrap_or_else(|| vec![(clock.whole, [Word::ZERO; 2])]) {
-                let mut rows = self.recipe.slots[slot].rows().emptied(0);
+                let mut rows = self.delta_rules.slots[slot].rows().emptied(0);
                 rows.extend(&words);
                 let rows = Arc::new(rows);
                 self.slots[slot] = Some(Delta { added: rows.clone(), removed: rows });

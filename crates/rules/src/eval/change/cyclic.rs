@@ -97,9 +97,9 @@ impl Update<'_, '_> {
 
     /// Derives what follows in one step from some rows of one of the stratum's own relations.
     fn follow(&mut self, at: usize, rows: &Index, output: Output, out: &mut [Index]) -> Result<()> {
-        let recipe = self.recipe;
-        recipe.wakes[at].iter().try_for_each(|&job| {
-            self.derive(job, Side::New, rows, output, &mut out[recipe.jobs[job].head])
+        let delta_rules = self.delta_rules;
+        delta_rules.wakes[at].iter().try_for_each(|&job| {
+            self.derive(job, Side::New, rows, output, &mut out[delta_rules.jobs[job].head])
         })
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Relations are persistent, so the state before the change is at hand. Rows that went are joined
 //! with the old state to find the facts that may have lost their cause, and those are confirmed by
-//! running their rules backwards. Rows that came are joined with the new state. `recipe` lists the
+//! running their rules backwards. Rows that came are joined with the new state. `delta_rules` lists the
 //! joins, `direct` finishes a stratum without recursion, and `cyclic` one with it. `ranks` and
 //! `tallies` are what a stratum keeps where those alone would do too much.
 //!
@@ -11,14 +11,14 @@
 
 mod clock;
 mod cyclic;
+mod delta_rules;
 mod direct;
 mod ranks;
-mod recipe;
 mod tallies;
 
 pub(crate) use clock::reads_tick;
+pub(crate) use delta_rules::DeltaRules;
 pub(crate) use ranks::Ranks;
-pub(crate) use recipe::Recipe;
 pub(crate) use tallies::Tallied;
 
 use super::machine::Sink;
@@ -28,7 +28,7 @@ use crate::plan::{Plan, Task, plan};
 use crate::rule::{Best, Literal, RelationId};
 use crate::store::{Delta, Index, Relation, Word};
 use crate::strata::Stratum;
-use recipe::{Origin, Seed};
+use delta_rules::{Origin, Seed};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -104,11 +104,11 @@ enum Output {
 struct Update<'a, 'e> {
     evaluator: &'a mut Evaluator<'e>,
     stratum: &'a Stratum,
-    recipe: &'a Recipe,
+    delta_rules: &'a DeltaRules,
     change: Change<'a>,
     kept: &'a mut Kept,
     side: Side,
-    /// For each of the recipe's slots, the values for which to look at the old state and the new.
+    /// For each slot of the delta rules, the values for which to look at the old state and the new.
     slots: Vec<Option<Delta>>,
     /// Whether called rules give other answers on the other side.
     calls_differ: bool,
@@ -122,7 +122,7 @@ impl<'e> Evaluator<'e> {
     pub fn update(
         &mut self,
         stratum: &Stratum,
-        recipe: &Recipe,
+        delta_rules: &DeltaRules,
         change: Change,
         kept: &mut Kept,
         most: usize,
@@ -132,7 +132,7 @@ impl<'e> Evaluator<'e> {
             false => update.direct().map(|delta| Some(vec![delta])),
         };
         let (deltas, mut failed) =
-            self.follow_change(stratum, recipe, change, kept, most, finish)?;
+            self.follow_change(stratum, delta_rules, change, kept, most, finish)?;
         let Some(deltas) = deltas else { return Ok(None) };
         failed.sort_unstable();
         for group in failed.chunk_by(|a, b| a.0 == b.0) {
@@ -144,21 +144,21 @@ impl<'e> Evaluator<'e> {
         self.review_calls().map(|()| Some(deltas))
     }
 
-    /// Fills a recipe's slots and lets `finish` go on from there. Also gives what [`Update::failed`] holds.
+    /// Fills the slots of the delta rules and lets `finish` go on from there. Also gives what [`Update::failed`] holds.
     fn follow_change<'a, T>(
         &'a mut self,
         stratum: &'a Stratum,
-        recipe: &'a Recipe,
+        delta_rules: &'a DeltaRules,
         change: Change<'a>,
         kept: &'a mut Kept,
         most: usize,
         finish: impl FnOnce(&mut Update<'a, 'e>) -> Result<Option<T>>,
     ) -> Result<(Option<T>, Vec<Failed>)> {
         // A goal's tables make way for the slots, whose numbers are in the plans.
-        let goal = self.tables.split_off(recipe.first_slot);
-        self.tables.extend_from_slice(&recipe.slots);
+        let goal = self.tables.split_off(delta_rules.first_slot);
+        self.tables.extend_from_slice(&delta_rules.slots);
         self.budget.ceiling = self.budget.work().saturating_add(most);
-        let mut update = Update::new(self, stratum, recipe, change, kept);
+        let mut update = Update::new(self, stratum, delta_rules, change, kept);
         let outcome = update.fill_slots().and_then(|()| finish(&mut update));
         update.show(Side::New);
         let Update { evaluator, change, failed, kept, .. } = update;
@@ -169,7 +169,7 @@ impl<'e> Evaluator<'e> {
             evaluator.tables[*id].inherit_sorted(old, delta);
         }
         evaluator.budget.ceiling = usize::MAX;
-        evaluator.tables.truncate(recipe.first_slot);
+        evaluator.tables.truncate(delta_rules.first_slot);
         evaluator.tables.extend(goal);
         match outcome {
             Err(error) if error.kind() == crate::ErrorKind::Cancelled => Err(error),
@@ -183,20 +183,30 @@ impl<'a, 'e> Update<'a, 'e> {
     fn new(
         evaluator: &'a mut Evaluator<'e>,
         stratum: &'a Stratum,
-        recipe: &'a Recipe,
+        delta_rules: &'a DeltaRules,
         change: Change<'a>,
         kept: &'a mut Kept,
     ) -> Self {
-        let (slots, side, failed) = (vec![None; recipe.slots.len()], Side::New, Vec::new());
-        Self { evaluator, stratum, recipe, change, kept, side, slots, calls_differ: false, failed }
+        let (slots, side, failed) = (vec![None; delta_rules.slots.len()], Side::New, Vec::new());
+        Self {
+            evaluator,
+            stratum,
+            delta_rules,
+            change,
+            kept,
+            side,
+            slots,
+            calls_differ: false,
+            failed,
+        }
     }
 
     fn fill_slots(&mut self) -> Result<()> {
         self.wind_clocks();
         let mut picked = Vec::new();
-        for link in &self.recipe.links {
+        for link in &self.delta_rules.links {
             let Some(from) = self.delta(link.from) else { continue };
-            let like = self.recipe.slots[link.to].rows();
+            let like = self.delta_rules.slots[link.to].rows();
             let mut to = match self.slots[link.to].take() {
                 Some(Delta { added, removed }) => [added, removed].map(Arc::unwrap_or_clone),
                 None => [0, 1].map(|_| Index::new(like.width(), like.leaf())),
@@ -244,9 +254,9 @@ impl<'a, 'e> Update<'a, 'e> {
             let at = self.stratum.position(*id).expect("it is one of its own");
             half(delta).for_each_row(|row| self.offer(at, row, output, &mut found[at]));
         }
-        for &(origin, job) in &self.recipe.finals {
+        for &(origin, job) in &self.delta_rules.finals {
             if let Some(rows) = self.delta(origin).as_ref().map(half) {
-                self.derive(job, side, &rows, output, &mut found[self.recipe.jobs[job].head])?;
+                self.derive(job, side, &rows, output, &mut found[self.delta_rules.jobs[job].head])?;
             }
         }
         Ok(found)
@@ -277,7 +287,7 @@ impl<'a, 'e> Update<'a, 'e> {
             rows.for_each_row(|row| {
                 _ = given.contains(row).then(|| self.offer(at, row, output, out))
             });
-            return self.recipe.confirms[at]
+            return self.delta_rules.confirms[at]
                 .iter()
                 .try_for_each(|&job| self.derive(job, Side::New, rows, output, out));
         };
@@ -288,7 +298,7 @@ impl<'a, 'e> Update<'a, 'e> {
                 self.offer(at, &[&key[..column], &[value], &key[column..]].concat(), output, out);
             }
         }
-        self.recipe.regroups[at]
+        self.delta_rules.regroups[at]
             .iter()
             .try_for_each(|&job| self.derive(job, Side::New, &keys, output, out))
     }
@@ -364,7 +374,7 @@ impl<'a, 'e> Update<'a, 'e> {
             return Ok(());
         }
         self.show(side);
-        let job = &self.recipe.jobs[number];
+        let job = &self.delta_rules.jobs[number];
         let rule = job.inner.as_ref().unwrap_or(&self.stratum.rules[job.rule]);
         let (evaluator, clause) = (&*self.evaluator, &*rule.clause);
         let seed = if let Seed::At(position) = job.seed { Some(position) } else { None };
@@ -408,7 +418,7 @@ impl<'a, 'e> Update<'a, 'e> {
     }
 
     fn plan(&mut self, number: usize, output: Output, seeds: usize) -> Arc<Plan> {
-        let job = &self.recipe.jobs[number];
+        let job = &self.delta_rules.jobs[number];
         let best = self
             .mark(job.head)
             .filter(|_| matches!(output, Output::Novel | Output::Best))
@@ -441,7 +451,7 @@ impl<'a, 'e> Update<'a, 'e> {
             lasting: &|_| true,
         };
         let plans = Arc::make_mut(&mut self.kept.plans);
-        plans.resize(3 * self.recipe.jobs.len(), None);
+        plans.resize(3 * self.delta_rules.jobs.len(), None);
         plans[place].insert(plan(&task, tables, &budget.settings).into()).clone()
     }
 }

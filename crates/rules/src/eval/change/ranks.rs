@@ -3,7 +3,7 @@
 //! Without that, one removed edge puts all that lies beyond it in doubt. Ranks take more memory than
 //! the facts do, so a stratum gets them only once it has turned out to need them.
 
-use super::{Change, Kept, Output, Recipe, Side, Update, filtered};
+use super::{Change, DeltaRules, Kept, Output, Side, Update, filtered};
 use crate::Result;
 use crate::eval::Evaluator;
 use crate::rule::Literal;
@@ -63,7 +63,7 @@ impl Evaluator<'_> {
     pub fn keep_ranks(
         &mut self,
         stratum: &Stratum,
-        recipe: &Recipe,
+        delta_rules: &DeltaRules,
         given: &Vec<Arc<Index>>,
         kept: &mut Kept,
         ranks: Ranks,
@@ -73,7 +73,7 @@ impl Evaluator<'_> {
             return;
         }
         let change = Change { inputs: &mut Vec::new(), edits: &[], given };
-        let mut update = Update::new(self, stratum, recipe, change, kept);
+        let mut update = Update::new(self, stratum, delta_rules, change, kept);
         let sound = (0..stratum.relations.len()).all(|at| {
             let (rows, ranks) =
                 (update.table(at).clone(), update.kept.ranks.as_mut().expect("they were just set"));
@@ -103,14 +103,15 @@ impl Update<'_, '_> {
     /// Each of `rows` that can be derived now, followed by the least rank that it could have. Without
     /// ranks, only those that need no recursive premise.
     pub(super) fn least_ranks(&mut self, at: usize, rows: &Index) -> Result<Index> {
-        let (stratum, recipe) = (self.stratum, self.recipe);
+        let (stratum, delta_rules) = (self.stratum, self.delta_rules);
         let premises = |job: usize| {
-            let atoms = stratum.rules[recipe.jobs[job].rule].body.iter().filter_map(Literal::atom);
+            let atoms =
+                stratum.rules[delta_rules.jobs[job].rule].body.iter().filter_map(Literal::atom);
             atoms.filter_map(|atom| Some((stratum.position(atom.relation)?, &atom.args[..])))
         };
         let given = &self.change.given[stratum.relations[at]];
         let mut basic = filtered(rows, |row| given.contains(row));
-        for &job in recipe.confirms[at].iter().filter(|&&job| premises(job).next().is_none()) {
+        for &job in delta_rules.confirms[at].iter().filter(|&&job| premises(job).next().is_none()) {
             self.derive(job, Side::New, rows, Output::All, &mut basic)?;
         }
         let mut least = Index::new(rows.width() + 1, rows.width());
@@ -118,10 +119,10 @@ impl Update<'_, '_> {
         let Some(ranks) = self.kept.ranks.take() else { return Ok(least) };
         let (rest, mut row) = (rows.without(&basic), Vec::new());
         let mut recursive =
-            recipe.confirms[at].iter().filter(|&&job| premises(job).next().is_some());
+            delta_rules.confirms[at].iter().filter(|&&job| premises(job).next().is_some());
         let outcome = recursive.try_for_each(|&job| {
             let (head, premises) =
-                (&stratum.rules[recipe.jobs[job].rule].head, Vec::from_iter(premises(job)));
+                (&stratum.rules[delta_rules.jobs[job].rule].head, Vec::from_iter(premises(job)));
             self.visit(job, &rest, |found| {
                 let mut rank = 0;
                 for &(own, args) in &premises {

@@ -5,7 +5,7 @@
 //! greatest value keeps the best few matches in order, and looks at the group again once they are gone.
 //! A stratum gets these only once it has turned out to need them.
 
-use super::{Change, Input, Kept, Output, Recipe, Side, Update, filtered};
+use super::{Change, DeltaRules, Input, Kept, Output, Side, Update, filtered};
 use crate::catalog::Catalog;
 use crate::eval::Evaluator;
 use crate::eval::meaning::{amount, ranking};
@@ -26,7 +26,7 @@ const MOST_IN_A_RULE: usize = 4;
 /// A stratum whose rules read tables in place of some aggregates.
 pub(crate) struct Tallied {
     stratum: Stratum,
-    recipe: Recipe,
+    delta_rules: DeltaRules,
     tallies: Vec<Tally>,
     first: usize,
 }
@@ -37,7 +37,7 @@ struct Tally {
     inputs: usize,
     /// One rule, whose head is a match: the inputs, what orders it, its value and its variables.
     matches: Stratum,
-    recipe: Recipe,
+    delta_rules: DeltaRules,
 }
 
 type BestMatches = Arc<Vec<[Word; 2]>>;
@@ -124,12 +124,22 @@ impl Tallied {
         }
         let slots = (!found.is_empty()).then_some(first + 2 * found.len())?;
         let tally = |(function, inputs, matches)| {
-            Some(Tally { function, inputs, recipe: Recipe::of(&matches, catalog, slots)?, matches })
+            Some(Tally {
+                function,
+                inputs,
+                delta_rules: DeltaRules::of(&matches, catalog, slots)?,
+                matches,
+            })
         };
         let tallies = found.into_iter().map(tally).collect::<Option<_>>()?;
         let stratum =
             Stratum { relations: original.relations.clone(), rules, ..Stratum::default() };
-        Some(Self { recipe: Recipe::of(&stratum, catalog, slots)?, stratum, tallies, first })
+        Some(Self {
+            delta_rules: DeltaRules::of(&stratum, catalog, slots)?,
+            stratum,
+            tallies,
+            first,
+        })
     }
 }
 
@@ -206,7 +216,7 @@ impl Evaluator<'_> {
                 let change = Change { inputs, edits: &[], given };
                 let (matches, failed) = self.follow_change(
                     &tally.matches,
-                    &tally.recipe,
+                    &tally.delta_rules,
                     change,
                     &mut totals.kept,
                     most,
@@ -221,7 +231,7 @@ impl Evaluator<'_> {
             }
             self.update(
                 &tallied.stratum,
-                &tallied.recipe,
+                &tallied.delta_rules,
                 Change { inputs, edits, given },
                 kept,
                 most,
@@ -352,7 +362,7 @@ impl Update<'_, '_> {
     fn matches(&mut self) -> Result<Option<Delta>> {
         let mut only_on = |side, other| {
             let (found, mut both) = (self.affected(side, Output::All)?.remove(0), self.empty(0));
-            self.derive(self.recipe.confirms[0][0], other, &found, Output::All, &mut both)?;
+            self.derive(self.delta_rules.confirms[0][0], other, &found, Output::All, &mut both)?;
             Ok::<_, Error>(Arc::new(filtered(&found, |row| !both.contains(row))))
         };
         Ok(Some(Delta {

@@ -48,7 +48,7 @@ pub(super) struct Link {
 }
 
 #[derive(Default)]
-pub(crate) struct Recipe {
+pub(crate) struct DeltaRules {
     /// The number of the first slot's table, and an empty table for each.
     pub(super) first_slot: usize,
     pub(super) slots: Vec<Relation>,
@@ -65,8 +65,8 @@ pub(crate) struct Recipe {
     pub(super) regroups: Vec<Vec<usize>>,
 }
 
-impl Recipe {
-    /// The recipe for a stratum, unless it can only be derived afresh. Its slots are numbered from `first_slot`.
+impl DeltaRules {
+    /// Those of a stratum, unless it can only be derived afresh. Their slots are numbered from `first_slot`.
     pub fn of(stratum: &Stratum, catalog: &Catalog, first_slot: usize) -> Option<Self> {
         // Halfway through, a cycle has rows that belong to neither state, and a call on one may not end.
         let calls = || stratum.rules.iter().flat_map(|rule| &rule.body).any(Literal::calls);
@@ -78,19 +78,19 @@ impl Recipe {
         }
         let lists = vec![Vec::new(); stratum.relations.len()];
         let (wakes, confirms, regroups) = (lists.clone(), lists.clone(), lists);
-        let mut recipe = Self { first_slot, wakes, confirms, regroups, ..Self::default() };
+        let mut delta_rules = Self { first_slot, wakes, confirms, regroups, ..Self::default() };
         for (number, rule) in stratum.rules.iter().enumerate() {
             let head =
                 stratum.position(rule.head.relation).expect("a rule is in its head's stratum");
-            Writer { recipe: &mut recipe, stratum, rule, number, head }.write(catalog);
+            Writer { delta_rules: &mut delta_rules, stratum, rule, number, head }.write(catalog);
         }
-        Some(recipe)
+        Some(delta_rules)
     }
 }
 
 /// Adds the jobs of one rule.
 struct Writer<'a> {
-    recipe: &'a mut Recipe,
+    delta_rules: &'a mut DeltaRules,
     stratum: &'a Stratum,
     rule: &'a Rule,
     number: usize,
@@ -109,8 +109,8 @@ impl Writer<'_> {
             let Some(atom) = literal.atom() else { continue };
             let job = self.job(Seed::At(at), None);
             match stratum.position(atom.relation) {
-                Some(own) => self.recipe.wakes[own].push(job),
-                None => self.recipe.finals.push((Origin::Input(atom.relation), job)),
+                Some(own) => self.delta_rules.wakes[own].push(job),
+                None => self.delta_rules.finals.push((Origin::Input(atom.relation), job)),
             }
         }
         let mut slot = |regs: &[Reg]| {
@@ -118,20 +118,20 @@ impl Writer<'_> {
             slots[slots.len() - 1].0
         };
         let clock = Clock::of(rule, catalog, &mut slot);
-        self.recipe.clocks.extend(clock);
+        self.delta_rules.clocks.extend(clock);
         for slot in slots {
             let job = self.job(self.seed(&slot), None);
-            self.recipe.finals.push((Origin::Slot(slot.0), job));
+            self.delta_rules.finals.push((Origin::Slot(slot.0), job));
         }
         let job = self.job(Seed::Extra(self.literal(rule.head.clone())), None);
-        self.recipe.confirms[self.head].push(job);
+        self.delta_rules.confirms[self.head].push(job);
         if let Some((column, _)) =
             catalog.relations.get(rule.head.relation.0).and_then(|head| head.mark)
         {
             let key =
                 self.slot(&[&rule.head.args[..column], &rule.head.args[column + 1..]].concat());
             let job = self.job(self.seed(&key), None);
-            self.recipe.regroups[self.head].push(job);
+            self.delta_rules.regroups[self.head].push(job);
         }
     }
 
@@ -171,7 +171,7 @@ impl Writer<'_> {
                     let head = self.atom(&(to, regs));
                     let job =
                         self.job(seed, Some(Rule { clause: self.rule.clause.clone(), head, body }));
-                    self.recipe.links.push(Link { from, job, to, opposite, columns });
+                    self.delta_rules.links.push(Link { from, job, to, opposite, columns });
                 }
             }
         }
@@ -254,14 +254,14 @@ impl Writer<'_> {
 
     fn slot(&mut self, regs: &[Reg]) -> Slot {
         let width = regs.len().max(1);
-        self.recipe.slots.push(Relation::new(Index::new(width, width - 1)));
-        (self.recipe.slots.len() - 1, regs.to_vec())
+        self.delta_rules.slots.push(Relation::new(Index::new(width, width - 1)));
+        (self.delta_rules.slots.len() - 1, regs.to_vec())
     }
 
     /// A slot without registers only tells whether it is empty, so any value will do for it.
     fn atom(&self, (slot, regs): &Slot) -> Atom {
         let args = if regs.is_empty() { vec![TICK] } else { regs.clone() };
-        Atom { relation: RelationId(self.recipe.first_slot + slot), args }
+        Atom { relation: RelationId(self.delta_rules.first_slot + slot), args }
     }
 
     fn seed(&self, slot: &Slot) -> Seed {
@@ -273,7 +273,7 @@ impl Writer<'_> {
     }
 
     fn job(&mut self, seed: Seed, inner: Option<Rule>) -> usize {
-        self.recipe.jobs.push(Job { rule: self.number, head: self.head, seed, inner });
-        self.recipe.jobs.len() - 1
+        self.delta_rules.jobs.push(Job { rule: self.number, head: self.head, seed, inner });
+        self.delta_rules.jobs.len() - 1
     }
 }
