@@ -195,3 +195,37 @@ impl World {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Program, Value, World};
+    use std::collections::BTreeSet;
+
+    /// Holds a stream of `p` to its stored rows, and gives their number.
+    fn compare<const N: usize>(rules: &str, goal: &str) -> usize {
+        let facts = String::from_iter((0..60).map(|at| format!("big(s{at}, {at}). ")));
+        let program =
+            Program::compile(format!("{facts} few(s1, 2). few(s9, 3). few(s59, 4). {rules}"));
+        let mut world = World::new(&program.unwrap());
+        let symbols = Vec::from_iter((0..55).rev().map(|at| format!("s{at}")));
+        let (domain, mut streamed) = (world.domain(&symbols).unwrap(), BTreeSet::new());
+        let visit = |at: [usize; N], last| _ = streamed.insert((at.to_vec(), format!("{last:?}")));
+        world.stream("p", &goal.into(), [&domain; N], visit).unwrap();
+        let position = |value: &Value| symbols.iter().position(|it| value.as_symbol() == Some(it));
+        let stored =
+            world.facts::<Vec<Value>>("p").unwrap().map(Result::unwrap).filter_map(|row| {
+                let last = row[N].as_number().ok_or(&row[N]);
+                Some((row[..N].iter().map(position).collect::<Option<_>>()?, format!("{last:?}")))
+            });
+        assert_eq!(streamed, stored.collect(), "{rules}");
+        streamed.len()
+    }
+
+    #[test]
+    fn a_stream_has_the_stored_rows_that_lie_in_its_domains() {
+        assert_eq!(compare::<1>("p(A, X / 4) :- big(A, X). p(A, no) :- few(A, _).", "p(A, V)"), 57);
+        assert_eq!(compare::<1>("p(s3, 0). p(A, X) :- few(A, X).", "p(A, V)"), 3);
+        let wide = "p(A, B, C, (X + Y) / (Z + 0.5)) :- few(A, X), few(B, Y), big(C, Z).";
+        assert_eq!(compare::<3>(wide, "p(A, B, C, V)"), 2 * 2 * 55);
+    }
+}
