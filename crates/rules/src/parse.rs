@@ -20,6 +20,9 @@ const LIBRARIES: &[(&str, &str)] = &[
     ("multipliers", include_str!("../library/multipliers.dl")),
 ];
 
+/// So many of a relation's facts are terms in any case. Tests use few, to meet many runs.
+const FACTS_AS_TERMS: usize = if cfg!(test) { 1 } else { 100 };
+
 /// What was written, in reading order.
 #[derive(Default)]
 pub(super) struct Syntax {
@@ -63,7 +66,9 @@ impl Parser {
         let mut runs = Vec::new();
         let (clauses, mistakes) = match is_gdl(source) {
             true => gdl::read(source),
-            false => term::read_sparing(source, self.sparing.then_some(&mut runs)),
+            false => {
+                term::read_sparing(source, self.sparing.then_some((FACTS_AS_TERMS, &mut runs)))
+            }
         };
         self.syntax.runs.extend(runs.into_iter().map(|run| (source.clone(), run)));
         self.syntax.mistakes.extend(mistakes);

@@ -14,9 +14,6 @@ use super::{Diagnostic, ErrorKind, MAX_DEPTH, Source, Span, Term, TermKind};
 
 type Parsed<T = Term> = Result<T, Diagnostic>;
 
-/// So many of a relation's facts are terms in any case. Tests use few, to meet many runs.
-const FACTS_AS_TERMS: usize = if cfg!(test) { 1 } else { 100 };
-
 const CLAUSE: u32 = 1200;
 const DEFINITION: u32 = 1150;
 const BODY: u32 = 1100;
@@ -38,23 +35,23 @@ pub fn read(source: &Source) -> (Vec<Term>, Vec<Diagnostic>) {
     read_sparing(source, None)
 }
 
-/// As [`read`]. With `runs`, a relation's plain facts after its first ones are not made terms; the
+/// As [`read`]. With `runs`, a relation's plain facts after so many are not made terms; the
 /// stretches of text that they fill go there, for [`PlainFacts`] to read.
 #[doc(hidden)]
 pub fn read_sparing(
     source: &Source,
-    mut runs: Option<&mut Vec<Span>>,
+    mut runs: Option<(usize, &mut Vec<Span>)>,
 ) -> (Vec<Term>, Vec<Diagnostic>) {
     let mut reader = Reader::new(source);
     let (mut clauses, mut mistakes) = (Vec::new(), Vec::new());
     let mut counts = rustc_hash::FxHashMap::default();
     while reader.next.kind != Kind::End {
-        if let Some(runs) = &mut runs {
+        if let Some((as_terms, runs)) = &mut runs {
             let mut run = Span { end: reader.next.span.start, ..reader.next.span };
             let mut facts = PlainFacts::new(source, run.start);
             while let Some((name, _, end)) = facts.read() {
                 let count: &mut usize = counts.entry((name, facts.args.len())).or_default();
-                if *count < FACTS_AS_TERMS {
+                if *count < *as_terms {
                     // After a run the reader comes back to this fact, and counts it then.
                     *count += usize::from(run.end == run.start);
                     break;
