@@ -69,6 +69,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `cli` | The `ludolog` program. It turns on `solver`. |
+//! | `native` | Machine code for the rules of a game that is played much. Without it they are interpreted. |
 //! | `parquet` | Parquet output. |
 //! | `solver` | The modules `chart` and `lp`, and the equilibrium and the report in `balance`. |
 //! | `threads` | More than one thread for batches of fights and for large rules. |
@@ -112,8 +113,8 @@ pub mod game {
     pub(crate) use ludolog_game::internal::*;
     pub use ludolog_game::{
         Backend, Choice, Edge, Estimate, Exploration, Explore, Game, Length, MoveFigures, Opponent,
-        Play, Player, PlayerFigures, Position, Report, Simulate, Simulation, Solution, Solve,
-        Stuck, Vary, Violation, test,
+        Play, Player, PlayerFigures, Position, Report, RuleShare, Simulate, Simulation, Solution,
+        Solve, Stuck, Vary, Violation, test,
     };
 }
 

@@ -169,11 +169,11 @@ fn pairs_that_outgrow_their_share_of_the_memory_are_played_alone() {
 }
 
 #[test]
-fn a_run_without_a_circuit_says_so_before_it_starts() {
+fn a_long_walk_says_before_it_starts_that_it_covers_one_seed() {
     let scratch = Scratch::new();
-    scratch.file("a.dl", "legal[n](you, wait).  over[n] :- does[n](you, wait), random(n, 6, 0).");
-    // The cap ends the program without a word, long before its plays do.
-    let script = "ulimit -c 0 && ulimit -t 2 && ludolog game simulate a.dl --plays 1000000000000";
+    scratch.file("a.dl", "legal[n](you, wait).  over[n] :- does[n](you, wait), random(n, 6, 7).");
+    // The cap ends the program without a word, long before its positions do.
+    let script = "ulimit -c 0 && ulimit -t 2 && ludolog game explore a.dl";
     let run = shell(&scratch.path(""), script);
-    assert!(run.stdout.starts_with("warning: no circuit"), "{}", run.stdout);
+    assert!(run.stdout.starts_with("warning: the rules use `random/3`"), "{}", run.stdout);
 }

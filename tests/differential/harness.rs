@@ -45,7 +45,8 @@ impl Tally {
 
 /// `count` seeds, or that many times `LUDOLOG_TEST_SCALE` for a longer search.
 pub fn seeds(count: u64) -> std::ops::Range<u64> {
-    0..count * std::env::var("LUDOLOG_TEST_SCALE").map_or(1, |scale| scale.parse().unwrap())
+    let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
+    number("LUDOLOG_TEST_FROM").unwrap_or(0)..count * number("LUDOLOG_TEST_SCALE").unwrap_or(1)
 }
 
 /// Settings with every shortcut, without each in turn, without any, and with threads.

@@ -12,4 +12,5 @@ mod multipliers;
 mod programs;
 mod proofs;
 mod shortcuts;
+mod ticks;
 mod worlds;

@@ -249,7 +249,7 @@ fn a_world_in_the_middle_of_a_game_goes_on_from_there() {
 }
 
 #[test]
-fn a_game_without_a_circuit_says_why_and_is_played_by_its_rules() {
+fn a_game_without_a_circuit_is_played_by_its_rules_or_says_why() {
     let cases = [
         ("over[n] :- random(n, 9, 0).", "random numbers"),
         ("over[n] :- M = mean S : { heap[n](_, S) }, M < 1.", "takes a `mean`"),
@@ -267,23 +267,21 @@ fn a_game_without_a_circuit_says_why_and_is_played_by_its_rules() {
     ];
     for (rule, why) in cases {
         let game = Game::compile(format!("{NIM} {rule}")).unwrap();
-        assert_eq!(game.simulate(&Simulate::new(5)).unwrap().engine, "rules");
-        let warnings = game.take_warnings();
-        assert!(warnings.iter().any(|warning| warning.message().contains(why)), "{warnings:?}");
+        assert_eq!(game.simulate(&Simulate::new(2_000)).unwrap().engine, "rules");
         let error = game.with_backend(Backend::Circuit).simulate(&Simulate::new(5)).unwrap_err();
         assert!(error.kind() == ErrorKind::Input && error.to_string().contains(why), "{error}");
     }
 }
 
 #[test]
-fn a_short_run_gives_up_early_on_a_state_without_end() {
+fn a_state_without_end_has_no_circuit() {
     let text = ":- dynamic does[n]/2.  :- state path(-> steps).  path[0]([]).
         legal[n](you, left).  legal[n](you, right).
         path[n]([M | P]) :- does[n](you, M), path[n-1](P).
         over[n] :- path[n]([left, left | _]).";
     let game = Game::compile(text).unwrap();
-    assert_eq!(game.simulate(&Simulate::new(5)).unwrap().engine, "rules");
-    assert!(game.take_warnings().iter().any(|warning| warning.message().contains("50000 rows")));
+    assert_eq!(game.simulate(&Simulate::new(5_000)).unwrap().engine, "rules");
+    assert!(game.take_warnings().is_empty());
     let small = crate::with(&game, |settings| settings.max_memory = 2 << 20);
     let error = small.with_backend(Backend::Circuit).simulate(&Simulate::new(5)).unwrap_err();
     assert!(error.to_string().contains("16384 rows; `path/1` grows the most"), "{error}");
@@ -311,4 +309,25 @@ fn arithmetic_without_a_result_stops_a_playtest_with_its_play() {
     assert!(warns(&lenient));
     let hosted = (0..3).try_fold(twins[0].start().unwrap(), |at, _| at.after([("coin", "heads")]));
     assert!(hosted.is_ok() && warns(&twins[0]));
+}
+
+#[test]
+fn auto_builds_a_circuit_only_for_work_that_repays_it() {
+    let game = Game::compile(NIM).unwrap();
+    let engine = |options| game.simulate(&options).unwrap().engine;
+    assert_eq!(engine(Simulate::new(100)), "rules");
+    assert_eq!(engine(Simulate::new(20_000)), "circuit");
+    assert_eq!(engine(plays(100, 99, Player::Search(20))), "rules");
+}
+
+#[test]
+fn a_profile_names_the_costliest_rule_and_changes_no_play() {
+    let costly = "over[n] :- heap[n](_, S), between(1, 300, X), S * X == -1.";
+    let game = Game::compile(format!("{NIM}\n{costly}")).unwrap();
+    let counted = crate::with(&game, |settings| settings.profile = true);
+    let [plain, found] = [game, counted].map(|it| it.simulate(&Simulate::new(300)).unwrap());
+    assert!(plain.profile.is_empty() && found.players == plain.players);
+    let (first, line) = (&found.profile[0], NIM.lines().count() + 1);
+    assert!(first.share > 0.8 && first.place.ends_with(&format!(":{line}")), "{first:?}");
+    assert!((found.profile.iter().map(|it| it.share).sum::<f64>() - 1.0).abs() < 1e-9);
 }

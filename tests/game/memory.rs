@@ -22,11 +22,11 @@ fn what_fits_on_one_thread_fits_on_any_number() {
         over[n] :- up[n](_).  score[n](you, K) :- up[n](f(K, 1)).",
     );
     let options = Simulate::new(8);
-    let played = |threads| limited(&game, 400_000, threads).simulate(&options).unwrap();
+    let played = |threads| limited(&game, 600_000, threads).simulate(&options).unwrap();
     assert_eq!(json(&played(4).finished().unwrap()), json(&played(1)));
     // So a quarter of the limit was too little for each of the four.
-    assert_stops(&limited(&game, 100_000, 1), &options);
-    assert_stops(&limited(&game, 100_000, 4), &options);
+    assert_stops(&limited(&game, 150_000, 1), &options);
+    assert_stops(&limited(&game, 150_000, 4), &options);
 }
 
 #[test]

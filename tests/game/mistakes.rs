@@ -103,8 +103,7 @@ fn a_limit_that_is_just_met_is_not_reached() {
 fn exploring_warns_that_it_sees_the_rolls_of_random() {
     let game = game("legal[n](you, R) :- random(n, 6, R). over[n] :- does[n](_, _).");
     game.simulate(&Simulate::new(5)).unwrap();
-    let [warning] = &game.take_warnings()[..] else { panic!("one warning") };
-    assert!(warning.message().starts_with("no circuit"));
+    assert!(game.take_warnings().is_empty());
     assert_eq!(game.explore(&Explore::default()).unwrap().goal.unwrap().seed, Some(0));
     let [warning] = &game.take_warnings()[..] else { panic!("one warning") };
     assert!(

@@ -1,7 +1,7 @@
 //! Warnings about games that play, but probably not as their author meant.
 
+use super::names::Names;
 use super::play::label;
-use super::rules::Names;
 use super::setup::Game;
 use super::simulate::Player;
 use super::tally::Tally;
@@ -89,7 +89,7 @@ impl Game {
     /// Warns if one of these players searches, and so knows what timeless rules have rolled.
     #[doc(hidden)]
     pub fn warn_of_seen_rolls(&self, mut kinds: impl Iterator<Item = Player>) {
-        if self.rules.stepper.rolls_once() && kinds.any(|kind| matches!(kind, Player::Search(_))) {
+        if self.rules.ticker.rolls_once() && kinds.any(|kind| matches!(kind, Player::Search(_))) {
             let message =
                 "timeless rules use `random/3`, so a searching player sees its rolls in advance";
             let fix = "roll in the tick that needs it, or write `chance[n](Die, Outcome, Weight)`";

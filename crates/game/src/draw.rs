@@ -49,6 +49,22 @@ pub(super) fn chooser_key(who: &Value) -> u64 {
     who.to_string().bytes().fold(0, |key, byte| stir(key, byte.into()))
 }
 
+/// All the bits of a block of lanes.
+#[derive(Clone, Copy)]
+pub(super) struct Stream(u64);
+
+impl Stream {
+    #[inline(always)]
+    pub fn new(seed: u64, block: u64) -> Self {
+        Self(stir(stir(stir(seed, 0), 1), block))
+    }
+
+    #[inline(always)]
+    pub fn at(self, step: u64, chooser: u64) -> Source {
+        Source(stir(stir(self.0, step), chooser))
+    }
+}
+
 /// The bits of one chooser at one step, for a block of lanes.
 #[derive(Clone, Copy)]
 pub(super) struct Source(u64);
@@ -56,7 +72,7 @@ pub(super) struct Source(u64);
 impl Source {
     #[inline(always)]
     pub fn new(seed: u64, block: u64, step: u64, chooser: u64) -> Self {
-        Self(stir(stir(stir(stir(stir(seed, 0), 1), block), step), chooser))
+        Stream::new(seed, block).at(step, chooser)
     }
 
     /// Bit `l` of this belongs to lane `l` of the block.
@@ -66,11 +82,21 @@ impl Source {
     }
 
     /// One lane's number below `count`, which is at least 1.
+    #[inline]
     pub fn below(self, lane: u64, count: u64) -> u64 {
-        let bit = |attempt, at| (self.word(attempt, at) >> (lane % BLOCK) & 1) << at;
-        let bits = u64::BITS - (count - 1).leading_zeros();
-        let mut numbers = (0..).map(|attempt| (0..bits).map(|at| bit(attempt, at)).sum());
-        numbers.find(|&number| number < count).expect("each attempt is as likely as not to serve")
+        let (bits, mut attempt) = (u64::BITS - (count - 1).leading_zeros(), 0);
+        // Each attempt is as likely as not to serve.
+        loop {
+            let (mut number, mut at) = (0, bits);
+            while at > 0 && number << at < count {
+                at -= 1;
+                number = number << 1 | self.word(attempt, at) >> (lane % BLOCK) & 1;
+            }
+            if number << at < count {
+                return number;
+            }
+            attempt += 1;
+        }
     }
 }
 
@@ -78,21 +104,40 @@ impl Source {
 /// the greatest is 2^32, and rounded up.
 pub(super) fn whole_weights(weights: &[f64]) -> impl Iterator<Item = u64> + Clone {
     const MOST: f64 = (1_u64 << 32) as f64;
-    let whole = weights.iter().all(|&weight| weight.fract() == 0.0 && weight <= MOST);
-    let greatest = weights.iter().copied().fold(0.0, f64::max);
+    let whole = weights.iter().all(|&weight| weight <= MOST && weight as i64 as f64 == weight);
+    let greatest = if whole { 0.0 } else { weights.iter().copied().fold(0.0, f64::max) };
     let scale = move |weight: f64| if whole { weight } else { (weight / greatest * MOST).ceil() };
-    weights.iter().map(move |&weight| scale(weight) as u64)
+    weights.iter().map(move |&weight| scale(weight) as i64 as u64)
 }
 
 /// The place of one of `weights`, given a way to draw below a count. If all are 0, all are alike.
+#[inline]
 pub(super) fn weighted(weights: &[f64], below: impl FnOnce(u64) -> u64) -> usize {
-    let mut whole = whole_weights(weights);
-    let mut left = match whole.clone().sum() {
-        0 => return below(weights.len() as u64) as usize,
-        total => below(total),
-    };
-    let reached = |weight| left.checked_sub(weight).map(|rest| left = rest).is_none();
-    whole.position(reached).expect("the number is below the sum")
+    if weights.iter().fold(true, |are_ones, &weight| are_ones & (weight == 1.0)) {
+        return below(weights.len() as u64) as usize;
+    }
+    // Small whole weights, as most are, need no second pass to tell.
+    let (mut total, mut are_small) = (0, true);
+    for &weight in weights {
+        // Adding this leaves a whole number below 2^32 in the lowest bits.
+        let bits = (weight + (1_u64 << 52) as f64).to_bits() as u32;
+        (total, are_small) = (total + u64::from(bits), are_small & (f64::from(bits) == weight));
+    }
+    if !are_small {
+        let number = below(whole_weights(weights).sum());
+        return place(whole_weights(weights), number);
+    }
+    match total {
+        0 => below(weights.len() as u64) as usize,
+        _ => place(weights.iter().map(|&weight| weight as u32 as u64), below(total)),
+    }
+}
+
+/// How many of some weights a number is beyond, counting down through them.
+#[inline]
+fn place(weights: impl Iterator<Item = u64>, number: u64) -> usize {
+    let passed = |(sum, count), weight| (sum + weight, count + usize::from(sum + weight <= number));
+    weights.fold((0, 0), passed).1
 }
 
 #[cfg(test)]
@@ -118,6 +163,7 @@ mod tests {
         let picks = [0, 1, 2, 3].map(|number| weighted(&[1.0, 0.0, 3.0], |_| number));
         assert_eq!(picks, [0, 2, 2, 2]);
         assert_eq!(weighted(&[0.0, 0.0], |count| count - 1), 1);
+        assert_eq!(weighted(&[1.0; 3], |count| count - 1), 2);
         assert_eq!(Vec::from_iter(whole_weights(&[0.25, 0.0, 0.5])), [1 << 31, 0, 1 << 32]);
     }
 

@@ -3,6 +3,7 @@
 //! Two engines for one game offer the same moves in the same order, and tell the same positions
 //! apart. Their tokens and their packed bytes are their own.
 
+use crate::lang::compiled::Profile;
 use crate::{Diagnostic, Result, Value};
 use std::ops::Range;
 
@@ -11,7 +12,7 @@ use std::ops::Range;
 pub(super) struct Token(pub u32);
 
 /// A player who has a move, or a die that is rolled.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Chooser {
     pub who: Token,
     pub is_die: bool,
@@ -20,7 +21,7 @@ pub(super) struct Chooser {
 }
 
 /// What a position offers. An ending offers nothing.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Turn {
     pub over: bool,
     /// Whether a cascade goes on. Then no player chooses, and a tick follows even without dice.
@@ -34,6 +35,15 @@ pub(super) struct Turn {
 }
 
 impl Turn {
+    /// Makes it offer nothing.
+    #[inline]
+    pub fn clear(&mut self) {
+        (self.over, self.settles) = (false, false);
+        self.choosers.clear();
+        self.options.clear();
+        self.weights.clear();
+    }
+
     /// Whether no tick can follow: this is an ending or a dead end.
     pub fn is_last(&self) -> bool {
         self.choosers.is_empty() && !self.settles
@@ -72,6 +82,10 @@ pub(super) trait Engine: Clone + Send {
 
     /// Goes to the start. A new seed for `random/3` may make all tokens, frames and bytes void.
     fn start(&mut self, seed: u64) -> Result<()>;
+    /// A number that changes whenever they do become void.
+    fn generation(&self) -> u64 {
+        0
+    }
     /// Changes the seed for the ticks to come.
     fn reseed(&mut self, seed: u64);
     /// The number of the current tick.
@@ -131,4 +145,8 @@ pub(super) trait Engine: Clone + Send {
     /// Ignores the switch that cancels from now on, so that what was found can still be replayed.
     fn stop_listening(&mut self);
     fn take_warnings(&mut self) -> Vec<Diagnostic>;
+    /// The work of each rule since it was last asked, if the settings ask for a profile.
+    fn take_profile(&mut self) -> Profile {
+        Profile::default()
+    }
 }

@@ -52,6 +52,10 @@ pub struct Simulation {
     /// Each player's moves in the total order, if they were counted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub moves: Vec<MoveFigures>,
+    /// What each rule has cost, the costliest first, if the world's settings ask for a
+    /// [`profile`](ludolog_rules::Settings::profile).
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub profile: Vec<super::RuleShare>,
     /// The first play that breaks a declaration. With one, no play is counted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub violation: Option<Violation>,

@@ -102,6 +102,7 @@ impl Game {
             seed: self.settings().seed,
             ticks: options.ticks,
             moves: moves.collect(),
+            profile: tally.profile.shares(self.world().program()),
             violation: None,
             stopped: None,
         }

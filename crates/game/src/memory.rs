@@ -42,6 +42,7 @@ impl Game {
     }
 
     /// Fails unless so many bytes fit beside an engine's own, and leaves its ticks the rest.
+    #[inline]
     pub(super) fn keep(&self, engine: &mut impl Engine, bytes: usize) -> Result<()> {
         let (settings, kept) =
             (self.settings(), (engine.memory() as u64).saturating_add(bytes as u64));

@@ -1,15 +1,16 @@
 //! A game one move at a time, for a host: positions, their moves, and an opponent.
 
-use super::engine::{Engine, Turn};
+use super::engine::Engine;
+use super::live::{Choice, Offer, Shared};
 use super::rules::Rules;
 use super::search::{LONGEST_TRIAL, Search};
 use super::setup::{Game, locked};
 use super::simulate::Player;
 use super::{cascades, draw};
-use crate::lang::drive::Frame;
+use crate::lang::compiled::Frame;
 use crate::term::Instant;
 use crate::{Diagnostic, Error, Result, Value};
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard, OnceLock};
 use std::time::Duration;
 
 /// One moment of a game. It never changes, and cloning is cheap, so undoing is keeping the old one.
@@ -34,59 +35,48 @@ use std::time::Duration;
 pub struct Position(Arc<Inner>);
 
 struct Inner {
-    game: Game,
+    game: Arc<Game>,
     frame: Frame,
-    bytes: Vec<u8>,
+    /// Packed when it is first compared.
+    bytes: OnceLock<Vec<u8>>,
     tick: u64,
     /// For how many ticks its cascade has gone on.
     cascade: u64,
-    turn: Turn,
-    choices: Vec<Choice>,
-}
-
-/// What one player can do in a position, or what one die can roll.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Choice {
-    /// The player or the die.
-    pub who: Value,
-    /// The moves or outcomes, in the total order.
-    pub options: Vec<Value>,
-    /// For a die, the weight of each outcome.
-    pub weights: Option<Vec<f64>>,
+    offer: Arc<Offer>,
 }
 
 impl Game {
     /// The first position.
     pub fn start(&self) -> Result<Position> {
-        let mut engine = locked(&self.shared);
-        engine.start(self.settings().seed)?;
-        Position::of(self, &mut engine, 0)
+        let mut shared = locked(&self.shared);
+        shared.engine.start(self.settings().seed)?;
+        Position::of(Arc::new(self.clone()), &mut shared, 0)
     }
 }
 
 impl Position {
-    fn of(game: &Game, engine: &mut Rules, cascade: u64) -> Result<Self> {
-        let (mut turn, mut bytes) = (Turn::default(), Vec::new());
-        engine.turn(&mut turn)?;
-        engine.pack(&mut bytes);
-        let choices = turn.choosers.iter().map(|chooser| Choice {
-            who: engine.value(chooser.who),
-            options: turn.options[chooser.options.clone()]
-                .iter()
-                .map(|&o| engine.value(o))
-                .collect(),
-            weights: chooser.is_die.then(|| turn.weights[chooser.options.clone()].to_vec()),
-        });
-        let (choices, tick) = (choices.collect(), engine.tick());
-        let frame = engine.frame()?;
-        Ok(Self(Arc::new(Inner { game: game.clone(), frame, bytes, tick, cascade, turn, choices })))
+    fn of(game: Arc<Game>, shared: &mut Shared, cascade: u64) -> Result<Self> {
+        let (offer, tick, frame) = (shared.offer()?, shared.engine.tick(), shared.engine.frame()?);
+        Ok(Self(Arc::new(Inner { game, frame, bytes: OnceLock::new(), tick, cascade, offer })))
+    }
+
+    /// The game's engine, at this position.
+    fn shared(&self) -> MutexGuard<'_, Shared> {
+        let mut shared = locked(&self.0.game.shared);
+        shared.engine.restore(&self.0.frame);
+        shared
     }
 
     fn with_engine<T>(&self, work: impl FnOnce(&mut Rules) -> T) -> T {
-        let mut engine = locked(&self.0.game.shared);
-        engine.restore(&self.0.frame);
-        work(&mut engine)
+        work(&mut self.shared().engine)
+    }
+
+    fn bytes(&self) -> &[u8] {
+        self.0.bytes.get_or_init(|| {
+            let mut bytes = Vec::new();
+            self.shared().engine.pack(&mut bytes);
+            bytes
+        })
     }
 
     /// The number of its tick.
@@ -96,26 +86,26 @@ impl Position {
 
     /// Whether the game has ended.
     pub fn is_over(&self) -> bool {
-        self.0.turn.over
+        self.0.offer.turn.over
     }
 
     /// Whether a cascade goes on. Then no player moves, and [`after`](Self::after) takes only rolls.
     pub fn is_settling(&self) -> bool {
-        self.0.turn.settles
+        self.0.offer.turn.settles
     }
 
     /// The players who move now, and then the dice. An ending and a dead end have none.
     pub fn choices(&self) -> &[Choice] {
-        &self.0.choices
+        &self.0.offer.choices
     }
 
     /// One player's legal moves, in the total order.
     pub fn moves(&self, who: impl Into<Value>) -> &[Value] {
-        self.place(&who.into()).map_or(&[], |at| &self.0.choices[at].options)
+        self.place(&who.into()).map_or(&[], |at| &self.0.offer.choices[at].options)
     }
 
     fn place(&self, who: &Value) -> Option<usize> {
-        self.0.choices.iter().position(|choice| choice.who == *who)
+        self.0.offer.choices.iter().position(|choice| choice.who == *who)
     }
 
     /// The scores as they stand, of the players who have one.
@@ -135,7 +125,7 @@ impl Position {
     /// The facts that it carries into later ticks, sorted, such as `heap(a, 3)`. Whatever follows
     /// from those is left out.
     pub fn facts(&self) -> Vec<Value> {
-        self.with_engine(|engine| engine.carried())
+        self.with_engine(|engine| engine.ticker.carried())
     }
 
     /// The position after one tick. Whoever has just one option may be left out.
@@ -143,7 +133,8 @@ impl Position {
         &self,
         moves: impl IntoIterator<Item = (W, M)>,
     ) -> Result<Self> {
-        let Inner { game, turn, choices, tick, cascade, .. } = &*self.0;
+        let Inner { game, offer, tick, cascade, .. } = &*self.0;
+        let Offer { turn, choices } = &**offer;
         if turn.is_last() {
             let why = if turn.over { "the game is over" } else { "nobody has a move" };
             return Err(Error::input(format!("no tick follows tick {tick}: {why}")));
@@ -164,27 +155,28 @@ impl Position {
                 return Err(Error::input(format!("`{who}` has two moves at tick {tick}")));
             }
         }
-        let pick = |(at, chooser): (usize, &super::engine::Chooser)| {
-            let pick = picks[at].or((chooser.options.len() == 1).then_some(0));
+        let pick = |(at, pick): (usize, Option<usize>)| {
+            let chooser = &turn.choosers[at];
+            let pick = pick.or((chooser.options.len() == 1).then_some(0));
             pick.map(|pick| chooser.options.start + pick).ok_or_else(|| {
                 let error =
                     Diagnostic::error(format!("`{}` needs a move at tick {tick}", choices[at].who));
                 error.help("`Position::choose` makes one, or rolls a die").into()
             })
         };
-        let picks = turn.choosers.iter().enumerate().map(pick).collect::<Result<Vec<_>>>()?;
-        self.with_engine(|engine| {
-            engine.advance(turn, &picks)?;
-            engine.confirm()?;
-            Self::of(game, engine, if turn.settles { cascade + 1 } else { 0 })
-        })
+        let picks = picks.into_iter().enumerate().map(pick).collect::<Result<Vec<_>>>()?;
+        game.go_on()?;
+        let mut shared = self.shared();
+        shared.engine.advance(turn, &picks)?;
+        shared.engine.confirm()?;
+        Self::of(game.clone(), &mut shared, if turn.settles { cascade + 1 } else { 0 })
     }
 
     /// The move that a player of some kind makes, or the outcome that a die rolls. It depends on
     /// the seed, the tick and the name, so one seed serves a whole play.
     pub fn choose(&self, who: impl Into<Value>, kind: Player, seed: u64) -> Result<Value> {
         let who = who.into();
-        let (at, mut turn) = (self.seat(&who)?, self.0.turn.clone());
+        let (at, mut turn) = (self.seat(&who)?, self.0.offer.turn.clone());
         match kind {
             _ if turn.choosers[at].is_die => {}
             Player::Random => {}
@@ -200,7 +192,8 @@ impl Position {
         }
         let source = draw::Source::new(seed, 0, self.tick(), draw::chooser_key(&who));
         let weights = &turn.weights[turn.choosers[at].options.clone()];
-        Ok(self.0.choices[at].options[draw::weighted(weights, |n| source.below(0, n))].clone())
+        Ok(self.0.offer.choices[at].options[draw::weighted(weights, |n| source.below(0, n))]
+            .clone())
     }
 
     fn seat(&self, who: &Value) -> Result<usize> {
@@ -212,18 +205,18 @@ impl Position {
     pub fn opponent(&self, who: impl Into<Value>, seed: u64) -> Result<Opponent> {
         let who = who.into();
         let (seat, mut engine) = (self.seat(&who)?, self.with_engine(|engine| engine.clone()));
-        if self.0.turn.choosers[seat].is_die {
+        if self.0.offer.turn.choosers[seat].is_die {
             return Err(Error::input(format!("`{who}` is a die, so it has no best move")));
         }
         let seed = draw::stir(draw::stir(seed, self.tick()), draw::chooser_key(&who));
-        let search = Search::new(&mut engine, &self.0.turn, seed, LONGEST_TRIAL)?;
+        let search = Search::new(&mut engine, &self.0.offer.turn, seed, LONGEST_TRIAL)?;
         Ok(Opponent { position: self.clone(), seat, engine, search })
     }
 }
 
 impl PartialEq for Position {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0.game.shared, &other.0.game.shared) && self.0.bytes == other.0.bytes
+        Arc::ptr_eq(&self.0.game.shared, &other.0.game.shared) && self.bytes() == other.bytes()
     }
 }
 
@@ -231,7 +224,7 @@ impl Eq for Position {}
 
 impl std::hash::Hash for Position {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.0.bytes.hash(state);
+        self.bytes().hash(state);
     }
 }
 
@@ -254,7 +247,7 @@ pub struct Opponent {
 
 impl Opponent {
     /// Goes on searching for this long. It looks at the clock after every tick that it plays, so it
-    /// overruns by at most one.
+    /// overruns by at most one. Without the feature `threads`, that tick may include making machine code.
     pub fn think(&mut self, budget: Duration) -> Result<()> {
         let started = Instant::now();
         self.think_while(|_| started.elapsed() < budget)
@@ -267,8 +260,8 @@ impl Opponent {
     }
 
     fn think_while(&mut self, mut goes_on: impl FnMut(u64) -> bool) -> Result<()> {
-        let Inner { game, choices, .. } = &*self.position.0;
-        while choices[self.seat].options.len() > 1 && goes_on(self.search.trials) {
+        let Inner { game, offer, .. } = &*self.position.0;
+        while offer.choices[self.seat].options.len() > 1 && goes_on(self.search.trials) {
             self.search.work(game, &mut self.engine)?;
         }
         Ok(())
@@ -281,7 +274,7 @@ impl Opponent {
 
     /// The best move so far. It is legal even before any thinking.
     pub fn best(&self) -> &Value {
-        let Inner { turn, choices, .. } = &*self.position.0;
+        let Offer { turn, choices } = &*self.position.0.offer;
         let chooser = &turn.choosers[self.seat];
         &choices[self.seat].options[self.search.best(chooser) - chooser.options.start]
     }

@@ -2,8 +2,10 @@
 
 use super::advice;
 use super::engine::Engine;
+use super::live::Shared;
+use super::names::Names;
 use super::play::Play;
-use super::rules::{Names, Rules};
+use super::rules::Rules;
 use crate::lang::{Program, Settings, World};
 use crate::{Diagnostic, ErrorKind, Result, Source};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -18,7 +20,7 @@ pub struct Game {
     /// At no position. Each piece of work takes a copy.
     pub(super) rules: Arc<Rules>,
     /// The one that plays all of this game's [`Position`](super::Position)s.
-    pub(super) shared: Arc<Mutex<Rules>>,
+    pub(super) shared: Arc<Mutex<Shared>>,
     pub(super) backend: super::Backend,
     /// Of how many varied games this is one.
     pub(super) runs: usize,
@@ -29,7 +31,7 @@ pub struct Game {
 
 impl Game {
     /// The game that starts at a world's latest tick, or at its tick 0 if it has played none.
-    /// The error says what keeps the rules from being a game.
+    /// Events and edits that wait for any later tick are no part of it. The error says what keeps the rules from being a game.
     pub fn new(world: &World) -> Result<Self> {
         let mut world = world.clone();
         let mut warnings = world.take_warnings();
@@ -38,9 +40,7 @@ impl Game {
             .extend(advice::missing_tables(&world).chain(advice::merged_outcomes(&world, names)));
         world.clear("does/2")?;
         let rules = Rules::new(world.clone(), names, None)?;
-        // A game that people are playing goes on, as its world would.
-        let mut shared = rules.clone();
-        shared.stepper.set_playtest(false);
+        let shared = Shared::new(rules.clone().live());
         Ok(Self {
             world: Arc::new(world),
             names,
@@ -117,7 +117,7 @@ impl Game {
 
     /// The warnings since the last call, one for each place in the rules.
     pub fn take_warnings(&self) -> Vec<Diagnostic> {
-        self.warn(locked(&self.shared).take_warnings());
+        self.warn(locked(&self.shared).engine.take_warnings());
         let mut all = std::mem::take(&mut *locked(&self.warnings));
         all.sort_by_cached_key(|w| (w.place().map(|p| (p.0.to_owned(), p.1, p.2)), w.to_string()));
         all.dedup_by(|a, b| {
@@ -159,6 +159,7 @@ impl Game {
     }
 
     /// Fails once the host has cancelled.
+    #[inline]
     pub(super) fn go_on(&self) -> Result<()> {
         if self.settings().cancel.as_ref().is_some_and(|cancel| cancel.is_cancelled()) {
             return Err(Diagnostic::error("the work was cancelled")

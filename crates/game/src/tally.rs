@@ -4,6 +4,7 @@
 //! were shared out. `judge` makes figures of it.
 
 use crate::Value;
+use crate::lang::compiled::Profile;
 use ordered_float::OrderedFloat;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -24,6 +25,7 @@ pub(super) struct Tally {
     pub moves: BTreeMap<(Value, Value), MoveCounts>,
     /// For each scripted player, its choices among several moves, and those that `prefer` guided.
     pub scripts: BTreeMap<Value, [u64; 2]>,
+    pub profile: Profile,
 }
 
 /// What is known of one player's move.
@@ -87,6 +89,7 @@ impl Tally {
             add_all(&mut own.scores, more.scores);
         }
         other.scripts.into_iter().for_each(|(who, counts)| self.add_choices(who, counts));
+        self.profile.merge(&other.profile);
         self.too_long += other.too_long;
         self.dead_ends += other.dead_ends;
         self

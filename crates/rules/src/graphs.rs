@@ -1,44 +1,102 @@
 //! Two searches of graphs whose nodes are numbers.
 //!
-//! They are written out because a crate for them would add nine others to every game's build. The
+//! They are written out because a crate for them would add nine others to every game's build, and
+//! gates are made from a graph that is never whole. The
 //! tests hold them equal to those of `pathfinding`.
 
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
+use std::convert::Infallible;
+
+/// A graph whose strongly connected components are wanted one by one, each after all that it leads to.
+pub trait Components {
+    type Error;
+
+    /// Adds the nodes that a node leads to. The last is followed first.
+    fn successors(&self, node: usize, nodes: &mut Vec<usize>);
+
+    /// Whether a node's component has been finished.
+    fn is_finished(&self, node: usize) -> bool;
+
+    /// Takes a component, whose members are in the order in which the search left them.
+    fn finish(&mut self, members: &[usize], is_cycle: bool) -> Result<(), Self::Error>;
+}
+
+/// Finishes all that `root` leads to, by Tarjan's algorithm. `places` starts as 0 for each node, and
+/// then has its place on the stack, from 1.
+pub fn finish_from<G: Components>(
+    graph: &mut G,
+    root: usize,
+    places: &mut [u32],
+) -> Result<(), G::Error> {
+    // A frame has a node, the least place that it reaches, and where its successors start among
+    // those that wait.
+    let (mut frames, mut waiting) = (vec![(usize::MAX, 0, 0)], vec![root]);
+    let (mut open, mut left) = (0, Vec::new());
+    while let Some(&(current, least, start)) = frames.last() {
+        if waiting.len() > start {
+            let next = waiting.pop().expect("one waits");
+            match places[next] {
+                _ if graph.is_finished(next) => {}
+                0 => {
+                    open += 1;
+                    places[next] = open;
+                    frames.push((next, u32::MAX, waiting.len()));
+                    graph.successors(next, &mut waiting);
+                }
+                place => frames.last_mut().expect("it is there").1 = least.min(place),
+            }
+            continue;
+        }
+        frames.pop();
+        let Some(parent) = frames.last_mut() else { break };
+        let place = places[current];
+        left.push(current);
+        if least < place {
+            parent.1 = parent.1.min(least);
+            continue;
+        }
+        let first = left.len() - (open - place + 1) as usize;
+        open = place - 1;
+        graph.finish(&left[first..], least == place)?;
+        left.truncate(first);
+    }
+    Ok(())
+}
 
 /// Numbers the strongly connected components so that no edge leads to a higher number.
 pub fn components(edges: &[Vec<usize>]) -> Vec<usize> {
-    const NONE: usize = usize::MAX;
-    // `open` has the nodes that are entered and not yet numbered, and `places` where each is in it.
-    let (mut numbers, mut places) = (vec![NONE; edges.len()], vec![NONE; edges.len()]);
-    let (mut open, mut count) = (Vec::new(), 0);
-    // The places at which a component may start, and the path with the edges yet to be followed.
-    let (mut starts, mut path) = (Vec::new(), Vec::<(usize, std::slice::Iter<usize>)>::new());
-    let mut roots = 0..edges.len();
-    loop {
-        let next = match path.last_mut() {
-            Some((_, rest)) => rest.next().copied(),
-            None => roots.next(),
-        };
-        match next {
-            Some(node) if places[node] == NONE => {
-                places[node] = open.len();
-                starts.push(open.len());
-                open.push(node);
-                path.push((node, edges[node].iter()));
-            }
-            Some(node) if numbers[node] == NONE => {
-                while starts.pop_if(|start| *start > places[node]).is_some() {}
-            }
-            Some(_) => {}
-            None => {
-                let Some((node, _)) = path.pop() else { return numbers };
-                if let Some(start) = starts.pop_if(|start| *start == places[node]) {
-                    open.drain(start..).for_each(|member| numbers[member] = count);
-                    count += 1;
-                }
-            }
+    let mut graph = Numbered { edges, numbers: vec![usize::MAX; edges.len()], count: 0 };
+    let mut places = vec![0; edges.len()];
+    for root in 0..edges.len() {
+        if !graph.is_finished(root) {
+            let Ok(()) = finish_from(&mut graph, root, &mut places);
         }
+    }
+    graph.numbers
+}
+
+struct Numbered<'a> {
+    edges: &'a [Vec<usize>],
+    numbers: Vec<usize>,
+    count: usize,
+}
+
+impl Components for Numbered<'_> {
+    type Error = Infallible;
+
+    fn successors(&self, node: usize, nodes: &mut Vec<usize>) {
+        nodes.extend(self.edges[node].iter().rev());
+    }
+
+    fn is_finished(&self, node: usize) -> bool {
+        self.numbers[node] < self.count
+    }
+
+    fn finish(&mut self, members: &[usize], _: bool) -> Result<(), Infallible> {
+        members.iter().for_each(|&member| self.numbers[member] = self.count);
+        self.count += 1;
+        Ok(())
     }
 }
 

@@ -50,6 +50,8 @@ mod advance;
 mod builder;
 mod catalog;
 mod column;
+#[doc(hidden)]
+pub mod compiled;
 mod convert;
 mod demand;
 #[doc(hidden)]
@@ -97,5 +99,5 @@ pub mod internal {
     pub use crate::eval::is_out_of_memory;
     pub use crate::inputs::NamedFacts;
     pub use crate::world::Domain;
-    pub use crate::{drive, gdl, threads};
+    pub use crate::{compiled, drive, gdl, threads};
 }

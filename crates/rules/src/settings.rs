@@ -43,7 +43,8 @@ pub struct Settings {
     pub threads: usize,
     /// How many ticks before the latest one [`why`](super::World::why) can explain. 0 by default.
     pub history: usize,
-    /// Times each rule, for [`profile`](super::World::profile).
+    /// Times each rule, for [`profile`](super::World::profile). A simulation of a game then plays by
+    /// its rules, without machine code, and says what each has cost.
     pub profile: bool,
     /// Makes arithmetic without a result count as a broken declaration.
     pub(super) playtest: bool,
@@ -150,11 +151,15 @@ pub enum Optimisation {
     SharedSteps,
     /// Restricting a relation that grows large by any finished relation that it is joined with.
     WideDemand,
+    /// Playing a game by compiled ticks, and not by handing each stratum to the bulk engine.
+    CompiledTicks,
+    /// Making machine code of those.
+    MachineCode,
 }
 
 impl Optimisation {
     /// Every one of them.
-    pub const ALL: [Self; 24] = [
+    pub const ALL: [Self; 26] = [
         Self::SemiNaive,
         Self::JoinOrder,
         Self::WholeSets,
@@ -179,6 +184,8 @@ impl Optimisation {
         Self::KeyByKey,
         Self::SharedSteps,
         Self::WideDemand,
+        Self::CompiledTicks,
+        Self::MachineCode,
     ];
 }
 

@@ -247,6 +247,11 @@ impl Builtin {
         BUILTINS[self as usize].2
     }
 
+    /// Whether its answers depend on the seed.
+    pub fn is_seeded(self) -> bool {
+        matches!(self, Self::Random | Self::Pick | Self::Shuffle)
+    }
+
     pub fn library(self) -> Option<Library> {
         BUILTINS[self as usize].3
     }

@@ -21,13 +21,16 @@ pub struct Files {
     /// Files of rules and facts, or of GDL (.kif, .gdl or .hrf)
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// What explores, solves or simulates: `rules`, `circuit`, or `auto` for a circuit where it pays
+    /// What explores, solves or simulates: `rules`, `circuit`, or `auto` for the quicker one
     #[arg(long, default_value = "auto")]
     engine: crate::game::Backend,
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
     pub evaluation: Evaluation,
+    /// Whether the work of each rule is counted.
+    #[arg(skip)]
+    pub counts_work: bool,
 }
 
 impl Files {
@@ -35,6 +38,7 @@ impl Files {
     pub fn game(&self, context: &Context, cancel: Option<Cancel>) -> Result<Game> {
         let loader = self.inputs.with_rules(&self.files, context)?;
         let mut world = self.evaluation.world(&loader, context)?;
+        world.settings_mut().profile = self.counts_work;
         if let Some(cancel) = cancel {
             world.settings_mut().cancel = Some(cancel.clone());
             let on_interrupt = move || {

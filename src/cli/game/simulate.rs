@@ -18,6 +18,9 @@ const EXAMPLES: &str = "Examples:
 
 const TICKS: &str = "Count a play that has not ended after N ticks as unfinished [default: 10000]";
 
+/// How many rules a profile names in text.
+const COSTLIEST: usize = 12;
+
 const UNFINISHED: &str = "Shares are of all plays, and the other figures of those that finished.";
 
 #[derive(clap::Args)]
@@ -33,6 +36,9 @@ pub struct Options {
     /// Add how often each move was offered and chosen, and how far its player then scored above its mean
     #[arg(long)]
     moves: bool,
+    /// Add the rules that cost most, with their shares of the work; no circuit plays
+    #[arg(long)]
+    profile: bool,
     /// Repeat the run with each value in place of a stated fact: 'cost(fireball, 1..9)'
     #[arg(long, value_name = "FACT")]
     vary: Option<String>,
@@ -56,7 +62,8 @@ struct Run {
 }
 
 pub fn run(options: Options, context: &Context) -> Result<()> {
-    let Options { plays, player, moves, vary, output, files } = options;
+    let Options { plays, player, moves, profile, vary, output, mut files } = options;
+    files.counts_work = profile;
     setup::is_json(context)?;
     if let Some(path) = &output {
         context.check_extension(
@@ -168,7 +175,27 @@ fn describe(found: &Simulation, out: &mut dyn Write) -> Result<()> {
         table(out, &["player", "wins", "share", "mean", "low", "high"], 1, players.collect())?;
     }
     found.verdict().iter().try_for_each(|line| writeln!(out, "{line}"))?;
-    list_moves(found, out)
+    list_moves(found, out)?;
+    list_costs(found, out)
+}
+
+fn list_costs(found: &Simulation, out: &mut dyn Write) -> Result<()> {
+    if found.profile.is_empty() {
+        return Ok(());
+    }
+    let (first, rest) = found.profile.split_at(found.profile.len().min(COSTLIEST));
+    let row = |place, rule, share: f64| vec![place, rule, format!("{:.1}%", 100.0 * share)];
+    let mut rows =
+        Vec::from_iter(first.iter().map(|it| row(it.place.clone(), it.rule.clone(), it.share)));
+    if !rest.is_empty() {
+        rows.push(row(
+            "elsewhere".into(),
+            counted(rest.len(), "rule"),
+            rest.iter().map(|it| it.share).sum(),
+        ));
+    }
+    writeln!(out)?;
+    table(out, &["place", "rule", "work"], 2, rows)
 }
 
 fn list_moves(found: &Simulation, out: &mut dyn Write) -> Result<()> {
@@ -222,9 +249,12 @@ fn compare(runs: &[Run], out: &mut dyn Write) -> Result<()> {
     }
     let least_sure = runs.iter().map(|run| &run.found).max_by(|a, b| a.unseen.total_cmp(&b.unseen));
     least_sure.iter().try_for_each(|found| writeln!(out, "{}", found.missed()))?;
-    for run in runs.iter().filter(|run| !run.found.moves.is_empty()) {
+    for run in
+        runs.iter().filter(|run| !run.found.moves.is_empty() || !run.found.profile.is_empty())
+    {
         write!(out, "\nWith {}:", run.name)?;
         list_moves(&run.found, out)?;
+        list_costs(&run.found, out)?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@
 use crate::Value;
 use crate::lang::drive::Id;
 use crate::lang::drive::ground::{Exit, Outcome, When, Wire, Wiring};
-use crate::rules::Names;
+use crate::names::Names;
 use std::collections::BTreeMap;
 
 /// The wires that say which number something has. Each number is there once.

@@ -10,7 +10,8 @@ use super::code::Machine;
 use super::layout::{Layout, bit, words};
 use crate::engine::{Engine, Token, Turn};
 use crate::lang::drive::ground::{Exit, Outcome, Wire, Wiring};
-use crate::rules::{Names, Rules};
+use crate::names::Names;
+use crate::rules::Rules;
 use crate::setup::locked;
 use crate::{Diagnostic, Error, Result, Value};
 use fearless_simd::Level;
@@ -282,13 +283,10 @@ impl Engine for Circuit {
     }
 
     fn unused(&self) -> Vec<String> {
-        let (Rules { stepper, unfired, .. }, first) = (&*self.rules, self.layout.move_alarms.len());
-        let (mut unfired, clauses) =
-            (unfired.clone(), stepper.clauses(unfired).into_iter().zip(first..));
-        let fired =
-            clauses.filter(|(_, at)| bit(&self.all_news, *at)).map(|(number, _)| Some(number));
-        stepper.strike(&mut unfired, fired.collect());
-        stepper.places(&unfired)
+        let mut unfired = self.rules.unfired.clone();
+        let clauses = unfired.clauses().into_iter().zip(self.layout.move_alarms.len()..);
+        unfired.strike(clauses.filter(|(_, at)| bit(&self.all_news, *at)).map(|it| it.0));
+        unfired.places()
     }
 
     fn memory(&self) -> usize {

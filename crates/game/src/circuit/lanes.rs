@@ -11,9 +11,11 @@ use super::code::{Code, Machine};
 use super::endings::Endings;
 use crate::lang::drive::ground::{Exit, Gate, Latch, Outcome, Wire, Wiring};
 use crate::lang::threads;
-use crate::rules::{Names, Rules};
+use crate::names::Names;
+use crate::plays::{Failure, play_one};
+use crate::rules::Rules;
 use crate::setup::{Game, locked};
-use crate::simulate::{Failure, Player, Simulate, play_one};
+use crate::simulate::{Player, Simulate};
 use crate::tally::Tally;
 use crate::{cascades, draw};
 use fearless_simd::{Level, dispatch};
@@ -82,6 +84,11 @@ impl Lanes {
             (Code::new(&net, &[now, then]), Code::new(&net, &[board.score_wires()]));
         let (code, scorer) = (code.into(), scorer.into());
         Ok(Self { board, choices, taken, goes_on, latches, move_alarms, code, scorer })
+    }
+
+    /// The operations of a step.
+    pub fn size(&self) -> u64 {
+        self.code.size() as u64
     }
 
     /// Plays every lane. Of the plays that fail, it gives the first.

@@ -6,7 +6,8 @@ use super::code::Code;
 use crate::Value;
 use crate::engine::{Chooser, Token, Turn};
 use crate::lang::drive::ground::{Latch, Outcome, When, Wire, Wiring};
-use crate::rules::{Names, Rules};
+use crate::names::Names;
+use crate::rules::Rules;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! A game as a Boolean circuit, where it has one. The rule engine is its plain twin.
+//! A game as a Boolean circuit, where it has one. Compiled ticks are its plain twin.
 //!
 //! A circuit is exact until one of its alarms is raised. If a number has left its bounds, those are
 //! widened and the work starts again. Any other alarm is for the rule engine to explain.
@@ -17,10 +17,13 @@ mod probe;
 #[cfg(test)]
 mod tests;
 mod walk;
+mod worth;
 
-use super::rules::{Names, Rules};
+use super::names::Names;
+use super::plays::{Failure, play_all};
+use super::rules::Rules;
 use super::setup::Game;
-use super::simulate::{Failure, Player, Simulate, play_all};
+use super::simulate::{Player, Simulate};
 use super::tally::Tally;
 use crate::lang::drive::ground::{Exit, Refusal, Wiring};
 use crate::{Error, Result};
@@ -28,19 +31,17 @@ use attempt::Attempts;
 use engine::Circuit;
 use fearless_simd::Level;
 
-/// So many rows are granted even to the shortest work.
-const LEAST_ROWS: u64 = 50_000;
-/// About how many operations on single bits take as long as a row.
-const OPS_A_ROW: u64 = 200;
+/// Fewer plays than this leave too many of a circuit's lanes empty.
+const FEW_PLAYS: u64 = 64;
 
 /// What plays a game. The results are the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// A circuit, if the game has one that is worth building for the work in hand.
+    /// Whichever of the others is quicker for the work in hand.
     #[default]
     Auto,
-    /// The rule engine.
+    /// The rules, compiled for the game's ticks. They play every game.
     Rules,
     /// A circuit, however short the work. A game that has none is an error.
     Circuit,
@@ -68,7 +69,7 @@ enum Setback {
     Exits(Vec<Exit>),
     Alarm,
     /// For so few positions at a time, it is slower than the rules.
-    TooLarge,
+    TooSlow,
 }
 
 impl From<Refusal> for Setback {
@@ -107,25 +108,33 @@ impl Game {
         options: &Simulate,
         level: Level,
     ) -> Result<Option<(Tally, Option<Failure>)>> {
+        let is_auto = self.backend == Backend::Auto;
+        // A search runs the gates for one position at a time.
+        let searches = options.kinds().any(|kind| matches!(kind, Player::Search(_)));
+        if is_auto && (searches || options.plays < FEW_PLAYS) || self.settings().profile {
+            return Ok(None);
+        }
         let Some(mut attempts) = Attempts::new(self, rules, Purpose::Plays(options)) else {
             return Ok(None);
         };
-        let (is_auto, tick_cost) = (self.backend == Backend::Auto, attempts.probe.tick_cost);
+        let probe::Probe { length, steps, .. } = *attempts.probe();
+        let grant = worth::grant((options.plays as f64 * length * steps as f64) as u64);
+        let Some(granted) = (if is_auto { grant } else { Some(u64::MAX) }) else { return Ok(None) };
         let work = |wiring: Wiring, names: Names, start: &Rules, _: &mut u64| {
-            if options.kinds().any(|kind| matches!(kind, Player::Search(_))) {
+            if searches {
                 let circuit = Circuit::new(wiring, names, start, level)?;
-                if is_auto && circuit.size() > OPS_A_ROW * tick_cost {
-                    return Err(Setback::TooLarge);
-                }
-                circuit.unless_alarmed(play_all(self, circuit.clone(), options))
-            } else {
-                lanes::Lanes::new(wiring, names, options)?.play(self, options, level)
+                return circuit.unless_alarmed(play_all(self, circuit.clone(), options));
             }
+            let lanes = lanes::Lanes::new(wiring, names, options)?;
+            let plays = options.plays.min(bits::LANES as u64);
+            if is_auto && !worth::lanes_pay(lanes.size(), plays, steps) {
+                return Err(Setback::TooSlow);
+            }
+            lanes.play(self, options, level)
         };
-        let granted = if is_auto { attempts.probe.cost.max(LEAST_ROWS) } else { u64::MAX };
-        match attempts.make(granted, work) {
-            Ok(played) => Ok(Some(played)),
-            Err(setback) => attempts.give_up(setback, granted).map(|()| None),
-        }
+        attempts
+            .make(granted, work)
+            .map(Some)
+            .or_else(|setback| attempts.give_up(setback).map(|()| None))
     }
 }

@@ -1,8 +1,8 @@
 use crate::Result;
 use crate::engine::Engine;
 use crate::graph::{Job, Pace};
+use crate::plays::play_all;
 use crate::rules::Rules;
-use crate::simulate::play_all;
 use crate::{Exploration, Explore, Game, Simulate};
 use fearless_simd::Level;
 use std::sync::Mutex;
@@ -54,5 +54,5 @@ fn a_circuit_leaves_a_narrow_walk_to_the_rules_and_keeps_a_wide_one() {
     assert_eq!((positions, narrow.last()), (3_002, Some(&(false, 6_000))));
     assert!(narrow.iter().all(|&(by_circuit, ticks)| !by_circuit || ticks < 3_000), "{narrow:?}");
     let (positions, wide) = walks(include_str!("../../../../examples/games/tictactoe.dl"));
-    assert!(positions == 5_478 && matches!(wide[..], [(true, _)]), "{wide:?}");
+    assert!(positions == 5_478 && matches!(wide[..], [(true, _), (false, ..2_000)]), "{wide:?}");
 }

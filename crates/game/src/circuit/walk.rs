@@ -1,12 +1,12 @@
 //! Chooses the engine that visits every position.
 //!
 //! Nothing tells in advance how many there are, or whether enough come at a time to fill a
-//! circuit's lanes. So the rule engine sets out, and now and then a circuit is granted as much work
-//! as that has done or is sure to do: to be grounded, and to fall behind it. Neither wastes more than a constant factor.
+//! circuit's lanes. So compiled ticks set out, and now and then a circuit is granted a part of the
+//! work that they have done or are sure to do: to be grounded, and to fall behind them.
 
 use super::attempt::Attempts;
 use super::engine::Circuit;
-use super::{Backend, LEAST_ROWS, OPS_A_ROW, Purpose, Setback};
+use super::{Backend, Purpose, Setback, worth};
 use crate::graph::Job;
 use crate::lang::drive::ground::Refusal;
 use crate::rules::Rules;
@@ -16,50 +16,42 @@ use fearless_simd::Level;
 
 /// Each grant is this many times the one before.
 const GROWTH: u64 = 4;
-/// A tick of a walk costs this many ticks of a play, since positions are packed and looked up.
-const WALKING: u64 = 2;
-/// Nobody needs to know what did a walk that is worth fewer rows than this.
-const LONG: u64 = 800_000;
+/// What it costs to pack a position, look it up and unpack it, in instructions.
+const WALKING: u64 = 1_500;
+/// A walk of fewer ticks is over before a probe would be.
+const FEW_TICKS: u64 = 2_000;
 
 impl Game {
     /// Does a job with `rules`, or with a circuit.
     pub(crate) fn walk<J: Job>(&self, mut rules: Rules, job: &J) -> Result<J::Output> {
-        let Some(mut attempts) =
-            Attempts::new(self, &mut rules, Purpose::Walk { watch: J::WATCHES })
-        else {
-            return job.run(self, &mut rules, &mut |_, _, _| Ok(()));
-        };
-        let tick_cost = WALKING * attempts.probe.tick_cost.max(1);
-        let mut granted = if self.backend == Backend::Auto { LEAST_ROWS } else { u64::MAX };
-        let mut setback = match self.by_circuit(&mut attempts, job, granted) {
-            Ok(done) => return done,
-            Err(setback) if self.backend == Backend::Auto => Some(setback),
-            Err(setback) => attempts.give_up(setback, granted).map(|()| None)?,
-        };
-        let mut overtaken = None;
+        let mut attempts = Attempts::new(self, &mut rules, Purpose::Walk { watch: J::WATCHES });
+        if let Some(mut attempts) = attempts.take_if(|_| self.backend == Backend::Circuit) {
+            match self.by_circuit(&mut attempts, job, u64::MAX) {
+                Ok(done) => return done,
+                Err(setback) => attempts.give_up(setback)?,
+            }
+        }
+        let (mut granted, mut overtaken) = (0, None);
         let done = job.run(self, &mut rules, &mut |_, ticks, ahead| {
-            let worth = (ticks + ahead).saturating_mul(tick_cost);
-            let wants_more = |it: &mut Setback| {
-                let lacks_rows =
-                    matches!(it, Setback::Refused(Refusal::Rows(_)) | Setback::TooLarge);
-                lacks_rows && granted < attempts.most_rows
+            let Some(tries) = attempts.as_mut().filter(|_| ticks + ahead >= FEW_TICKS) else {
+                return Ok(());
             };
-            if setback.as_mut().is_some_and(wants_more) {
-                if worth >= granted.saturating_mul(GROWTH).min(attempts.most_rows) {
-                    granted = worth;
-                    match self.by_circuit(&mut attempts, job, granted) {
-                        Ok(done) => overtaken = Some(done),
-                        Err(again) => setback = Some(again),
-                    }
+            let steps = (ticks + ahead).saturating_mul(tries.probe().steps + WALKING);
+            let due = (granted * GROWTH).min(tries.most_rows);
+            let Some(grant) = worth::grant(steps).filter(|&grant| grant >= due) else {
+                return Ok(());
+            };
+            granted = grant;
+            match self.by_circuit(tries, job, grant) {
+                Ok(done) => {
+                    overtaken = Some(done);
+                    return Err(Error::input("a circuit has done the work"));
                 }
-            } else if let Some(last) = setback.take_if(|_| worth >= LONG) {
-                attempts.give_up(last, granted)?;
+                Err(Setback::Refused(Refusal::Rows(_)) | Setback::TooSlow)
+                    if grant < tries.most_rows => {}
+                Err(_) => attempts = None,
             }
-            if overtaken.is_some() {
-                Err(Error::input("a circuit has done the work"))
-            } else {
-                Ok(())
-            }
+            Ok(())
         });
         overtaken.unwrap_or(done)
     }
@@ -70,16 +62,16 @@ impl Game {
         job: &J,
         granted: u64,
     ) -> Result<Result<J::Output>, Setback> {
-        let tick_cost = WALKING * attempts.probe.tick_cost;
+        let steps = attempts.probe().steps + WALKING;
         attempts.make(granted, |wiring, names, start, rows| {
             let (mut circuit, mut behind) = (Circuit::new(wiring, names, start, Level::new())?, 0);
             let done = job.run(self, &mut circuit, &mut |circuit, ticks, _| {
                 if self.backend == Backend::Auto {
-                    behind = (circuit.effort() / OPS_A_ROW).saturating_sub(ticks * tick_cost);
+                    behind = worth::rows_behind(circuit.effort(), ticks * steps);
                 }
                 if behind > *rows { Err(Error::input("the circuit is too slow")) } else { Ok(()) }
             });
-            *rows = rows.checked_sub(behind).ok_or(Setback::TooLarge)?;
+            *rows = rows.checked_sub(behind).ok_or(Setback::TooSlow)?;
             circuit.unless_alarmed(done)
         })
     }

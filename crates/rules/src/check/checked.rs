@@ -1,6 +1,7 @@
 //! What checking gives to the later stages.
 
 use crate::catalog::Catalog;
+use crate::compiled::Shelves;
 use crate::rule::RelationId;
 use crate::store::{Index, Values, Word};
 use crate::strata::Stratum;
@@ -31,6 +32,8 @@ pub(crate) struct Checked {
     pub hints: Vec<Diagnostic>,
     /// The body of each `:- expect`, as it was written.
     pub expected: Vec<(Source, Term)>,
+    /// Its compiled ticks, once a game has been played.
+    pub shelves: Shelves,
 }
 
 impl Checked {

@@ -105,6 +105,7 @@ pub(super) fn check(
     let (guarded, warnings, hints) =
         (guarded(&catalog, &rules), ordered(found.warnings), ordered(found.hints));
     let checked = Checked {
+        shelves: Default::default(),
         catalog,
         values,
         given,

@@ -10,13 +10,13 @@ use crate::rule::{Callee, Kind, Literal, RelationId, Rule, TICK};
 use crate::store::Values;
 use crate::strata::{Stratum, stratify};
 use crate::term::{Span, read_goal};
-use crate::vocabulary::{Builtin, CLAMP, Library, OPERATORS};
+use crate::vocabulary::{CLAMP, Library, OPERATORS};
 use crate::{Program, World};
 use crate::{Result, Source};
 
 /// A relation, for callers outside `lang`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Id(pub(super) RelationId);
+pub struct Id(pub(crate) RelationId);
 
 impl Program {
     /// The relation of this name and arity, if the program mentions it.
@@ -72,35 +72,35 @@ impl Program {
 
 /// How a program's ticks are played and packed.
 pub struct Layout {
-    pub(super) program: Program,
+    pub(crate) program: Program,
     /// The program's, with the relations of the goal.
-    pub(super) catalog: Catalog,
+    pub(crate) catalog: Catalog,
     /// The goal's strata, which are numbered after the program's.
     extra: Vec<Stratum>,
-    pub(super) stratum_of: Vec<usize>,
+    pub(crate) stratum_of: Vec<usize>,
     /// The relation that is given anew in each tick.
-    pub(super) input: RelationId,
+    pub(crate) input: RelationId,
     /// Only whether it has a row counts.
-    pub(super) goal: Option<RelationId>,
+    pub(crate) goal: Option<RelationId>,
     /// For each timed stratum, the timed strata that it reads.
-    pub(super) needs: Vec<Vec<usize>>,
+    pub(crate) needs: Vec<Vec<usize>>,
     /// For each stratum, whether it follows from the stored relations of its own tick.
-    pub(super) follows: Vec<bool>,
-    /// For each stratum, whether the tables that it reads are all that it depends on.
-    pub(super) pure: Vec<bool>,
+    pub(crate) follows: Vec<bool>,
+    /// For each stratum, whether it depends on the tick's number or on the seed.
+    restless: Vec<bool>,
     /// The relations that a later tick reads, each with how far back at most.
-    pub(super) lagged: Vec<(RelationId, usize)>,
-    pub(super) stored: Vec<RelationId>,
+    pub(crate) lagged: Vec<(RelationId, usize)>,
+    pub(crate) stored: Vec<RelationId>,
     /// The timed strata that can break a constraint, a key or a type.
-    pub(super) guards: Vec<usize>,
+    pub(crate) guards: Vec<usize>,
     /// From this tick on, all ticks are alike.
-    pub(super) settled: u64,
+    pub(crate) settled: u64,
     /// Whether any timeless rule, and any timed one, depends on the seed.
-    pub(super) seeded: [bool; 2],
+    pub(crate) seeded: [bool; 2],
 }
 
 impl Layout {
-    /// A goal's constants become values of `world`, so steppers have to start from that.
+    /// A goal's constants become values of `world`, so tickers have to start from that.
     pub fn new(
         world: &mut World,
         input: Id,
@@ -115,7 +115,7 @@ impl Layout {
             input: input.0,
             goal,
             needs: Vec::new(),
-            pure: Vec::new(),
+            restless: Vec::new(),
             follows: vec![false; strata],
             lagged: Vec::new(),
             stored: Vec::new(),
@@ -156,8 +156,7 @@ impl Layout {
         let (stratum, timed) = (self.stratum(at), self.is_timed(at));
         let signature = |id: &RelationId| &self.catalog.relations[*id];
         let seeded = stratum.all_rules().flat_map(literals).any(|literal| {
-            use Builtin::{Pick, Random, Shuffle};
-            matches!(literal.kind, Kind::Call(Callee::Builtin(Random | Pick | Shuffle), _))
+            matches!(literal.kind, Kind::Call(Callee::Builtin(builtin), _) if builtin.is_seeded())
         });
         let reads_tick = |rule: &Rule| {
             let inner = literals(rule).flat_map(|literal| &literal.regs);
@@ -178,13 +177,9 @@ impl Layout {
         let follows = reads.clone().all(known)
             && !stratum.relations.iter().any(from_outside)
             && stratum.all_rules().all(|rule| rule.clause.only_at.is_none());
-        let hides = |id: &RelationId| {
-            signature(id).called().is_some() && (signature(id).is_timed() || self.seeded[0])
-        };
-        let pure = !seeded
-            && !stratum.relations.iter().any(|id| *id == self.input || stated[id.0])
-            && !stratum.relations.iter().chain(&stratum.reads).any(hides)
-            && stratum.all_rules().all(|rule| rule.clause.only_at.is_none() && !reads_tick(rule));
+        let may_roll = |id: &RelationId| signature(id).called().is_some() && self.seeded[0];
+        let restless =
+            seeded || stratum.reads.iter().any(may_roll) || stratum.all_rules().any(reads_tick);
         let declares = |relation: &Signature| {
             let typed = relation.columns.iter().any(|column| column.kind != Type::Any);
             (typed || relation.key.is_some() || matches!(relation.role, Role::Constraint))
@@ -199,19 +194,23 @@ impl Layout {
         self.stored.extend(stored.copied().collect::<Vec<_>>());
         self.guards.extend(guards.then_some(at));
         self.needs.push(needs);
-        self.pure.push(pure);
+        self.restless.push(restless);
         (self.follows[at], self.settled) = (follows, settled);
         self.seeded[usize::from(timed)] |= seeded;
     }
 
-    pub(super) fn stratum(&self, at: usize) -> &Stratum {
+    pub(crate) fn stratum(&self, at: usize) -> &Stratum {
         let own = &self.program.0.strata;
         own.get(at).unwrap_or_else(|| &self.extra[at - own.len()])
     }
 
-    pub(super) fn is_timed(&self, at: usize) -> bool {
+    pub(crate) fn is_timed(&self, at: usize) -> bool {
         let own = self.program.0.strata.get(at);
         own.is_none_or(|stratum| self.catalog.relations[stratum.relations[0]].is_timed())
+    }
+
+    pub(crate) fn is_restless(&self, at: usize) -> bool {
+        self.restless[at]
     }
 
     /// The relation that has a row where the goal holds.

@@ -114,6 +114,7 @@ pub(crate) enum Operand {
 }
 
 impl Operand {
+    #[inline(always)]
     pub fn of(word: Word, values: &Values) -> Self {
         match values.view(word) {
             View::Int(int) => Self::Int(int),
@@ -227,9 +228,51 @@ pub(crate) fn integer(expr: &Expr, regs: &[Word]) -> Option<i64> {
     if let Expr::Reg(reg) = expr { regs[*reg].as_small() } else { operation(expr, regs) }
 }
 
+/// The value of a float that is made with the four basic operations. [`evaluate`] is its twin.
+#[inline]
+pub(crate) fn real(expr: &Expr, regs: &[Word], values: &Values) -> Option<f64> {
+    /// A number, or NaN for none, and whether it is a float. An integer is exact.
+    fn number(expr: &Expr, regs: &[Word], values: &Values) -> (f64, bool) {
+        const NONE: (f64, bool) = (f64::NAN, true);
+        let side = |expr: &Expr| match expr {
+            Expr::Reg(reg) => match regs[*reg].as_small() {
+                Some(int) => (int as f64, false),
+                None if let View::Float(float) = values.view(regs[*reg]) => (float.0, true),
+                None => NONE,
+            },
+            _ => number(expr, regs, values),
+        };
+        let Expr::Binary(operator, sides) = expr else { return NONE };
+        let ((x, is_x), (y, is_y)) = (side(&sides[0]), side(&sides[1]));
+        let (result, is_float) = match operator {
+            Add => (x + y, is_x | is_y),
+            Subtract => (x - y, is_x | is_y),
+            Multiply => (x * y, is_x | is_y),
+            Divide => (x / y, true),
+            _ => NONE,
+        };
+        let most = if is_float { f64::MAX } else { (1_u64 << 52) as f64 };
+        if result.abs() <= most { (result + 0.0, is_float) } else { NONE }
+    }
+    if let Expr::Fit(column, value) = expr {
+        let float = real(value, regs, values)?;
+        return column.kind.admit(View::float(float), values).map(|_| float);
+    }
+    let (result, is_float) = number(expr, regs, values);
+    (is_float && !result.is_nan()).then_some(result)
+}
+
+#[inline(always)]
 pub(crate) fn evaluate(expr: &Expr, regs: &[Word], values: &Values) -> Result<Operand, Failure> {
+    match expr {
+        Expr::Reg(reg) => Ok(Operand::of(regs[*reg], values)),
+        _ => operate(expr, regs, values),
+    }
+}
+
+fn operate(expr: &Expr, regs: &[Word], values: &Values) -> Result<Operand, Failure> {
     let (operator, a, b) = match expr {
-        Expr::Reg(reg) => return Ok(Operand::of(regs[*reg], values)),
+        Expr::Reg(_) => return evaluate(expr, regs, values),
         Expr::Fit(column, value) => return evaluate(value, regs, values)?.fitted(column, values),
         Expr::Unary(operator, operand) => (operator, evaluate(operand, regs, values)?, None),
         Expr::Binary(operator, sides) => {
@@ -290,5 +333,31 @@ mod tests {
         }
         assert!(shortcuts > 5_000);
         assert!(OPERATORS.iter().all(|&(name, _, operator)| operator.name() == name));
+    }
+
+    #[test]
+    fn so_does_the_float_shortcut() {
+        fn random(rng: &mut fastrand::Rng, depth: u32) -> Expr {
+            if rng.u32(..=depth) == 0 {
+                return Expr::Reg(rng.usize(..10));
+            }
+            let operator = [Add, Subtract, Multiply, Multiply, Divide, Min][rng.usize(..6)];
+            Expr::Binary(operator, [random(rng, depth - 1), random(rng, depth - 1)].into())
+        }
+        let (mut rng, mut values, mut shortcuts) =
+            (fastrand::Rng::with_seed(4), Values::default(), 0);
+        let ints = [0, -3, (1 << 30) - 1, i64::MAX].map(Value::Int);
+        let floats = [0.0, 0.1, -2.5, 1e300, 1e-300].map(Value::Float);
+        let all = ints.into_iter().chain(floats).chain([Value::from("a")]);
+        let regs = Vec::from_iter(all.map(|value| values.import(&value).unwrap()));
+        for _ in 0..20_000 {
+            let expr = random(&mut rng, 3);
+            if let Some(float) = real(&expr, &regs, &values) {
+                let plain = evaluate(&expr, &regs, &values);
+                assert_eq!(format!("{plain:?}"), format!("Ok(Float({float:?}))"), "{expr:?}");
+                shortcuts += 1;
+            }
+        }
+        assert!(shortcuts > 2_000, "{shortcuts}");
     }
 }

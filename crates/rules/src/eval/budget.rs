@@ -26,6 +26,12 @@ pub fn is_out_of_memory(error: &crate::Error) -> bool {
         && error.diagnostics().iter().any(|found| found.setting() == Some("Settings::max_memory"))
 }
 
+/// The error of that limit, where no one rule is to blame.
+pub(crate) fn out_of_memory(most: u64) -> crate::Error {
+    let error = Diagnostic::error(format!("a tick reached the limit of {most} bytes of memory"));
+    raise(error, "Settings::max_memory")
+}
+
 pub(crate) struct Budget {
     pub settings: Settings,
     /// The facts and bytes of what has been derived and stored.
@@ -225,5 +231,9 @@ impl Budget {
 fn beyond(clause: &Clause, limit: String, setting: &'static str) -> crate::Error {
     let error =
         clause.source.error(clause.span, format!("{} reached the limit of {limit}", clause.label));
+    raise(error, setting)
+}
+
+fn raise(error: Diagnostic, setting: &'static str) -> crate::Error {
     error.limited_by(setting).help_host(format!("bound what grows, or raise `{setting}`")).into()
 }

@@ -31,6 +31,7 @@ mod wakes;
 
 pub(super) use budget::Budget;
 pub use budget::is_out_of_memory;
+pub(crate) use budget::out_of_memory;
 pub(super) use calls::Calls;
 pub(super) use change::{Change, DeltaRules, Input, Kept, Ranks, Tallied, reads_tick};
 
@@ -42,8 +43,8 @@ use super::store::{Index, Relation, Values, View, Word};
 use crate::{Diagnostic, ErrorKind, Result};
 use machine::{Machine, Sink};
 use rustc_hash::FxHashMap;
-use setup::Stop;
 use setup::{Access, Setup};
+pub(crate) use setup::{Flow, Stop};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::sync::Arc;

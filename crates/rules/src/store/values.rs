@@ -48,7 +48,14 @@ impl Word {
         (self.0 < Self::FIRST_ENTRY).then(|| i64::from(self.0) - i64::from(Self::ZERO.0))
     }
 
-    fn entry(self) -> Option<usize> {
+    /// The word of the entry that has this number.
+    pub(crate) fn of_entry(number: usize) -> Self {
+        Self(Self::FIRST_ENTRY + number as u32)
+    }
+
+    /// The number of its entry, unless it is a small integer.
+    #[inline(always)]
+    pub(crate) fn entry(self) -> Option<usize> {
         self.0.checked_sub(Self::FIRST_ENTRY).map(|entry| entry as usize)
     }
 }
@@ -407,6 +414,11 @@ impl Values {
             Some((&x, &y)) => self.compare(x, y),
             None => a.len().cmp(&b.len()),
         }
+    }
+
+    /// Makes each new entry the last, until the next collection.
+    pub fn stop_reusing(&mut self) {
+        self.free = Default::default();
     }
 
     /// Reclaims every entry but the first `pinned` and those that `roots` reach.

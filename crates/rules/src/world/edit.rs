@@ -246,7 +246,7 @@ impl World {
     }
 
     /// Gives the waiting edits of state to the tick that is about to be played.
-    pub(super) fn give_edits(&mut self) {
+    pub(crate) fn give_edits(&mut self) {
         self.writes.give(&self.program.0.catalog, &mut self.given);
     }
 }

@@ -16,6 +16,7 @@ mod handle;
 mod history;
 mod incoming;
 mod inspect;
+mod lend;
 mod load;
 mod lookup;
 mod maintenance;

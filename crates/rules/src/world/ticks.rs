@@ -35,11 +35,6 @@ impl World {
     /// # Ok::<(), ludolog_rules::Error>(())
     /// ```
     pub fn step(&mut self) -> Result<u64> {
-        self.step_only(&|_| true)
-    }
-
-    /// Plays the `wanted` strata, which hold all that they read. The others' tables are void.
-    pub(crate) fn step_only(&mut self, wanted: &dyn Fn(usize) -> bool) -> Result<u64> {
         let (mut budget, program, tick) = (self.begin(), self.program.clone(), self.history.played);
         let (checked, relations) = (&*program.0, &program.0.catalog.relations);
         let timed = || {
@@ -59,7 +54,7 @@ impl World {
             Arc::make_mut(&mut self.given[fact.relation]).insert(&fact.row);
         }
         self.give_edits();
-        let played = timed().filter(|&at| wanted(at)).try_for_each(|at| self.play(at, &mut budget));
+        let played = timed().try_for_each(|at| self.play(at, &mut budget));
         self.work += budget.take_work();
         if let Err(error) = played {
             (self.given, self.accounted, (self.notes.warned, self.notes.waiting)) =

@@ -3,7 +3,6 @@
 use super::bounds::{Exit, hull, integers};
 use super::lower::Piece;
 use super::net::Wire;
-use super::wiring::When;
 use super::{Grounder, Outcome};
 use crate::catalog::Role;
 use crate::eval::Plans;
@@ -12,6 +11,12 @@ use crate::store::Word;
 use crate::strata::stratify;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum When {
+    Now,
+    Next,
+}
 
 /// A number has left its bounds, a declaration is broken, or arithmetic has no result.
 #[derive(Clone, Copy)]

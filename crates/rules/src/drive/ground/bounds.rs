@@ -3,7 +3,8 @@
 //! Taken fact by fact, a counter can always go one further, so an over-estimate of it has no end.
 //! Such a column is held to the range that plays have shown, and a wire tells when one leaves it.
 
-use crate::drive::{Id, Stepper};
+use crate::compiled::Ticker;
+use crate::drive::Id;
 use crate::graphs::components;
 use crate::rule::{Kind, Literal, RelationId, Rule, TICK};
 use crate::store::{Values, View, Word};
@@ -49,8 +50,8 @@ pub struct Exit(pub(super) usize, pub(super) Range);
 
 impl Bounds {
     /// Empty ranges. The input of each tick comes from the `offers` of the one before.
-    pub fn new(stepper: &Stepper, offers: &[Id]) -> Self {
-        let layout = &*stepper.layout;
+    pub fn new(ticker: &Ticker, offers: &[Id]) -> Self {
+        let layout = &*ticker.layout;
         let timed = (0..layout.follows.len()).filter(|&at| layout.is_timed(at));
         let rules: Vec<_> = timed.flat_map(|at| layout.stratum(at).all_rules()).collect();
         let earlier = layout.catalog.relations.iter().map(|r| r.earlier.map(|(id, _)| id.0));
@@ -91,24 +92,15 @@ impl Bounds {
         !self.columns.is_empty()
     }
 
-    /// Widens the ranges to take in a stepper's tick, and says about how much work that tick was.
-    pub fn observe(&mut self, stepper: &Stepper) -> u64 {
-        let (layout, world, tick) = (&*stepper.layout, &stepper.world, stepper.tick as i64);
+    /// Widens the ranges to take in a ticker's tick.
+    pub fn observe(&mut self, ticker: &Ticker) {
         for (&(id, column), range) in self.columns.iter().zip(&mut self.ranges) {
-            let widen =
-                |row: &[Word]| *range = hull(*range, integers(row[column], &world.values).0);
-            if stepper.done[layout.stratum_of[id]] {
-                world.tables[id].rows().for_each_row(widen);
-            }
+            ticker.each_word(id, column, |word, values| {
+                *range = hull(*range, integers(word, values).0)
+            });
         }
-        let ticks = &mut self.ranges[self.columns.len()];
+        let (ticks, tick) = (&mut self.ranges[self.columns.len()], ticker.tick() as i64);
         *ticks = hull(*ticks, (tick, tick + 1));
-        let done = (0..stepper.done.len()).filter(|&at| stepper.done[at] && layout.is_timed(at));
-        let work = done.map(|at| layout.stratum(at)).map(|stratum| {
-            let rows: usize = stratum.relations.iter().map(|&id| world.tables[id].len()).sum();
-            stratum.rules.len() + rows / 8
-        });
-        work.sum::<usize>() as u64
     }
 
     /// At least doubles a range towards each exit that was taken.

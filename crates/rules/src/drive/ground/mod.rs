@@ -16,13 +16,15 @@ mod split;
 mod table;
 mod wiring;
 
+pub use alarms::When;
 pub use bounds::{Bounds, Exit};
 pub use net::{Adder, Gate, Net, Number, Wire};
-pub use wiring::{Latch, When, Wiring};
+pub use wiring::{Latch, Wiring};
 
-use super::{Id, Layout, Stepper};
+use super::{Id, Layout};
 use crate::World;
 use crate::catalog::{Catalog, Role};
+use crate::compiled::{Snapshot, Ticker};
 use crate::eval::Budget;
 use crate::rule::RelationId;
 use crate::store::{Relation, Word};
@@ -31,7 +33,7 @@ use formulas::Formulas;
 use lower::Piece;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
-use table::Table;
+use table::PossibleRows;
 
 /// So many rows may be visited for each that may match, since most of a join can come to nothing.
 const VISITS_A_ROW: u64 = 16;
@@ -77,7 +79,7 @@ struct Grounder<'a> {
     left: u64,
     /// The most rows that the evaluator may visit in all.
     visits: u64,
-    tables: Vec<Table>,
+    tables: Vec<PossibleRows>,
     /// For each timed relation its table, and the one that its rules fill. They differ by a mark.
     own: FxHashMap<RelationId, [usize; 2]>,
     /// For each called one, the table of its calls.
@@ -90,7 +92,7 @@ struct Grounder<'a> {
     earlier: FxHashMap<(Wire, usize), Wire>,
 }
 
-impl Stepper {
+impl Ticker {
     /// Grounds the ticks from this one on, and takes what that cost from `rows`.
     pub fn ground(&self, request: &Request, rows: &mut u64) -> Outcome<Wiring> {
         if self.layout.is_seeded() {
@@ -98,7 +100,8 @@ impl Stepper {
                 "the rules draw random numbers; `chance` has a circuit".into(),
             ));
         }
-        let mut world = self.world.clone();
+        let start = self.snapshot();
+        let mut world = start.world.clone();
         (world.settings.strict, world.settings.lenient) = (true, false);
         let mut grounder = Grounder {
             layout: &self.layout,
@@ -118,7 +121,7 @@ impl Stepper {
             earlier: FxHashMap::default(),
         };
         let granted = *rows;
-        let outcome = grounder.run(self, request);
+        let outcome = grounder.run(&start, request);
         *rows =
             rows.saturating_sub(grounder.budget.done() as u64 / VISITS_A_ROW).min(grounder.left);
         outcome.map_err(|refusal| match refusal {
@@ -141,7 +144,7 @@ impl Grounder<'_> {
             .then(|| format!("`{relation}` grows the most, to {size} possible facts"))
     }
 
-    fn run(&mut self, start: &Stepper, request: &Request) -> Outcome<Wiring> {
+    fn run(&mut self, start: &Snapshot, request: &Request) -> Outcome<Wiring> {
         let layout = self.layout;
         let read = request.offers.iter().chain(request.read).map(|id| id.0).chain(layout.goal);
         let mut stored = layout.stored.clone();
@@ -207,7 +210,7 @@ impl Grounder<'_> {
     }
 
     /// Makes the tables of the program's own relations, with the rows that need no rule.
-    fn declare(&mut self, start: &Stepper, stored: &[RelationId]) -> Outcome<()> {
+    fn declare(&mut self, start: &Snapshot, stored: &[RelationId]) -> Outcome<()> {
         let layout = self.layout;
         self.clock = self.table(1);
         for (id, relation) in layout.catalog.ids().zip(&layout.catalog.relations) {
@@ -280,7 +283,7 @@ impl Grounder<'_> {
             self.world.tables.push(Relation::new(self.catalog.relations[id].empty()));
             id
         });
-        self.tables.push(Table::new(width, whole, latest));
+        self.tables.push(PossibleRows::new(width, whole, latest));
         self.tables.len() - 1
     }
 

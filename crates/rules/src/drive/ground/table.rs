@@ -5,7 +5,7 @@ use super::net::Wire;
 use crate::rule::RelationId;
 use crate::store::{Index, Keys, Word};
 
-pub(super) struct Table {
+pub(super) struct PossibleRows {
     /// The relations in which the evaluator finds the possible rows, and the latest of those.
     pub whole: RelationId,
     pub latest: RelationId,
@@ -27,7 +27,7 @@ pub(super) struct Table {
 pub(super) const UNSEEN: u32 = u32::MAX;
 pub(super) const BEYOND: u32 = u32::MAX - 1;
 
-impl Table {
+impl PossibleRows {
     pub fn new(width: usize, whole: RelationId, latest: RelationId) -> Self {
         let (facts, places, possible, bounded, beyond) = Default::default();
         let (rows, published) = (Keys::new(width), 0);

@@ -3,22 +3,17 @@
 //! The latches hold a moment. Every fact can be had for that tick, if it follows from them, and for
 //! the next. Facts that depend on each other become a cycle of gates.
 
-use super::alarms::Alarm;
+use super::alarms::{Alarm, When};
 use super::bounds::Exit;
 use super::formulas::{Formula, Formulas};
 use super::net::{Adder, Gate, Net, Wire};
 use super::{Grounder, Outcome, Refusal};
 use crate::Value;
-use crate::drive::{Id, Stepper};
+use crate::compiled::Snapshot;
+use crate::drive::Id;
 use crate::rule::RelationId;
 use crate::store::{Values, Word};
 use rustc_hash::FxHashMap;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum When {
-    Now,
-    Next,
-}
 
 /// One bit of a moment.
 #[derive(Clone, Copy)]
@@ -55,7 +50,7 @@ fn node(fact: Wire, when: When) -> usize {
 impl Grounder<'_> {
     pub fn wiring(
         &mut self,
-        start: &Stepper,
+        start: &Snapshot,
         stored: &[RelationId],
         mut alarms: Vec<Alarm>,
         fired: Vec<Wire>,
@@ -145,45 +140,10 @@ impl Wiring {
 
     /// The wire that says whether a fact holds.
     pub fn wire(&mut self, fact: Wire, when: When) -> Outcome<Wire> {
-        // Tarjan's algorithm. A frame has a node, the least place that it reaches, and where its
-        // reads start among those that wait.
-        let (mut frames, mut waiting) = (vec![(usize::MAX, 0, 0)], vec![node(fact, when)]);
-        let (mut open, mut finished) = (0, Vec::new());
-        while let Some(&(current, least, start)) = frames.last() {
-            if waiting.len() > start {
-                let next = waiting.pop().expect("one waits");
-                match (self.wires[next], self.places[next]) {
-                    (Some(_), _) => {}
-                    (None, 0) => {
-                        open += 1;
-                        self.places[next] = open;
-                        frames.push((next, u32::MAX, waiting.len()));
-                        self.reads(next, &mut waiting);
-                    }
-                    (None, place) => frames.last_mut().expect("it is there").1 = least.min(place),
-                }
-                continue;
-            }
-            frames.pop();
-            let Some(parent) = frames.last_mut() else { break };
-            let place = self.places[current];
-            finished.push(current);
-            if least < place {
-                parent.1 = parent.1.min(least);
-                continue;
-            }
-            let members = finished.split_off(finished.len() - (open - place + 1) as usize);
-            open = place - 1;
-            if least == place {
-                self.cycle(&members)?;
-            } else {
-                self.wires[current] = Some(self.build(current));
-            }
-            if self.net.gates.len() > self.most_gates {
-                return Err(Refusal::Gates);
-            }
-        }
-        Ok(self.known(fact, when as usize))
+        let mut places = std::mem::take(&mut self.places);
+        let outcome = crate::graphs::finish_from(self, node(fact, when), &mut places);
+        self.places = places;
+        outcome.map(|()| self.known(fact, when as usize))
     }
 
     fn reads(&self, at: usize, reads: &mut Vec<usize>) {
@@ -240,5 +200,26 @@ impl Wiring {
         }
         self.net.cycles.push(first..self.net.gates.len());
         Ok(())
+    }
+}
+
+impl crate::graphs::Components for Wiring {
+    type Error = Refusal;
+
+    fn successors(&self, at: usize, nodes: &mut Vec<usize>) {
+        self.reads(at, nodes);
+    }
+
+    fn is_finished(&self, at: usize) -> bool {
+        self.wires[at].is_some()
+    }
+
+    fn finish(&mut self, members: &[usize], is_cycle: bool) -> Outcome<()> {
+        if is_cycle {
+            self.cycle(members)?;
+        } else {
+            self.wires[members[0]] = Some(self.build(members[0]));
+        }
+        if self.net.gates.len() > self.most_gates { Err(Refusal::Gates) } else { Ok(()) }
     }
 }

@@ -8,6 +8,7 @@ mod text;
 
 pub(crate) use fold::{amount, fold, ranking};
 pub(crate) use predicates::answers;
+pub(crate) use random::{random, roll};
 
 use super::arithmetic::{Failure, Operand};
 use super::capped::Capped;
@@ -43,7 +44,7 @@ pub(crate) trait Workspace {
 #[inline]
 pub(crate) fn word_of(space: &mut impl Workspace, operand: Operand) -> Flow<Word> {
     match operand {
-        Operand::Int(int) => space.intern(View::Int(int)),
+        Operand::Int(int) => Word::small(int).map_or_else(|| space.intern(View::Int(int)), Ok),
         Operand::Float(float) => space.intern(View::float(float)),
         Operand::Other(word) => Ok(word),
     }

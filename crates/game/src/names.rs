@@ -1,0 +1,81 @@
+//! The relations that make a program a game.
+
+use crate::lang::Program;
+use crate::lang::drive::Id;
+use crate::{Diagnostic, Error, Result};
+
+/// A name that means something here, with its arity and a rule that shows its use.
+type Name = (&'static str, usize, &'static str);
+
+const LEGAL: Name = ("legal", 2, "legal[n](Who, Move) :- …");
+const CHANCE: Name = ("chance", 3, "chance[n](Die, Outcome, Weight) :- …");
+const DOES: Name = ("does", 2, "at[n](Room) :- does[n](_, go(Room)).");
+const OVER: Name = ("over", 0, "over[n] :- …");
+const SCORE: Name = ("score", 2, "score[n](Who, Points) :- …");
+const PREFER: Name = ("prefer", 3, "prefer[n](Who, Move, Weight) :- …");
+const SHOW: Name = ("show", 3, "show[n](X, Y, Text) :- …");
+
+/// The relations that make a program a game.
+#[derive(Clone, Copy)]
+pub(super) struct Names {
+    pub does: Id,
+    pub legal: Option<Id>,
+    pub chance: Option<Id>,
+    pub over: Option<Id>,
+    pub score: Option<Id>,
+    pub prefer: Option<Id>,
+    pub show: Option<Id>,
+    pub settle: Option<Id>,
+}
+
+impl Names {
+    /// Fails with all that keeps the program from being a game.
+    pub fn of(program: &Program, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
+        let mut found = Vec::new();
+        let [legal, chance, does, over, score] =
+            [LEGAL, CHANCE, DOES, OVER, SCORE].map(|name| find(program, name, &mut found));
+        // These two are common words, and a game does without them.
+        let [prefer, show] = [PREFER, SHOW].map(|name| find(program, name, &mut Vec::new()));
+        let defined = |id: Option<Id>| id.is_some_and(|id| program.first_clause(id).is_some());
+        if found.iter().all(Diagnostic::is_warning) {
+            if !defined(legal) && !defined(chance) {
+                let error = Diagnostic::error("this is not a game: no rule says what is `legal`");
+                found.push(error.help(format!("add the moves, as in `{}`", LEGAL.2)));
+            } else if does.is_none() {
+                let error = Diagnostic::error("no rule reads `does`, so moves change nothing");
+                found.push(error.help(format!("say what a move does, as in `{}`", DOES.2)));
+            }
+        }
+        if let Some((source, span)) = does.and_then(|id| program.first_clause(id)) {
+            let error = source.error(span, "`does` comes from the players, not from the rules");
+            found.push(error.help_host("to replay a play, use `Game::replay`"));
+        }
+        warnings.extend(Error::check(found)?);
+        let (does, settle) = (does.expect("it was checked"), program.settling());
+        Ok(Self { does, legal, chance, over, score, prefer, show, settle })
+    }
+}
+
+/// The relation for a name. One that is nearly it is a mistake, or at least suspect.
+fn find(program: &Program, (name, arity, usage): Name, found: &mut Vec<Diagnostic>) -> Option<Id> {
+    let about = |id, diagnostic: Diagnostic| match program.first_use(id) {
+        Some((source, span)) => diagnostic.at(source, span),
+        None => diagnostic,
+    };
+    let Some((id, relation)) = program.find(name, arity) else {
+        let other = program.relations().find(|other| other.name() == name && other.is_timed())?;
+        let message = format!("a game reads `{name}/{arity}`, so `{other}` means nothing to it");
+        let warning = Diagnostic::warning(message).help(format!("write it as in `{usage}`"));
+        found.push(about(program.find(name, other.arity())?.0, warning));
+        return None;
+    };
+    let fault = match () {
+        () if program.is_called(id) => "cannot have a mode",
+        () if name == "does" && relation.is_state() => "cannot be state",
+        () if !relation.is_timed() => "needs a tick",
+        () => return Some(id),
+    };
+    let error = Diagnostic::error(format!("in a game, `{relation}` {fault}"));
+    found.push(about(id, error.help(format!("write it as in `{usage}`"))));
+    None
+}

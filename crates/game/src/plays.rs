@@ -1,0 +1,381 @@
+//! Plays one play at a time on each thread, with any engine. `draw` decides every random choice.
+
+use super::cascades;
+use super::draw::{self, BLOCK, Stream};
+use super::engine::{Chooser, Engine, Token, Turn};
+use super::play::Play;
+use super::search::Search;
+use super::setup::Game;
+use super::simulate::{Player, Simulate};
+use super::tally::Tally;
+use crate::lang::threads;
+use crate::{Error, ErrorKind, Result, Value};
+use rustc_hash::FxHashMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// An engine forgets the values of earlier plays at the latest once they take so many bytes, and at
+/// the earliest at twice the second.
+const MOST_GARBAGE: u64 = 64 << 20;
+const LITTLE_GARBAGE: u64 = 256 << 10;
+/// The first plays are reported one by one, and later ones after about so many ticks.
+const REPORTED: usize = 4_096;
+const FIRST_PLAYS: u64 = 64;
+/// So many seats and endings are kept by their tokens, before they go into the tally.
+const MOST_KEPT: usize = 4_096;
+
+/// The play that ended a simulation, by its number.
+pub(super) struct Failure {
+    pub number: u64,
+    /// The step of its lane at which it began.
+    pub step: u64,
+    pub error: Error,
+    pub play: Play,
+}
+
+/// Plays every lane, one play at a time. Of the plays that fail, it gives the first.
+pub(super) fn play_all<E: Engine + Sync>(
+    game: &Game,
+    engine: E,
+    options: &Simulate,
+) -> (Tally, Option<Failure>) {
+    let is_starved = |failure: &Failure| crate::lang::is_out_of_memory(&failure.error);
+    let fits_alone = |&Failure { number, step, .. }: &Failure| {
+        !play_one(game, engine.clone(), options, number, step).is_some_and(|it| is_starved(&it))
+    };
+    let play = |game: &Game| play_lanes(game, &engine, options);
+    game.in_shares(options.plays, play, |played| {
+        played.1.as_ref().filter(|it| is_starved(it)).is_some_and(fits_alone)
+    })
+}
+
+fn play_lanes<E: Engine + Sync>(
+    game: &Game,
+    engine: &E,
+    options: &Simulate,
+) -> (Tally, Option<Failure>) {
+    let (lanes, next_lane) = (draw::lanes(options.plays), AtomicU64::new(0));
+    // No play from this number on is needed.
+    let bound = AtomicU64::new(options.plays);
+    let results = threads::run(game.threads(lanes), || {
+        let mut worker = Worker::new(game, engine.clone(), options);
+        let mut failure = None::<Failure>;
+        while let Some(lane) = Some(next_lane.fetch_add(1, Relaxed)).filter(|&lane| lane < lanes) {
+            let mut step = 0;
+            let numbers = (lane..options.plays).step_by(lanes as usize);
+            for number in numbers.take_while(|&number| number < bound.load(Relaxed)) {
+                let begun = step;
+                if let Err(error) = worker.play(number, lane, &mut step) {
+                    let cancelled = error.kind() == ErrorKind::Cancelled;
+                    bound.fetch_min(if cancelled { 0 } else { number }, Relaxed);
+                    failure =
+                        Some(Failure { number, step: begun, error, play: worker.record(number) });
+                }
+            }
+        }
+        (worker.finish(), failure)
+    });
+    let (tallies, failures): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+    let first = failures.into_iter().flatten().min_by_key(|failure| failure.number);
+    (tallies.into_iter().fold(Tally::default(), Tally::merged), first)
+}
+
+/// Plays one play, which begins at a given step of its lane, to see whether it fails.
+pub(super) fn play_one(
+    game: &Game,
+    engine: impl Engine,
+    options: &Simulate,
+    number: u64,
+    step: u64,
+) -> Option<Failure> {
+    let (mut worker, mut now) = (Worker::new(game, engine, options), step);
+    let error = worker.play(number, number % draw::lanes(options.plays), &mut now).err()?;
+    Some(Failure { number, step, error, play: worker.record(number) })
+}
+
+/// Decides when an engine forgets. Values that come up again are worth keeping, and they come ever more
+/// slowly. Those that do not, as a sum of floats, only drive all else out of the cache.
+#[derive(Default)]
+struct Garbage {
+    plays: u64,
+    /// The plays and the bytes when those last doubled.
+    doubled: (u64, u64),
+}
+
+impl Garbage {
+    /// Is told before each play what the engine has come to need.
+    fn is_due(&mut self, bytes: u64, room: u64) -> bool {
+        let ((plays, then), mut is_due) = (self.doubled, bytes > MOST_GARBAGE.min(room / 8));
+        if bytes > LITTLE_GARBAGE.max(2 * then) {
+            is_due |= then > 0 && 4 * bytes / self.plays >= 3 * then / plays;
+            self.doubled = (self.plays.max(1), bytes);
+        }
+        self.plays += 1;
+        if is_due {
+            *self = Self { plays: 1, doubled: (0, 0) };
+        }
+        is_due
+    }
+}
+
+/// A player or a die.
+struct Seat {
+    who: Value,
+    key: u64,
+    kind: Player,
+    has_moved: bool,
+    /// For a scripted player: its choices, and those of them that `prefer` guided.
+    script: [u64; 2],
+}
+
+/// The players of a play that has ended, each with the bits of its score.
+type Ending = Vec<(Token, u64)>;
+
+/// What has been seen under the engine's present tokens, and is not in the tally yet.
+#[derive(Default)]
+struct Seen {
+    generation: u64,
+    seats: Vec<Seat>,
+    places: FxHashMap<Token, usize>,
+    /// For each ending its players, and the number of plays.
+    endings: FxHashMap<Ending, (Vec<Value>, u64)>,
+}
+
+/// One thread's engine, and what it has seen.
+struct Worker<'a, E> {
+    game: &'a Game,
+    options: &'a Simulate,
+    engine: E,
+    tally: Tally,
+    seen: Seen,
+    garbage: Garbage,
+    turn: Turn,
+    picks: Vec<usize>,
+    scores: Vec<(Token, f64)>,
+    ending: Ending,
+    /// For the play in hand: all that was done, with the number of choosers in each tick, and how
+    /// often each move was offered and chosen.
+    done: Vec<(Token, Token)>,
+    ticks: Vec<usize>,
+    moves: FxHashMap<(Token, Token), [u64; 2]>,
+    /// How many of those ticks belong to cascades.
+    cascading: u64,
+    /// The plays that have not been reported, and their ticks.
+    unreported: (u64, usize),
+    played: u64,
+}
+
+impl<'a, E: Engine> Worker<'a, E> {
+    fn new(game: &'a Game, mut engine: E, options: &'a Simulate) -> Self {
+        engine.reserve(game.settings().reserved);
+        let (tally, seen, garbage, turn, picks, scores, ending, done, ticks, moves) =
+            Default::default();
+        let (cascading, unreported, played) = (0, (0, 0), 0);
+        Self {
+            game,
+            options,
+            engine,
+            tally,
+            seen,
+            garbage,
+            turn,
+            picks,
+            scores,
+            ending,
+            done,
+            ticks,
+            moves,
+            cascading,
+            unreported,
+            played,
+        }
+    }
+
+    fn finish(mut self) -> Tally {
+        self.empty_seen();
+        self.game.report(self.unreported.0);
+        self.game.warn(self.engine.take_warnings());
+        self.tally.profile = self.engine.take_profile();
+        self.tally
+    }
+
+    /// Moves what it has seen into the tally.
+    fn empty_seen(&mut self) {
+        self.seen.places.clear();
+        for Seat { who, has_moved, script, .. } in self.seen.seats.drain(..) {
+            if script[0] > 0 {
+                self.tally.add_choices(who.clone(), script);
+            }
+            if has_moved {
+                self.tally.meet(who);
+            }
+        }
+        for (scores, (players, plays)) in self.seen.endings.drain() {
+            let scores = scores.into_iter().map(|score| f64::from_bits(score.1));
+            self.tally.add_scores(players.into_iter().zip(scores), plays);
+        }
+    }
+
+    /// Plays the next play of a lane, and counts its steps.
+    fn play(&mut self, number: u64, lane: u64, step: &mut u64) -> Result<()> {
+        let settings = self.game.settings();
+        let (seed, stream) =
+            (draw::play_seed(settings.seed, number), Stream::new(settings.seed, lane / BLOCK));
+        self.done.clear();
+        self.ticks.clear();
+        self.moves.clear();
+        if self.garbage.is_due(self.engine.memory() as u64, settings.room()) {
+            self.engine.forget();
+            self.engine.reserve(settings.reserved);
+        }
+        let mut cascade = 0;
+        self.cascading = 0;
+        self.engine.start(seed)?;
+        let generation = std::mem::replace(&mut self.seen.generation, self.engine.generation());
+        if generation != self.seen.generation
+            || self.seen.seats.len() + self.seen.endings.len() > MOST_KEPT
+        {
+            self.empty_seen();
+        }
+        loop {
+            self.game.go_on()?;
+            self.game.keep(&mut self.engine, size_of_val(&self.done[..]))?;
+            self.engine.turn(&mut self.turn)?;
+            *step += 1;
+            if self.turn.is_last() || (self.length() == self.options.ticks && !self.turn.settles) {
+                break;
+            } else if self.turn.settles && cascade == cascades::LONGEST {
+                // The play that is reported ends where the cascade begins.
+                self.ticks.truncate(self.ticks.len() - cascade as usize);
+                self.cascading -= cascade;
+                return Err(cascades::too_long(self.game.world().program()));
+            }
+            cascade = if self.turn.settles { cascade + 1 } else { 0 };
+            self.choose(seed, (stream, lane), *step - 1)?;
+            self.done.extend(self.turn.done(&self.picks));
+            self.ticks.push(self.picks.len());
+            self.cascading += u64::from(self.turn.settles);
+            self.engine.advance(&self.turn, &self.picks)?;
+            self.engine.confirm()?;
+        }
+        self.count()?;
+        self.unreported = (self.unreported.0 + 1, self.unreported.1 + 1 + self.ticks.len());
+        self.played += 1;
+        if self.unreported.1 >= REPORTED || self.played <= FIRST_PLAYS {
+            self.game.report(std::mem::take(&mut self.unreported).0);
+        }
+        Ok(())
+    }
+
+    fn length(&self) -> u64 {
+        self.ticks.len() as u64 - self.cascading
+    }
+
+    /// The place of a chooser's seat.
+    #[inline]
+    fn seat(&mut self, chooser: &Chooser) -> usize {
+        let at = self
+            .seen
+            .places
+            .get(&chooser.who)
+            .copied()
+            .unwrap_or_else(|| self.new_seat(chooser.who));
+        self.seen.seats[at].has_moved |= !chooser.is_die;
+        at
+    }
+
+    #[cold]
+    fn new_seat(&mut self, token: Token) -> usize {
+        let who = self.engine.value(token);
+        let (key, kind) = (draw::chooser_key(&who), self.options.player(&who));
+        self.seen.places.insert(token, self.seen.seats.len());
+        self.seen.seats.push(Seat { who, key, kind, has_moved: false, script: [0; 2] });
+        self.seen.seats.len() - 1
+    }
+
+    fn choose(&mut self, seed: u64, (stream, lane): (Stream, u64), step: u64) -> Result<()> {
+        let mut has_preferred = false;
+        self.picks.clear();
+        for at in 0..self.turn.choosers.len() {
+            let chooser = &self.turn.choosers[at].clone();
+            let (seat, options) = (self.seat(chooser), chooser.options.clone());
+            let Seat { key, kind, .. } = self.seen.seats[seat];
+            let below =
+                |count| if count == 1 { 0 } else { stream.at(step, key).below(lane, count) };
+            let pick = match kind {
+                _ if options.len() == 1 => 0,
+                _ if chooser.is_die => draw::weighted(&self.turn.weights[options.clone()], below),
+                Player::Random => below(options.len() as u64) as usize,
+                Player::Rules => {
+                    if !std::mem::replace(&mut has_preferred, true) {
+                        self.engine.prefer(&mut self.turn)?;
+                    }
+                    let is_guided = self.turn.weights[options.clone()].iter().any(|&it| it > 0.0);
+                    let script = &mut self.seen.seats[seat].script;
+                    *script = [script[0] + 1, script[1] + u64::from(is_guided)];
+                    draw::weighted(&self.turn.weights[options.clone()], below)
+                }
+                Player::Search(trials) => self.search(chooser, trials, seed, key)? - options.start,
+            };
+            self.picks.push(options.start + pick);
+            if self.options.moves && !chooser.is_die {
+                for at in options.clone() {
+                    let counts =
+                        self.moves.entry((chooser.who, self.turn.options[at])).or_default();
+                    *counts = [counts[0] + 1, counts[1] + u64::from(at == options.start + pick)];
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The place of a searching player's move.
+    #[inline(never)]
+    fn search(&mut self, chooser: &Chooser, trials: u64, seed: u64, key: u64) -> Result<usize> {
+        let seed = draw::stir(draw::stir(seed, self.ticks.len() as u64), key);
+        let left = self.options.ticks - self.length();
+        let mut search = Search::new(&mut self.engine, &self.turn, seed, left)?;
+        while search.trials < trials {
+            search.work(self.game, &mut self.engine)?;
+        }
+        search.leave(&mut self.engine);
+        self.unreported.1 = REPORTED;
+        Ok(search.best(chooser))
+    }
+
+    /// Counts the play that has just stopped.
+    fn count(&mut self) -> Result<()> {
+        if !self.turn.over {
+            self.turn.choosers.clone().iter().for_each(|chooser| _ = self.seat(chooser));
+            self.tally.add_unfinished(self.turn.is_last(), 1);
+            return Ok(());
+        }
+        self.engine.scores(&mut self.scores)?;
+        self.ending.clear();
+        self.ending.extend(self.scores.iter().map(|&(who, score)| (who, score.to_bits())));
+        match self.seen.endings.get_mut(&self.ending) {
+            Some((_, plays)) => *plays += 1,
+            None => {
+                let players = self.scores.iter().map(|score| self.engine.value(score.0));
+                self.seen.endings.insert(self.ending.clone(), (players.collect(), 1));
+            }
+        }
+        self.tally.add_length(self.length(), 1);
+        for (&(who, choice), &[offered, chosen]) in &self.moves {
+            let score =
+                self.scores.iter().find(|score| score.0 == who).map_or(0.0, |score| score.1);
+            let (who, choice) = (self.engine.value(who), self.engine.value(choice));
+            self.tally.add_move(who, choice, [offered, chosen, chosen.min(1)], score);
+        }
+        Ok(())
+    }
+
+    /// The play in hand.
+    fn record(&self, number: u64) -> Play {
+        let seed = draw::play_seed(self.game.settings().seed, number);
+        let mut play = self.game.empty_play(self.game.world().tick().unwrap_or(0), seed);
+        let mut done = self.done.iter().copied();
+        play.cascading = self.cascading;
+        self.ticks.iter().for_each(|&count| play.push(&self.engine, done.by_ref().take(count)));
+        play
+    }
+}
