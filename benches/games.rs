@@ -1,10 +1,13 @@
 //! Playtesting on the rule engine. `docs/performance.md` gives the method.
 
 mod common;
+#[path = "common/world.rs"]
+mod world;
 
 use common::{Options, best_cpu, figure, peak, table};
-use ludolog::game::{Backend, Exploration, Explore, Game, Simulate};
-use ludolog::{Result, Source, Value};
+use ludolog::game::{Backend, Exploration, Explore, Game, Player, Simulate};
+use ludolog::{Result, Source};
+use world::by_world;
 
 const CONNECT_FOUR: &str = include_str!("../examples/games/connect4.kif");
 
@@ -25,31 +28,13 @@ fn by_rules(source: impl Into<Source>) -> Result<Game> {
     Ok(Game::compile(source)?.with_backend(Backend::Rules))
 }
 
-/// Random plays by stepping a world, as a host would without `game`. It gives their mean length.
-fn by_world(game: &Game, plays: u64) -> Result<f64> {
-    let (mut start, mut rng, mut ticks) = (game.world().clone(), fastrand::Rng::with_seed(1), 0);
-    start.step()?;
-    for _ in 0..plays {
-        let mut world = start.clone();
-        while !world.holds("over", ())? {
-            let legal: Vec<(Value, Value)> = world.facts("legal")?.into_vec()?;
-            world.extend(
-                "does",
-                legal.chunk_by(|a, b| a.0 == b.0).map(|own| &own[rng.usize(..own.len())]),
-            )?;
-            world.step()?;
-            ticks += 1;
-        }
-    }
-    Ok(ticks as f64 / plays as f64)
-}
-
 fn plays(options: &Options) -> Result<String> {
     let (count, runs) = if options.small { (200, 1) } else { (2_000, 3) };
     let game = by_rules(Source::new("connect4.kif", CONNECT_FOUR))?;
     let (ours, found) = best_cpu(runs, || game.simulate(&Simulate::new(count)));
-    let (plain, length) = best_cpu(runs, || by_world(&game, count));
-    let lengths = [found?.finished()?.length.expect("every play ends").mean, length?];
+    let (plain, stepped) = best_cpu(runs, || by_world(&game, count, Player::Random));
+    let length = stepped?.lengths.iter().sum::<u64>() as f64 / count as f64;
+    let lengths = [found?.finished()?.length.expect("every play ends").mean, length];
     assert!(lengths.iter().all(|length| (19.5..23.0).contains(length)), "{lengths:?}");
     let row = |name: &str, time: f64| {
         vec![name.into(), figure(count as f64 / time), figure(plain / time)]

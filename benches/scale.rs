@@ -139,7 +139,7 @@ const CASES: &[Case] = &[
     on_pig("Simulating plays", 100_000, "game simulate pig.dl --plays SIZE"),
     on_pig(
         "The same, without a circuit",
-        1_000,
+        20_000,
         "game simulate pig.dl --plays SIZE --engine rules",
     ),
     Case {

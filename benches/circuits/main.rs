@@ -5,7 +5,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
-use common::{Options, best_cpu, best_wall, figure, table};
+use common::{Options, best_cpu, best_wall, figure, or_missing, peer, table};
 use ludolog::game::{Backend, Explore, Game, Simulate, Simulation};
 use ludolog::lang::{Program, World};
 use ludolog::{Result, Source};
@@ -47,16 +47,6 @@ fn game(source: Source, threads: usize) -> Result<Game> {
 /// Everything from reading the rules on.
 fn simulate(path: &Path, plays: u64, threads: usize) -> Result<Simulation> {
     game(Source::read(path)?, threads)?.simulate(&Simulate::new(plays))?.finished()
-}
-
-/// The numbers that a peer prints, or `None` if it is not installed.
-fn peer<const N: usize>(command: &mut Command) -> Option<[f64; N]> {
-    let text = String::from_utf8(command.output().ok()?.stdout).ok()?;
-    Vec::from_iter(text.split_whitespace().filter_map(|word| word.parse().ok())).try_into().ok()
-}
-
-fn or_missing(value: Option<f64>) -> String {
-    value.map_or("not installed".into(), figure)
 }
 
 fn plays(options: &Options) -> Result<String> {

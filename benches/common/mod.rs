@@ -129,6 +129,17 @@ pub fn version(program: &str, args: &[&str]) -> Option<String> {
     Some(text.lines().next().filter(|_| output.status.success())?.trim().to_owned())
 }
 
+/// The numbers that a peer prints, or `None` if it is not installed.
+pub fn peer<const N: usize>(command: &mut std::process::Command) -> Option<[f64; N]> {
+    let text = String::from_utf8(command.output().ok()?.stdout).ok()?;
+    Vec::from_iter(text.split_whitespace().filter_map(|word| word.parse().ok())).try_into().ok()
+}
+
+/// A figure, or that its peer is not installed.
+pub fn or_missing(value: Option<f64>) -> String {
+    value.map_or("not installed".into(), figure)
+}
+
 /// A crate's name and locked version.
 pub fn crate_version(name: &str) -> String {
     let lock = include_str!("../../Cargo.lock");
