@@ -307,7 +307,8 @@ fn between_siblings(src: &Path) -> BTreeMap<Vec<String>, Vec<Vec<String>>> {
 }
 
 #[test]
-fn no_files_of_the_rule_engine_import_each_other() {
+fn no_files_of_the_rule_engine_or_of_games_import_each_other() {
+    assert_eq!(in_circles(&between_siblings(&repo("crates/game/src"))), [""; 0]);
     let mut rules = between_siblings(&repo("crates/rules/src"));
     // What plays a game's ticks is not held to this.
     rules.retain(|module, _| !["compiled", "drive"].contains(&&*module[1]));

@@ -1,8 +1,8 @@
 //! What a simulation found, as data and in words.
 
 use super::estimate::{Estimate, rounded};
+use super::options::Player;
 use super::play::{ByPlayer, Violation};
-use super::simulate::Player;
 use crate::{Error, Result, Value};
 use ordered_float::OrderedFloat;
 use serde::{Serialize, Serializer};

@@ -6,9 +6,9 @@
 use super::engine::{Engine, Turn};
 use super::estimate::{self, Estimate, Sample, TAIL};
 use super::figures::{Edge, Length, MoveFigures, PlayerFigures, Simulation};
+use super::options::{Player, Simulate};
 use super::rules::Rules;
 use super::setup::Game;
-use super::simulate::{Player, Simulate};
 use super::tally::{MoveCounts, Outcome, Scores, Tally, add_all};
 use crate::lang::drive::Range;
 use crate::{Result, Value};

@@ -64,11 +64,12 @@ mod test;
 mod vary;
 
 mod advice;
+mod options;
 mod play;
+mod players;
 mod report;
 mod setup;
 
-pub use circuit::Backend;
 pub use estimate::Estimate;
 pub use explore::{Exploration, Explore, Stuck};
 pub use figures::{Edge, Length, MoveFigures, PlayerFigures, Simulation};
@@ -76,11 +77,11 @@ pub use live::Choice;
 pub use ludolog_rules::internal::compiled::RuleShare;
 use ludolog_syntax::internal as term;
 pub use ludolog_syntax::{Diagnostic, Error, ErrorKind, Result, Source, Value};
+pub use options::{Backend, Player, Simulate};
 pub use play::{Play, Violation};
 pub use position::{Opponent, Position};
 pub use report::Report;
 pub use setup::Game;
-pub use simulate::{Player, Simulate};
 pub use solve::{Solution, Solve};
 pub use test::test;
 pub use vary::Vary;

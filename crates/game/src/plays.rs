@@ -3,10 +3,10 @@
 use super::cascades;
 use super::draw::{self, BLOCK, Stream};
 use super::engine::{Chooser, Engine, Token, Turn};
+use super::options::{Player, Simulate};
 use super::play::Play;
 use super::search::Search;
 use super::setup::Game;
-use super::simulate::{Player, Simulate};
 use super::tally::Tally;
 use crate::lang::threads;
 use crate::{Error, ErrorKind, Result, Value};

@@ -2,10 +2,10 @@
 
 use super::engine::Engine;
 use super::live::{Choice, Offer, Shared};
+use super::options::Player;
 use super::rules::Rules;
 use super::search::{LONGEST_TRIAL, Search};
 use super::setup::{Game, locked};
-use super::simulate::Player;
 use super::{cascades, draw};
 use crate::lang::compiled::Frame;
 use crate::term::Instant;

@@ -4,6 +4,7 @@ use super::advice;
 use super::engine::Engine;
 use super::live::Shared;
 use super::names::Names;
+use super::options::Backend;
 use super::play::Play;
 use super::rules::Rules;
 use crate::lang::{Program, Settings, World};
@@ -21,7 +22,7 @@ pub struct Game {
     pub(super) rules: Arc<Rules>,
     /// The one that plays all of this game's [`Position`](super::Position)s.
     pub(super) shared: Arc<Mutex<Shared>>,
-    pub(super) backend: super::Backend,
+    pub(super) backend: Backend,
     /// Of how many varied games this is one.
     pub(super) runs: usize,
     warnings: Arc<Mutex<Vec<Diagnostic>>>,
@@ -49,7 +50,7 @@ impl Game {
             warnings: Arc::new(Mutex::new(warnings)),
             progress: None,
             notices: None,
-            backend: super::Backend::Auto,
+            backend: Backend::Auto,
             runs: 1,
         })
     }

@@ -6,9 +6,9 @@ use crate::engine::Engine;
 use crate::lang::drive::Id;
 use crate::lang::drive::ground::{Refusal, Request, Wiring};
 use crate::names::Names;
+use crate::options::Player;
 use crate::rules::Rules;
 use crate::setup::Game;
-use crate::simulate::Player;
 use crate::{Diagnostic, ErrorKind, Result};
 
 /// The most rows that grounding may match for one grant, and the most gates.

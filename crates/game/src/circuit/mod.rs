@@ -20,48 +20,19 @@ mod walk;
 mod worth;
 
 use super::names::Names;
+use super::options::{Backend, Player, Simulate};
 use super::plays::{Failure, play_all};
 use super::rules::Rules;
 use super::setup::Game;
-use super::simulate::{Player, Simulate};
 use super::tally::Tally;
+use crate::Result;
 use crate::lang::drive::ground::{Exit, Refusal, Wiring};
-use crate::{Error, Result};
 use attempt::Attempts;
 use engine::Circuit;
 use fearless_simd::Level;
 
 /// Fewer plays than this leave too many of a circuit's lanes empty.
 const FEW_PLAYS: u64 = 64;
-
-/// What plays a game. The results are the same.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Backend {
-    /// Whichever of the others is quicker for the work in hand.
-    #[default]
-    Auto,
-    /// The rules, compiled for the game's ticks. They play every game.
-    Rules,
-    /// A circuit, however short the work. A game that has none is an error.
-    Circuit,
-}
-
-/// Reads `auto`, `rules` or `circuit`.
-impl std::str::FromStr for Backend {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match &*text.trim().to_lowercase() {
-            "auto" => Ok(Self::Auto),
-            "rules" => Ok(Self::Rules),
-            "circuit" => Ok(Self::Circuit),
-            _ => Err(Error::input(format!(
-                "`{text}` is no engine; they are `auto`, `rules` and `circuit`"
-            ))),
-        }
-    }
-}
 
 /// Why a circuit did not finish its work.
 enum Setback {

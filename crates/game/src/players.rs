@@ -1,0 +1,71 @@
+//! Warnings about players that probably do not play as they were meant to.
+
+use super::options::Player;
+use super::play::label;
+use super::setup::Game;
+use super::tally::Tally;
+use crate::lang::drive::Id;
+use crate::term::nearest;
+use crate::{Diagnostic, Value};
+
+fn listed<'a>(players: impl IntoIterator<Item = &'a Value>) -> String {
+    Vec::from_iter(players.into_iter().map(|who| format!("`{}`", label(who)))).join(", ")
+}
+
+impl Game {
+    /// Warns of what whole plays have shown about the players.
+    pub(super) fn warn_of_players(&self, tally: &Tally) {
+        let idle =
+            tally.scripts.iter().filter(|(_, [choices, guided])| *choices > 0 && *guided == 0);
+        let choices: u64 = idle.clone().map(|(_, counts)| counts[0]).sum();
+        if choices > 0 {
+            let who = listed(idle.map(|(who, _)| who));
+            let message = format!(
+                "`prefer` matched a legal move in 0 of {choices} choices, so {who} played at random"
+            );
+            let fix = "write the player and the move as `legal` does, with a weight above 0";
+            self.warn_at(self.names.prefer, Diagnostic::warning(message).help(fix));
+        }
+
+        let scorers = tally.scorers();
+        let scoreless = Vec::from_iter(tally.movers.iter().filter(|who| !scorers.contains(who)));
+        let movers = Vec::from_iter(tally.movers.iter().map(label));
+        let near = |who: &Value| nearest(&label(who), movers.iter().map(String::as_str));
+        let is_suspect = |who: &&Value| {
+            !tally.movers.contains(who) && (!scoreless.is_empty() || near(who).is_some())
+        };
+        if let Some(stranger) = scorers.iter().copied().find(is_suspect) {
+            let mut message = format!("`{}` has a score but never a move", label(stranger));
+            if !scoreless.is_empty() {
+                message += &format!(
+                    ", and {} moves but never a score, which counts as 0",
+                    listed(scoreless)
+                );
+            }
+            let fix = near(stranger).map_or_else(
+                || "name each player alike in `legal` and `score`".into(),
+                |name| format!("did you mean `{name}`?"),
+            );
+            self.warn_at(self.names.score, Diagnostic::warning(message).help(fix));
+        }
+    }
+
+    /// Warns if one of these players searches, and so knows what timeless rules have rolled.
+    #[doc(hidden)]
+    pub fn warn_of_seen_rolls(&self, mut kinds: impl Iterator<Item = Player>) {
+        if self.rules.ticker.rolls_once() && kinds.any(|kind| matches!(kind, Player::Search(_))) {
+            let message =
+                "timeless rules use `random/3`, so a searching player sees its rolls in advance";
+            let fix = "roll in the tick that needs it, or write `chance[n](Die, Outcome, Weight)`";
+            self.warn([Diagnostic::warning(message).help(fix)]);
+        }
+    }
+
+    /// Gives a warning at a relation's first rule.
+    fn warn_at(&self, id: Option<Id>, warning: Diagnostic) {
+        self.warn([match id.and_then(|id| self.world().program().first_clause(id)) {
+            Some((source, span)) => warning.at(source, span),
+            None => warning,
+        }]);
+    }
+}
