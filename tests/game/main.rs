@@ -9,6 +9,7 @@ mod common;
 mod dungeons;
 mod gdl;
 mod known;
+mod limits;
 mod memory;
 mod mistakes;
 mod players;

@@ -56,3 +56,16 @@ fn rolls_that_lead_to_known_positions_count() {
     let error = limited(&dice, 60_000, 1).solve(&Solve::default()).unwrap_err();
     assert!(error.to_string().contains("the game goes beyond the limit of 60000 bytes"), "{error}");
 }
+
+#[test]
+fn the_remembered_answers_of_a_function_make_way() {
+    let game = game(
+        ":- state turn(-> v: int = 0).  :- state total(-> v).
+        plus(X, Y) := X + Y :- X > 0.
+        legal[n](you, go).  turn[n] += 1 :- does[n](you, go).  over[n] :- turn[n] >= 200.
+        total[n] += S :- turn[n-1](T), S = max plus(K, T) : { between(1, 500, K) }.
+        score[n](you, S) :- total[n](S).",
+    );
+    let played = limited(&game, 2_000_000, 1).simulate(&Simulate::new(1)).unwrap();
+    assert_eq!(json(&played.finished().unwrap()), json(&game.simulate(&Simulate::new(1)).unwrap()));
+}

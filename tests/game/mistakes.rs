@@ -253,3 +253,14 @@ fn arithmetic_without_a_result_at_the_start_counts_only_where_it_is_read() {
         }
     }
 }
+
+#[test]
+fn a_counter_that_leaves_its_type_names_the_addition() {
+    let game = game(
+        ":- state gold(-> v: count).  cost(sword, 3).  legal[n](you, buy(I)) :- cost(I, _).
+        gold[n] -= C :- does[n](you, buy(I)), cost(I, C).",
+    );
+    let error = game.start().unwrap().after([("you", Value::compound("buy", ["sword".into()]))]);
+    let text = error.map(drop).unwrap_err().to_string();
+    assert!(text.contains(":2:9") && text.contains("with C = 3, I = sword"), "{text}");
+}

@@ -234,3 +234,17 @@ fn a_game_may_start_from_a_world_that_has_played() {
     let play = game.explore(&Explore::default()).unwrap().goal.unwrap();
     assert_eq!(play.to_string(), "does[2](bob, take(a, 3)).\ndoes[3](ann, take(b, 1)).\n");
 }
+
+#[test]
+fn a_large_state_that_is_read_by_value_can_be_rewritten_at_once() {
+    let game = game(
+        ":- state cell(id -> colour).  cell[0](K, red) :- between(1, 3000, K).
+        legal[n](you, paint(C, N)) :- member(C, [red, blue]), N = count : { cell[n](_, C) }.
+        cell[n](K, blue) :- does[n](you, _), cell[n-1](K, red), K mod 3 > 0.",
+    );
+    let (start, names) = (game.start().unwrap(), |moves: &[Value]| {
+        Vec::from_iter(moves.iter().map(Value::to_string))
+    });
+    let next = start.after([("you", start.moves("you")[0].clone())]).unwrap();
+    assert_eq!(names(next.moves("you")), ["paint(blue, 2000)", "paint(red, 1000)"]);
+}

@@ -71,7 +71,7 @@ impl std::fmt::Display for Player {
     }
 }
 
-/// What [`Game::simulate`] plays.
+/// What [`Game::simulate`](crate::Game::simulate) plays.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Simulate {

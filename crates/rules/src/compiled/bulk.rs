@@ -3,12 +3,12 @@
 //! That engine words every fault and holds every limit. It is also quicker for some large joins, so a
 //! stratum's fuel is about what it would take there, and none where that has proved to be less.
 
-use super::code::{DEPTH, FUEL};
+use super::code::{Code, DEPTH, FUEL};
 use super::memory::Memory;
 use super::services::{Core, Setup};
 use crate::catalog::Role;
 use crate::drive::Layout;
-use crate::eval::Budget;
+use crate::eval::{Budget, Spent};
 use crate::rule::RelationId;
 use crate::settings::Settings;
 use crate::store::{Index, Relation, Word};
@@ -20,22 +20,26 @@ use std::sync::Arc;
 const FIRST_FUEL: u64 = 40_000;
 /// A row that the bulk engine visits takes as long as so many turns of a loop.
 const TURNS_A_ROW: u64 = 8;
+/// Even the interpreter on a slow machine takes less than a second for so many.
+const TURNS_A_SECOND: f64 = 2e6;
 /// A stratum that is left to it is tried again after so many ticks.
 const RETRY: u8 = 64;
 
 /// The rows that timed relations are given, by the program or by the host, each at its tick.
 pub(super) type Given = BTreeMap<(RelationId, u64), Arc<Index>>;
 
-/// The most fuel for which a stratum is far from every limit, and a switch that cancels is soon seen.
-fn most_fuel(settings: &Settings) -> u64 {
-    let Settings { max_work, max_facts, max_rounds, .. } = *settings;
-    [max_work / 64, max_facts / 16, max_rounds / 2, settings.room() / 512]
-        .into_iter()
-        .fold(1 << 22, u64::min)
+/// The most fuel for which all the strata of a tick together are far from every limit, and a switch
+/// that cancels is soon seen.
+fn most_fuel(settings: &Settings, code: &Code) -> u64 {
+    let Settings { max_work, max_facts, max_rounds, max_time, .. } = *settings;
+    let strata = code.allowances.iter().flatten().count().max(8) as u64;
+    let turns = max_time.map_or(u64::MAX, |time| (time.as_secs_f64() * TURNS_A_SECOND) as u64);
+    let shared = [max_work / 8, max_facts / 2, turns, settings.room() / 64].map(|all| all / strata);
+    shared.into_iter().fold((max_rounds / 2).min(1 << 22), u64::min)
 }
 
-pub(super) fn first_fuel(settings: &Settings) -> u32 {
-    most_fuel(settings).min(FIRST_FUEL) as u32
+pub(super) fn first_fuel(settings: &Settings, code: &Code) -> u32 {
+    most_fuel(settings, code).min(FIRST_FUEL) as u32
 }
 
 /// Derives a stratum from a world's tables, and holds it to its declarations.
@@ -43,12 +47,12 @@ pub(super) fn derive(
     world: &mut World,
     layout: &Layout,
     at: usize,
-    tick: u64,
+    (tick, spent): (u64, Spent),
     given: impl Fn(RelationId) -> Option<Arc<Index>>,
 ) -> Result<Budget> {
     let (stratum, catalog) = (layout.stratum(at), &layout.catalog);
     let given = |id: RelationId| given(id).unwrap_or_else(|| catalog.relations[id].empty().into());
-    let mut budget = Budget::new(&world.settings, &world.values);
+    let mut budget = Budget::after(spent, &world.settings, &world.values);
     let mut evaluator = world.evaluator(catalog, &mut budget, Some(tick));
     evaluator.calls.begin(catalog.relations.len());
     evaluator.stratum(stratum, &mut Vec::new(), given, None)?;
@@ -106,13 +110,7 @@ impl Core {
     /// Gives the world's tables all that a stratum reads in this tick, and says how many rows those are.
     pub(super) fn export_reads(&mut self, setup: Setup, at: usize) -> usize {
         let Setup { layout, schedule, .. } = setup;
-        let relations = &layout.catalog.relations;
-        // A message about a sum names its additions.
-        let added = match relations[layout.stratum(at).relations[0]].role {
-            Role::Total(state) => relations[state].parts().and_then(|parts| parts.counter),
-            _ => None,
-        };
-        let reads = schedule.reads[at].iter().copied().chain(added.map(|counter| counter.added));
+        let reads = schedule.reads[at].iter().copied();
         let timed = reads.filter(|&id| layout.is_timed(layout.stratum_of[id]));
         let export = |id: RelationId| {
             self.world.tables[id] = self.exported(setup, id);
@@ -130,7 +128,9 @@ impl Core {
             (layout.stratum_of[layout.input] == at).then(|| self.exported(setup, layout.input));
         let (all, tick) = (self.given.clone(), self.tick);
         let given = |id| input.as_ref().map(Relation::rows).or(all.get(&(id, tick))).cloned();
-        let budget = derive(&mut self.world, layout, at, tick, given)?;
+        let spent = self.spent.unwrap_or_default();
+        let budget = derive(&mut self.world, layout, at, (tick, spent), given)?;
+        self.spent = Some(budget.spent());
         for &id in &layout.stratum(at).relations {
             rows += self.world.tables[id].len();
             self.import(setup, id)?;
@@ -141,7 +141,7 @@ impl Core {
         self.steps += 4 * cost;
         self.profile.add_stratum(layout.stratum(at), 4 * cost, &self.world.settings);
         if let Some(slot) = code.allowances[at].filter(|_| is_spent) {
-            let (had, most) = (u64::from(self.memory[slot]), most_fuel(&self.world.settings));
+            let (had, most) = (u64::from(self.memory[slot]), most_fuel(&self.world.settings, code));
             self.handed_over[at] = (self.handed_over[at] + 1) % RETRY;
             let tries = if had == 0 { self.handed_over[at] == 0 } else { had < cost.min(most) };
             self.memory[slot] = if tries { cost.max(2 * had).min(most) as u32 } else { 0 };

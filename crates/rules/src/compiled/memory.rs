@@ -1,7 +1,7 @@
 //! The cells that instructions work on, and the tables in them.
 //!
-//! Invariant: each row is in one bucket of each of its table's indexes. A table that grows moves to
-//! the end, and the cells that it leaves stay as they are, so a loop over it can go on there.
+//! Invariant: outside some [`Removals`], each row is in one bucket of each of its table's indexes. A table
+//! that grows moves to the end, and the cells that it leaves stay as they are, so a loop over it can go on there.
 
 use super::code::header::{BUCKETS, END, FIRST_SHIFT, LIMIT, SHIFT, START};
 use super::code::{Code, Table, factor};
@@ -9,6 +9,24 @@ use crate::store::Word;
 
 /// A table has this many buckets in each index for each row that it has room for.
 const SPREAD: u32 = 4;
+
+/// So many rows of a bucket are soon passed.
+const SHORT_WALK: usize = 8;
+
+/// Removals from one table in a row. Each walks along the row's buckets, which are long in an index of few
+/// values. Once that has cost as much as linking all rows will, only the index of the key is kept up.
+#[derive(Clone, Default)]
+pub(super) struct Removals {
+    walked: usize,
+    is_stale: bool,
+}
+
+impl Removals {
+    /// Whether they must be [ended](Memory::end_removals) before another index is read or another table changed.
+    pub fn need_ending(&self) -> bool {
+        self.walked > 0
+    }
+}
 
 #[derive(Clone, Default)]
 pub(super) struct Memory(pub Vec<u32>);
@@ -78,7 +96,7 @@ impl Memory {
     }
 
     #[inline]
-    fn span(&self, table: &Table) -> std::ops::Range<usize> {
+    pub fn span(&self, table: &Table) -> std::ops::Range<usize> {
         self[table.at + START] as usize..self[table.at + END] as usize
     }
 
@@ -140,13 +158,15 @@ impl Memory {
         }
     }
 
-    fn unlink(&mut self, table: &Table, row: u32) {
-        for index in 0..table.indexes.len() {
+    fn unlink(&mut self, table: &Table, row: u32, key: Option<usize>, removals: &mut Removals) {
+        for index in (0..table.indexes.len()).filter(|&it| !removals.is_stale || key == Some(it)) {
             let (mut link, next) = (self.bucket_of(table, index, row), table.width + index as u32);
+            let mut passed = 0_usize;
             while self.0[link] != row {
-                link = (self.0[link] + next) as usize;
+                (link, passed) = ((self.0[link] + next) as usize, passed + 1);
             }
             self.0[link] = self[row + next];
+            removals.walked += passed.saturating_sub(SHORT_WALK);
         }
     }
 
@@ -162,16 +182,32 @@ impl Memory {
         self.link(table, row);
     }
 
-    /// Removes a row. The last one takes its place.
-    pub fn remove(&mut self, table: &Table, row: u32) {
+    /// Removes a row. The last one takes its place. `key` is the index by which rows are found meanwhile.
+    pub fn remove(&mut self, table: &Table, row: u32, key: Option<usize>, removals: &mut Removals) {
         let last = self[table.at + END] - table.stride();
-        self.unlink(table, row);
+        self.unlink(table, row, key, removals);
         if row != last {
-            self.unlink(table, last);
+            self.unlink(table, last, key, removals);
             self.0.copy_within(last as usize..(last + table.width) as usize, row as usize);
             self.link(table, row);
         }
         self[table.at + END] = last;
+        removals.is_stale |= removals.walked > self.span(table).len();
+    }
+
+    /// Brings all indexes up to date.
+    pub fn end_removals(&mut self, table: &Table, removals: Removals) {
+        if removals.is_stale {
+            self.empty_buckets(table);
+            let rows = self.span(table).step_by(table.stride() as usize);
+            rows.for_each(|row| self.link(table, row as u32));
+        }
+    }
+
+    #[inline]
+    fn empty_buckets(&mut self, table: &Table) {
+        let (first, buckets) = (self[table.at + BUCKETS], 1_usize << (32 - self[table.at + SHIFT]));
+        self.0[first as usize..][..buckets * table.indexes.len()].fill(0);
     }
 
     #[inline]
@@ -183,8 +219,7 @@ impl Memory {
         }
         let buckets = 1_usize << (32 - self[table.at + SHIFT]);
         if buckets <= 64 * rows.len() {
-            let first = self[table.at + BUCKETS] as usize;
-            return self.0[first..][..buckets * table.indexes.len()].fill(0);
+            return self.empty_buckets(table);
         }
         // It was once far larger than it is now.
         for row in rows.step_by(table.stride() as usize) {
@@ -263,7 +298,10 @@ mod tests {
                 memory.append(&table, |_, column| row[column]);
             } else {
                 let at = memory.rows(&table).position(|other| other == row).unwrap() as u32;
-                memory.remove(&table, memory[table.at + START] + at * table.stride());
+                let (at, mut removals) =
+                    (memory[table.at + START] + at * table.stride(), Removals::default());
+                memory.remove(&table, at, Some(0), &mut removals);
+                memory.end_removals(&table, removals);
                 plain.remove(&row);
             }
             assert_eq!(memory.len(&table), plain.len());
@@ -272,5 +310,27 @@ mod tests {
                 plain.clear();
             }
         }
+    }
+
+    #[test]
+    fn an_index_of_few_values_is_whole_after_many_removals() {
+        let table = Table { at: 1, width: 2, indexes: vec![[0].into(), [1].into()], is_used: true };
+        let mut memory = Memory::new(&Code { tables: vec![table.clone()], ..Code::default() });
+        (0..3_000).for_each(|id| memory.append(&table, |_, column| [id, id % 2][column]));
+        let mut removals = Removals::default();
+        for at in 0..1_000 {
+            let row = memory[table.at + START] + at * table.stride();
+            memory.remove(&table, row, Some(0), &mut removals);
+        }
+        assert!(removals.is_stale && removals.walked < 20_000, "{}", removals.walked);
+        memory.end_removals(&table, removals);
+        for value in 0..2 {
+            let first = memory.0[bucket(&memory.0, &table, 1, [value].into_iter())];
+            let next = |&row: &u32| Some(memory[row + 3]).filter(|&row| row > 0);
+            let linked = std::iter::successors(Some(first), next).map(|row| memory[row]);
+            let plain = memory.rows(&table).filter(|row| row[1] == value).map(|row| row[0]);
+            assert_eq!(BTreeSet::from_iter(linked), plain.collect());
+        }
+        assert!(memory.rows(&table).all(|row| memory.contains(&table, &[Word(row[0])])));
     }
 }

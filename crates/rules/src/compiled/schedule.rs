@@ -150,7 +150,16 @@ impl Schedule {
         let stratum = |id: &RelationId| layout.stratum_of[*id];
         let reads = Vec::from_iter((0..count).map(|at| {
             let rules = layout.stratum(at).all_rules().filter(|_| layout.is_timed(at));
-            let mut reads = layout.catalog.read_by(rules);
+            // A message about a sum names its additions, and what each comes from.
+            let added = match relations[layout.stratum(at).relations[0]].role {
+                Role::Total(state) => {
+                    relations[state].parts().and_then(|it| Some(it.counter?.added))
+                }
+                _ => None,
+            };
+            let adding = added.iter().flat_map(|id| layout.stratum(stratum(id)).all_rules());
+            let mut reads = layout.catalog.read_by(rules.chain(adding));
+            reads.extend(added);
             reads.sort_unstable();
             reads.dedup();
             reads

@@ -4,10 +4,11 @@
 
 use super::bulk::Given;
 use super::code::{Code, FIRST_PATTERN, FLOAT, FUEL, OTHER, SYMBOL, Slot, TableId};
-use super::memory::Memory;
+use super::memory::{Memory, Removals};
 use super::profile::Profile;
 use super::schedule::Schedule;
 use crate::drive::Layout;
+use crate::eval::Spent;
 use crate::eval::meaning::{self, Workspace};
 use crate::eval::{Flow, Stop, arithmetic};
 use crate::host::Argument;
@@ -20,8 +21,8 @@ use std::sync::Arc;
 
 /// The bulk engine judges whether a text of more bytes fits.
 const LONG_TEXT: u64 = 1 << 20;
-/// Remembered answers are dropped once one table has so many.
-const MOST_ANSWERS: usize = 1 << 18;
+/// Remembered answers are dropped once they fill so many cells.
+const MOST_ANSWER_CELLS: u64 = 1 << 20;
 
 /// Something that [`Op::Serve`](super::Op::Serve) asks for.
 pub(super) enum Service {
@@ -45,8 +46,11 @@ pub(super) enum Service {
         keyed: bool,
         identity: usize,
     },
-    /// Removes the row that is the input.
-    Remove(TableId),
+    /// Removes the row that is the input, keeping up at least the index of the key. It gives `[]` if
+    /// the removals need ending, and otherwise 0.
+    Remove(TableId, Option<usize>),
+    /// Ends them, and gives 0.
+    EndRemovals(TableId),
     /// Has the bulk engine derive a stratum. It fails with that engine's error.
     Delegate(usize),
 }
@@ -113,6 +117,9 @@ pub struct Core {
     pub(super) gathered: (Vec<Word>, Vec<usize>),
     /// How many words have their rows in the table of parts.
     pub(super) described: usize,
+    /// What the bulk engine has used of this tick's limits, if it has run.
+    pub(super) spent: Option<Spent>,
+    removals: Removals,
     inputs: Vec<Word>,
 }
 
@@ -165,6 +172,8 @@ impl Core {
             saved: Vec::new(),
             gathered: Default::default(),
             described: 0,
+            spent: None,
+            removals: Removals::default(),
             inputs: Vec::new(),
         }
     }
@@ -258,8 +267,14 @@ impl Core {
             Service::Fold { function, keyed, identity } => {
                 Some(self.fold(function, keyed, identity)?)
             }
-            Service::Remove(table) => {
-                self.memory.remove(&setup.code.tables[table as usize], inputs[0].0);
+            Service::Remove(table, key) => {
+                let table = &setup.code.tables[table as usize];
+                self.memory.remove(table, inputs[0].0, key, &mut self.removals);
+                Some(if self.removals.need_ending() { Word::NIL } else { Word::ZERO })
+            }
+            Service::EndRemovals(table) => {
+                let removals = std::mem::take(&mut self.removals);
+                self.memory.end_removals(&setup.code.tables[table as usize], removals);
                 holds(true)
             }
             Service::Delegate(at) => {
@@ -361,10 +376,13 @@ impl Core {
         self.described = self.world.values.len();
     }
 
-    /// Forgets the answers that hold for good, if there are very many.
+    /// Forgets the answers that hold for good, if they are very many or the limit on memory is low.
+    #[inline]
     pub(super) fn declutter(&mut self, code: &Code) {
         let tables = code.lasting_answers.iter().map(|&table| &code.tables[table as usize]);
-        if tables.clone().any(|table| self.memory.len(table) > MOST_ANSWERS) {
+        let cells: usize = tables.clone().map(|table| self.memory.span(table).len()).sum();
+        // With its buckets and the room that it has outgrown, a cell takes some 32 bytes.
+        if cells as u64 > MOST_ANSWER_CELLS.min(self.world.settings.room() / 256) {
             tables.for_each(|table| self.memory.clear(table));
         }
     }

@@ -161,7 +161,7 @@ impl Ticker {
         let deepest = DEEPEST_CALLS.min(settings.max_depth / 2) as i64;
         core.memory[DEEPEST] = Word::small(deepest).expect("it is small").0;
         for &slot in code.allowances.iter().flatten() {
-            core.memory[slot] = if is_same { old[slot] } else { first_fuel(settings) };
+            core.memory[slot] = if is_same { old[slot] } else { first_fuel(settings, code) };
         }
         if !is_same {
             (self.tiers.untold, core.handed_over) =
@@ -211,7 +211,10 @@ impl Ticker {
                     core.world.tables[layout.stratum(at).relations[0]] =
                         core.world.table_at(id, lag)
                 }
-                None => _ = bulk::derive(&mut core.world, layout, at, tick, |_| None)?,
+                None => {
+                    let fresh = (tick, Default::default());
+                    bulk::derive(&mut core.world, layout, at, fresh, |_| None)?;
+                }
             }
         }
         core.describe(setup.code);

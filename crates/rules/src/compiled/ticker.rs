@@ -101,6 +101,7 @@ impl Core {
             self.describe(code);
             word
         });
+        self.spent = None;
         (self.tick, self.memory[TICK]) = (tick, word.unwrap_or(Word::ZERO).0);
     }
 }
@@ -132,6 +133,7 @@ impl Ticker {
             self.look()?;
         }
         let (setup, core) = (setup!(self), &mut self.core);
+        core.declutter(setup.code);
         core.expect_to_fit(0)?;
         self.has_moved = true;
         for shifted in &setup.schedule.shifted {
@@ -209,7 +211,6 @@ impl Ticker {
     #[cold]
     fn look(&mut self) -> Result<()> {
         let (layout, schedule, core) = (&*self.layout, &self.shelf.schedule, &mut self.core);
-        core.declutter(&self.code);
         self.survey.samples.take(schedule, &self.code.tables, &core.memory);
         if !self.survey.looked() {
             return Ok(());

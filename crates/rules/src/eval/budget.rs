@@ -13,6 +13,7 @@ use crate::{Diagnostic, ErrorKind, Result};
 use rustc_hash::FxHashSet;
 use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
 /// How many rows are visited between two looks at the limits.
 pub(super) const FUEL: isize = 1 << 14;
@@ -30,6 +31,14 @@ pub fn is_out_of_memory(error: &crate::Error) -> bool {
 pub(crate) fn out_of_memory(most: u64) -> crate::Error {
     let error = Diagnostic::error(format!("a tick reached the limit of {most} bytes of memory"));
     raise(error, "Settings::max_memory")
+}
+
+/// What some work has used of the limits on facts, work and time.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Spent {
+    facts: usize,
+    charged: u64,
+    time: Duration,
 }
 
 pub(crate) struct Budget {
@@ -80,6 +89,23 @@ impl Budget {
             before_job: u64::MAX.into(),
             paid: Mutex::default(),
         }
+    }
+
+    /// One for work that goes on from some other. The time between them does not count.
+    pub fn after(spent: Spent, settings: &Settings, values: &Values) -> Self {
+        let started = settings.max_time.and_then(|_| Instant::now().checked_sub(spent.time));
+        let started = started.map_or_else(OnceLock::new, OnceLock::from);
+        Self {
+            facts: spent.facts,
+            charged: spent.charged.into(),
+            started,
+            ..Self::new(settings, values)
+        }
+    }
+
+    pub fn spent(&self) -> Spent {
+        let time = self.started.get().map_or(Duration::ZERO, Instant::elapsed);
+        Spent { facts: self.facts, charged: self.charged.load(Ordering::Relaxed), time }
     }
 
     pub(super) fn fuel(&self) -> isize {

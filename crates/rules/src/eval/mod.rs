@@ -31,7 +31,7 @@ mod wakes;
 
 pub(super) use budget::Budget;
 pub use budget::is_out_of_memory;
-pub(crate) use budget::out_of_memory;
+pub(crate) use budget::{Spent, out_of_memory};
 pub(super) use calls::Calls;
 pub(super) use change::{Change, DeltaRules, Input, Kept, Ranks, Tallied, reads_tick};
 

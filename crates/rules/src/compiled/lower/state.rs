@@ -5,15 +5,18 @@
 
 use super::Lowerer;
 use crate::catalog::{Parts, Role};
-use crate::compiled::code::{Label, Op, Operation, Slot, TableId};
+use crate::compiled::code::{Label, Op, Operation, Slot, TableId, Use};
 use crate::compiled::services::Service;
 use crate::rule::RelationId;
+use crate::store::Word;
 
 impl Lowerer<'_> {
     /// Applies a tick's removals, writes and sums, and then the host's word. The later ones win.
     pub(super) fn commit(&mut self, id: RelationId, parts: Parts) {
         let (table, failure) = (self.schedule.table(id), self.out.failure);
         (self.out.bail, self.out.cannot_bail) = (failure, true);
+        // It is no longer 0 once the removals need ending.
+        let ends = self.slot(Use::Global, Word::ZERO.0);
         let each = |me: &mut Self, part: RelationId, apply: &dyn Fn(&mut Self, &[Slot], Label)| {
             if !me.schedule.is_void(me.layout, part) {
                 me.each_row(me.schedule.table(part), &[], apply);
@@ -24,24 +27,34 @@ impl Lowerer<'_> {
             for (column, word) in me.beyond_key(table, words) {
                 me.out.push(Op::Expect { row, column, word, fail: next });
             }
-            me.remove(table, row);
+            me.remove(table, row, ends);
         });
         for part in [parts.written].into_iter().chain(parts.counter.map(|counter| counter.summed)) {
-            each(self, part, &|me, words, next| me.write(id, words, next));
+            each(self, part, &|me, words, next| me.write(id, words, ends, next));
         }
         each(self, parts.touched, &|me, key, next| {
             let row = me.find(table, key, next);
-            me.remove(table, row);
+            me.remove(table, row, ends);
         });
-        self.each_stated(id, |me, words, next| me.write(id, words, next));
+        self.each_stated(id, |me, words, next| me.write(id, words, ends, next));
+        let (zero, long) = (self.small(0), self.out.label());
+        self.out.jump_unless_same(ends, zero, long);
+        let done = self.out.here();
+        self.aside(long, |me| {
+            me.serve(Service::EndRemovals(table), &[], ends, failure);
+            me.out.jump(done);
+        });
     }
 
-    fn remove(&mut self, table: TableId, row: Slot) {
-        self.serve(Service::Remove(table), &[row], 0, self.out.failure);
+    fn remove(&mut self, table: TableId, row: Slot, ends: Slot) {
+        let (indexes, key) =
+            (&self.code.tables[table as usize].indexes, &self.traits[table as usize].key);
+        let key = indexes.iter().position(|index| **index == **key);
+        self.serve(Service::Remove(table, key), &[row], ends, self.out.failure);
         self.raise(&self.schedule.held[table as usize].mask);
     }
 
-    fn write(&mut self, id: RelationId, words: &[Slot], next: Label) {
+    fn write(&mut self, id: RelationId, words: &[Slot], ends: Slot, next: Label) {
         let table = self.schedule.table(id);
         let [missing, differs, erases] = [(); 3].map(|()| self.out.label());
         let (row, values) = (self.find(table, words, missing), self.beyond_key(table, words));
@@ -64,7 +77,7 @@ impl Lowerer<'_> {
             self.out.jump(next);
         }
         self.out.place(erases);
-        self.remove(table, row);
+        self.remove(table, row, ends);
         self.out.place(missing);
         unless_zero(self, next);
         self.out.push(Op::Append { table, words: words.into() });
