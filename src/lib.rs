@@ -112,9 +112,10 @@ pub mod export {
 pub mod game {
     pub(crate) use ludolog_game::internal::*;
     pub use ludolog_game::{
-        Backend, Choice, Edge, Estimate, Exploration, Explore, Game, Length, MoveFigures, Opponent,
-        Play, Player, PlayerFigures, Position, Report, RuleShare, Simulate, Simulation, Solution,
-        Solve, Stuck, Vary, Violation, test,
+        Backend, Choice, Chooser, Edge, Effort, Estimate, Exploration, Explore, Game, Length,
+        MoveFigures, Opponent, Play, Player, PlayerFigures, Policy, Position, Report, RuleShare,
+        Search, Simulate, Simulation, Solution, Solve, State, Stuck, Token, Turn, Vary, Violation,
+        test,
     };
 }
 

@@ -102,6 +102,11 @@ impl Order {
         self.visits[visit].0 as usize
     }
 
+    /// Whether the position of a visit settles.
+    pub fn settles(&self, visit: usize) -> bool {
+        self.visits[visit].1
+    }
+
     /// Gives positions the numbers of their visits, once all have had one.
     pub fn renumber(&self, positions: &mut [u32]) {
         let mut numbers = vec![0; self.visits.len()];

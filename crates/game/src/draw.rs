@@ -100,6 +100,29 @@ impl Source {
     }
 }
 
+/// A series of numbers, for choices that only one piece of code makes.
+#[derive(Default)]
+pub(super) struct Dice {
+    seed: u64,
+    drawn: u64,
+}
+
+impl Dice {
+    pub fn new(seed: u64) -> Self {
+        Self { seed: stir(seed, 0), drawn: 0 }
+    }
+
+    pub fn below(&mut self, count: u64) -> u64 {
+        self.drawn += 1;
+        ((u128::from(stir(self.seed, self.drawn)) * u128::from(count)) >> 64) as u64
+    }
+
+    /// A number from 0 up to 1, but not 1.
+    pub fn share(&mut self) -> f64 {
+        self.below(1 << 53) as f64 / (1_u64 << 53) as f64
+    }
+}
+
 /// Weights as integers. Whole ones up to 2^32 stay as they are. Otherwise all are scaled so that
 /// the greatest is 2^32, and rounded up.
 pub(super) fn whole_weights(weights: &[f64]) -> impl Iterator<Item = u64> + Clone {

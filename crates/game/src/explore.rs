@@ -1,12 +1,14 @@
 //! Every position of a game: the way to its goal, where it gets stuck, and what breaks it.
 
+use super::cheapest::Cheapest;
 use super::engine::Engine;
 use super::graph::{DEFAULT_POSITIONS, Graph, Job, Pace, Stop, Visited, Walk};
+use super::names;
 use super::play::{Play, Violation};
 use super::roles::Roles;
 use super::rules::Rules;
 use super::setup::Game;
-use crate::{Error, Result, Source};
+use crate::{Error, ErrorKind, Result, Source};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
@@ -20,11 +22,16 @@ pub struct Explore {
     pub max_positions: u64,
     /// Follows each play for only so many ticks, for a game that is too large to explore whole.
     pub ticks: Option<u64>,
+    /// Whether to stop as soon as the shortest plays to the goal are known.
+    pub first: bool,
+    /// Makes the shortest play that with the least total of `NAME[n](Amount)`, and of those the
+    /// one with the fewest ticks. It does not go with `ticks`.
+    pub cost: Option<String>,
 }
 
 impl Default for Explore {
     fn default() -> Self {
-        Self { goal: None, max_positions: DEFAULT_POSITIONS, ticks: None }
+        Self { goal: None, max_positions: DEFAULT_POSITIONS, ticks: None, first: false, cost: None }
     }
 }
 
@@ -41,17 +48,23 @@ pub struct Exploration {
     /// The greatest distance from the start.
     pub depth: u64,
     /// Whether every position was visited. If not, there is a `violation`, or it `stopped`, or a
-    /// play goes on beyond [`Explore::ticks`].
+    /// play goes on beyond [`Explore::ticks`] or the [first](Explore::first) goal.
     pub complete: bool,
     /// A shortest play to the goal. The ticks of cascades count for no distance.
     pub goal: Option<Play>,
+    /// How many shortest plays there are, up to `u64::MAX`, so 1 means that the solution is unique.
+    /// It is not known if the work stopped too soon, or if a cascade on the way can go round.
+    pub ways: Option<u64>,
+    /// The total of [`Explore::cost`] in such a play.
+    pub cost: Option<f64>,
     /// Where the goal is out of reach. Only a complete exploration knows.
     pub stuck: Option<Stuck>,
     /// A shortest play that breaks a declaration.
     pub violation: Option<Violation>,
     /// `FILE:LINE` of each rule whose body never held. Called rules and functions are not judged.
-    /// After a `violation`, or if it `stopped`, none is: this is then empty, and `null` in JSON.
+    /// After a `violation`, at the first goal or if it `stopped`, none is: this is then empty, and `null` in JSON.
     pub unused: Vec<String>,
+    is_judged: bool,
     /// The limit that was reached, or that the host cancelled.
     pub stopped: Option<Error>,
 }
@@ -62,9 +75,16 @@ impl Serialize for Exploration {
         struct Goal<'a> {
             play: &'a Play,
             length: u64,
+            ways: Option<u64>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            cost: Option<f64>,
         }
-        let goal = self.goal.as_ref().map(|play| Goal { play, length: play.length() });
-        let is_judged = self.violation.is_none() && self.stopped.is_none();
+        let goal = self.goal.as_ref().map(|play| Goal {
+            play,
+            length: play.length(),
+            ways: self.ways,
+            cost: self.cost,
+        });
         let mut map = serializer.serialize_map(Some(9))?;
         map.serialize_entry("positions", &self.positions)?;
         map.serialize_entry("endings", &self.endings)?;
@@ -74,7 +94,7 @@ impl Serialize for Exploration {
         map.serialize_entry("goal", &goal)?;
         map.serialize_entry("stuck", &self.stuck)?;
         map.serialize_entry("violation", &self.violation)?;
-        map.serialize_entry("unused", &is_judged.then_some(&self.unused))?;
+        map.serialize_entry("unused", &self.is_judged.then_some(&self.unused))?;
         map.end()
     }
 }
@@ -95,7 +115,52 @@ impl Game {
     pub fn explore(&self, options: &Explore) -> Result<Exploration> {
         let engine = Rules::new(self.world().clone(), self.names, options.goal.as_ref())?;
         self.warn_of_one_seed();
-        self.walk(engine, options)
+        let Some(cost) = &options.cost else { return self.walk(engine, options) };
+        if options.ticks.is_some() {
+            return Err(Error::usage(
+                "a cost does not go with a limit on ticks; to look only as far as the cheapest play, use `Explore::first`",
+            ));
+        }
+        let cheapest = self.cheapest(engine.clone(), cost, options.max_positions)?;
+        if options.first && (cheapest.goal.is_some() || cheapest.stopped.is_some()) {
+            return Ok(cheapest);
+        }
+        let found = self.walk(engine, &Explore { first: false, ..options.clone() })?;
+        let Exploration { goal, ways, cost, stopped, .. } = cheapest;
+        Ok(Exploration { goal, ways, cost, stopped: found.stopped.clone().or(stopped), ..found })
+    }
+
+    /// A broken declaration on the way is left to the walk, which finds the shortest play to it.
+    fn cheapest(&self, mut engine: Rules, cost: &str, most: u64) -> Result<Exploration> {
+        let cost = engine.read_also(names::named(
+            self.world().program(),
+            cost,
+            |arity| arity > 0,
+            "Amount",
+        )?)?;
+        let mut search = Cheapest::default();
+        let outcome = search.search(self, &mut engine, cost, most.min(u32::MAX.into()));
+        let Cheapest { endings, dead_ends, depth, .. } = search;
+        let mut found = Exploration {
+            positions: search.positions(),
+            endings,
+            dead_ends,
+            depth,
+            ..Exploration::default()
+        };
+        match outcome.as_ref().map_err(Error::kind) {
+            Ok(()) | Err(ErrorKind::Violation) => {}
+            Err(ErrorKind::Limit | ErrorKind::Cancelled) => found.stopped = outcome.clone().err(),
+            Err(_) => outcome.clone()?,
+        }
+        if let Some((play, cost, ways)) =
+            search.goal(self, &mut engine)?.filter(|_| outcome.is_ok() || found.stopped.is_some())
+        {
+            (found.goal, found.cost, found.ways) =
+                (Some(play), Some(cost), ways.filter(|_| outcome.is_ok()));
+        }
+        self.warn(engine.take_warnings());
+        Ok(found)
     }
 }
 
@@ -121,7 +186,7 @@ fn explore<E: Engine>(
     options: &Explore,
 ) -> Result<Exploration> {
     let (mut found, mut goals, mut scores) = (Exploration::default(), Vec::new(), Vec::new());
-    let (mut goes_further, mut roles) = (false, Roles::of(game));
+    let (mut goes_further, mut roles, mut nearest) = (false, Roles::of(game), None);
     let (mut graph, stop) = Graph::walk(game, engine, walk, |engine, turn, at, depth| {
         if turn.over {
             // A mistake in the scores is worth finding too.
@@ -132,7 +197,10 @@ fn explore<E: Engine>(
         found.dead_ends += u64::from(turn.is_last() && !turn.over);
         let reached = engine.goal()?.unwrap_or(turn.over);
         goals.extend(reached.then_some(at as u32));
-        let is_furthest = options.ticks == Some(depth as u64) && !turn.settles;
+        nearest = nearest.or(reached.then_some(depth));
+        // A cascade at the distance of the goal can be another way to it.
+        let is_past = options.first && nearest.is_some_and(|goal| depth > goal || !turn.settles);
+        let is_furthest = is_past || options.ticks == Some(depth as u64) && !turn.settles;
         goes_further |= is_furthest && !reached && !turn.is_last();
         Ok(Visited { goes_on: !reached && !is_furthest, kept: size_of_val(&goals[..]) })
     })?;
@@ -140,17 +208,21 @@ fn explore<E: Engine>(
     game.warn(roles.warnings(game));
     let unused = engine.unused();
     found.goal = goals.first().map(|&at| graph.replay(game, engine, at as usize)).transpose()?;
+    let known = nearest.filter(|&depth| graph.is_whole_to(depth));
+    found.ways = known.and_then(|depth| graph.ways(&goals, depth));
     match stop {
+        Some(Stop::Cut(_)) if options.first && known.is_some() => {}
+        None if options.first && known.is_some() && goes_further => {}
         Some(Stop::Broken(violation)) => found.violation = Some(violation),
         Some(Stop::Cut(error)) => found.stopped = Some(error),
-        None if goes_further => found.unused = unused,
+        None if goes_further => (found.unused, found.is_judged) = (unused, true),
         None => {
             let reversed = match graph.reverse(game, engine, size_of_val(&goals[..])) {
                 Ok(reversed) => reversed,
                 Err(error) => return Ok(Exploration { stopped: Some(error), ..found }),
             };
             let mut stuck = vec![true; graph.len()];
-            found.unused = unused;
+            (found.unused, found.is_judged) = (unused, true);
             for &goal in &goals {
                 reversed.flood(goal as usize, |at| std::mem::take(&mut stuck[at]));
             }

@@ -5,11 +5,13 @@
 //! Each costs its packed bytes, about 35 more, and 4 for each move out of it.
 
 use super::cascades::{self, Order};
-use super::engine::{Engine, Turn};
+use super::engine::Engine;
 use super::known::{Known, part};
 use super::memory::beyond;
 use super::play::{Play, Violation};
 use super::setup::Game;
+use super::state::Turn;
+use super::ways;
 use crate::{Diagnostic, Error, ErrorKind, Result};
 
 /// The most positions that are visited unless the caller says otherwise.
@@ -59,14 +61,20 @@ pub(super) enum Stop {
     Cut(Error),
 }
 
+/// The position that one was first reached from, and by which combination.
+pub(super) type Origin = (u32, u32);
+
 #[derive(Default)]
 pub(super) struct Graph {
     known: Known,
-    /// For each position, the one that it was first reached from, and by which combination.
-    origins: Vec<(u32, u32)>,
+    origins: Vec<Origin>,
     /// The edges of the positions that have been left, and where those of each end.
     edges: Vec<u32>,
     edge_ends: Vec<usize>,
+    /// The edges that stand for several combinations, each with how many.
+    repeats: Vec<(usize, u32)>,
+    /// Once every position that was found has been visited: below which distance none is missing.
+    whole: Option<usize>,
     /// The first position at each distance from the start.
     levels: Vec<usize>,
     /// Present if the game has cascades.
@@ -74,13 +82,14 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    /// Calls `visit` at each position, with its number and distance.
+    /// Calls `visit` at each position, with its number and distance. Unless the walk is to `watch`,
+    /// that may change the turn, and so a broken declaration comes with no play.
     /// The engine keeps the words of the graph, so that it can [`replay`](Self::replay).
     pub fn walk<E: Engine>(
         game: &Game,
         engine: &mut E,
         mut walk: Walk<E>,
-        mut visit: impl FnMut(&mut E, &Turn, usize, usize) -> Result<Visited>,
+        mut visit: impl FnMut(&mut E, &mut Turn, usize, usize) -> Result<Visited>,
     ) -> Result<(Self, Option<Stop>)> {
         let (mut graph, mut last) = (Self::default(), None);
         let filled = graph.fill(game, engine, &mut walk, &mut visit, &mut last);
@@ -93,8 +102,10 @@ impl Graph {
             Err(error) => Some(match error.kind() {
                 ErrorKind::Limit | ErrorKind::Cancelled => Stop::Cut(error),
                 ErrorKind::Violation => {
-                    let play = match last {
-                        Some((from, step)) => graph.replay_then(game, engine, from, step)?,
+                    let play = match last.filter(|_| walk.watch) {
+                        Some((from, step)) => {
+                            replay(game, engine, |at| graph.origins[at], from, step)?
+                        }
                         None => game.empty_play(0, game.settings().seed),
                     };
                     Stop::Broken(Violation { error, play })
@@ -112,7 +123,7 @@ impl Graph {
         game: &Game,
         engine: &mut E,
         walk: &mut Walk<E>,
-        visit: &mut impl FnMut(&mut E, &Turn, usize, usize) -> Result<Visited>,
+        visit: &mut impl FnMut(&mut E, &mut Turn, usize, usize) -> Result<Visited>,
         last: &mut Option<(usize, Option<u32>)>,
     ) -> Result<()> {
         let (mut turn, mut picks, mut bytes) = (Turn::default(), Vec::new(), Vec::new());
@@ -121,12 +132,12 @@ impl Graph {
         if walk.watch {
             engine.watch()?;
         }
-        engine.pack(&mut bytes);
+        engine.key(&mut bytes);
         self.order = game.names.settle.map(|_| Order::default());
         self.add(&bytes, (0, 0), 0);
         self.order.iter_mut().for_each(|order| order.add(None));
         let (first_tick, mut depth, mut limit, mut own) = (engine.tick(), 0, None, Vec::new());
-        let mut ticks = 0;
+        let (mut ticks, mut whole) = (0, usize::MAX);
         while let Some(from) = self.next() {
             game.go_on()?;
             *last = Some((from, None));
@@ -157,7 +168,7 @@ impl Graph {
             }
             let visits = self.edge_ends.len();
             // Past a limit, the positions that were found are still looked at.
-            let Visited { goes_on, kept } = visit(engine, &turn, visits, depth)?;
+            let Visited { goes_on, kept } = visit(engine, &mut turn, visits, depth)?;
             let leaves = goes_on && !turn.is_last() && limit.is_none();
             let (mut count, first_edge) =
                 (if leaves { combinations(&turn)? } else { 0 }, self.edges.len());
@@ -177,7 +188,7 @@ impl Graph {
                     frame.iter().filter(|_| number > 0).for_each(|frame| engine.restore(frame));
                     turn.combination(number, &mut picks);
                     engine.advance(&turn, &picks)?;
-                    engine.pack(&mut bytes);
+                    engine.key(&mut bytes);
                 } else if let Some(keys) = engine.coming() {
                     self.known.prefetch(keys);
                 }
@@ -200,11 +211,19 @@ impl Graph {
                 });
                 self.edges.push(to);
             }
-            if !walk.every_edge {
+            if limit.is_some() && goes_on && !turn.is_last() {
+                self.edges.truncate(first_edge);
+                whole = whole.min(depth + usize::from(!turn.settles));
+            } else if !walk.every_edge {
+                own.clear();
                 own.extend(self.edges.drain(first_edge..));
                 own.sort_unstable();
-                own.dedup();
-                self.edges.append(&mut own);
+                for same in own.chunk_by(u32::eq) {
+                    if same.len() > 1 {
+                        self.repeats.push((self.edges.len(), same.len() as u32));
+                    }
+                    self.edges.push(same[0]);
+                }
             }
             self.edge_ends.push(self.edges.len());
             if (visits + 1).is_multiple_of(REPORTED) {
@@ -212,9 +231,10 @@ impl Graph {
             }
         }
         game.report((self.len() % REPORTED) as u64);
+        self.order.iter().for_each(|order| order.renumber(&mut self.edges));
+        self.whole = Some(whole);
         limit.map_or(Ok(()), Err)?;
         let Some(order) = &self.order else { return Ok(()) };
-        order.renumber(&mut self.edges);
         let Some(trapped) = order.first_trapped(|at| self.after(at)) else { return Ok(()) };
         *last = Some((order.found_as(trapped), None));
         Err(cascades::circular(game.world().program()))
@@ -230,10 +250,11 @@ impl Graph {
 
     pub fn memory(&self) -> usize {
         let order = self.order.as_ref().map_or(0, Order::memory);
-        order + self.known.memory() + 16 * self.len() + 8 * self.levels.len() + 4 * self.edges.len()
+        let edges = 4 * self.edges.len() + 16 * self.repeats.len();
+        order + self.known.memory() + 16 * self.len() + 8 * self.levels.len() + edges
     }
 
-    fn add(&mut self, bytes: &[u8], origin: (u32, u32), depth: usize) -> u32 {
+    fn add(&mut self, bytes: &[u8], origin: Origin, depth: usize) -> u32 {
         self.levels.extend((depth == self.levels.len()).then_some(self.len()));
         self.origins.push(origin);
         self.known.add(bytes)
@@ -254,7 +275,41 @@ impl Graph {
         self.levels.get(depth.saturating_add(1)).copied().unwrap_or(self.len())
     }
 
-    /// The positions that follow one, once the walk is complete.
+    /// Whether every position that was found has been visited, as it is also at a limit on their number.
+    pub fn is_looked_at(&self) -> bool {
+        self.whole.is_some()
+    }
+
+    /// Whether all the positions up to some distance are known, with all the ways to them.
+    pub fn is_whole_to(&self, depth: usize) -> bool {
+        self.whole.is_some_and(|whole| depth < whole)
+    }
+
+    /// The number of shortest plays to the `goals` at a distance up to which it is whole.
+    pub fn ways(&self, goals: &[u32], depth: usize) -> Option<u64> {
+        let count = self.within(depth);
+        let steps = |from: usize| {
+            let level = self.levels.partition_point(|&first| first <= from) - 1;
+            let settles = self.order.as_ref().is_some_and(|order| order.settles(from));
+            let least = if settles { self.levels[level] } else { self.within(level) };
+            let first = self.edge_ends[from] - self.after(from).len();
+            let edges = (first..)
+                .zip(self.after(from))
+                .filter(move |edge| (least..count).contains(&(*edge.1 as usize)));
+            edges.map(|(at, &to)| {
+                let repeat = self.repeats.binary_search_by_key(&at, |repeat| repeat.0);
+                (to as usize, repeat.map_or(1, |at| self.repeats[at].1.into()))
+            })
+        };
+        ways::count(count, goals.iter().map(|&at| at as usize).filter(|&at| at < count), steps)
+    }
+
+    /// Frees the positions themselves.
+    pub fn forget_keys(&mut self) {
+        self.known.free();
+    }
+
+    /// The positions that follow one that has been visited.
     pub fn after(&self, at: usize) -> &[u32] {
         part(&self.edges, &self.edge_ends, at)
     }
@@ -267,7 +322,7 @@ impl Graph {
         engine: &mut impl Engine,
         kept: usize,
     ) -> Result<Reversed> {
-        self.known.free();
+        self.forget_keys();
         game.keep(engine, kept + 32 * self.len() + 8 * self.edges.len())?;
         engine.reserve(game.settings().reserved);
         let mut ends = vec![0; self.len()];
@@ -285,40 +340,47 @@ impl Graph {
 
     /// A shortest play into a position.
     pub fn replay(&self, game: &Game, engine: &mut impl Engine, to: usize) -> Result<Play> {
-        self.replay_then(game, engine, self.order.as_ref().map_or(to, |it| it.found_as(to)), None)
-    }
-
-    /// As [`Self::replay`], for a position as it was found, and with one more combination, which is not played.
-    fn replay_then(
-        &self,
-        game: &Game,
-        engine: &mut impl Engine,
-        mut to: usize,
-        then: Option<u32>,
-    ) -> Result<Play> {
-        let mut numbers = Vec::from_iter(then);
-        while to > 0 {
-            numbers.push(self.origins[to].1);
-            to = self.origins[to].0 as usize;
-        }
-        engine.stop_listening();
-        engine.start(game.settings().seed)?;
-        let mut play = game.empty_play(engine.tick(), game.settings().seed);
-        let (mut turn, mut picks) = (Turn::default(), Vec::new());
-        while let Some(number) = numbers.pop() {
-            engine.turn(&mut turn)?;
-            turn.combination(number, &mut picks);
-            play.push(engine, turn.done(&picks));
-            play.cascading += u64::from(turn.settles);
-            if !numbers.is_empty() {
-                engine.advance(&turn, &picks)?;
-            }
-        }
-        Ok(play)
+        replay(
+            game,
+            engine,
+            |at| self.origins[at],
+            self.order.as_ref().map_or(to, |it| it.found_as(to)),
+            None,
+        )
     }
 }
 
-fn combinations(turn: &Turn) -> Result<u32> {
+/// The play into a position as it was found, and `then` one more combination, which is not played.
+pub(super) fn replay(
+    game: &Game,
+    engine: &mut impl Engine,
+    origin: impl Fn(usize) -> Origin,
+    mut to: usize,
+    then: Option<u32>,
+) -> Result<Play> {
+    let mut numbers = Vec::from_iter(then);
+    while to > 0 {
+        numbers.push(origin(to).1);
+        to = origin(to).0 as usize;
+    }
+    engine.stop_listening();
+    engine.start(game.settings().seed)?;
+    let mut play = game.empty_play(engine.tick(), game.settings().seed);
+    let (mut turn, mut picks) = (Turn::default(), Vec::new());
+    while let Some(number) = numbers.pop() {
+        engine.turn(&mut turn)?;
+        turn.combination(number, &mut picks);
+        play.push(engine, turn.done(&picks));
+        play.cascading += u64::from(turn.settles);
+        if !numbers.is_empty() {
+            engine.advance(&turn, &picks)?;
+        }
+    }
+    Ok(play)
+}
+
+/// The number of a turn's combinations, unless they are too many to go through.
+pub(super) fn combinations(turn: &Turn) -> Result<u32> {
     turn.combinations().filter(|&count| count <= MAX_COMBINATIONS).ok_or_else(|| {
         let limit = format!("the limit of {MAX_COMBINATIONS} combinations of moves and rolls");
         let error = Diagnostic::error(format!("one position goes beyond {limit}"));

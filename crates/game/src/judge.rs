@@ -3,12 +3,13 @@
 //! A sample cannot show a score that it has missed, so bounds go by the range that the rules allow.
 //! Floats are summed in the total order.
 
-use super::engine::{Engine, Turn};
+use super::engine::Engine;
 use super::estimate::{self, Estimate, Sample, TAIL};
 use super::figures::{Edge, Length, MoveFigures, PlayerFigures, Simulation};
 use super::options::{Player, Simulate};
 use super::rules::Rules;
 use super::setup::Game;
+use super::state::{State, Turn};
 use super::tally::{MoveCounts, Outcome, Scores, Tally, add_all};
 use crate::lang::drive::Range;
 use crate::{Result, Value};
@@ -114,13 +115,7 @@ impl Game {
         };
         let column = Vec::from_iter(tally.outcomes.keys().map(score_in));
         let scores = counted(column.iter().copied(), tally.outcomes.values().copied());
-        let offers = Vec::from_iter([self.names.legal, self.names.chance].into_iter().flatten());
-        let stated =
-            self.names.score.map(|id| self.world().range(id, who, self.names.does, &offers));
-        let stated = stated.unwrap_or(Range::NONE);
-        // A player may be left without a score.
-        let stated = if stated.is_open { stated } else { stated.with(0.0) };
-        let range = column.iter().copied().fold(stated, Range::with);
+        let range = column.iter().copied().fold(self.score_range(who), Range::with);
         Seat { who: who.clone(), column, scores, range }
     }
 
@@ -143,6 +138,12 @@ impl Game {
                 if own.len() > 1 && !chooser.is_die && kind == Player::Rules {
                     rules.prefer(&mut turn)?;
                     own.retain(|&at| turn.weights[at] > 0.0);
+                }
+                if let Some(policy) =
+                    kind.policy(&options.policies)?.filter(|_| own.len() > 1 && !chooser.is_die)
+                {
+                    let moves = own.iter().map(|&at| rules.value(turn.options[at]));
+                    own = vec![own[policy.pick(&rules, &rules.value(chooser.who), moves)?]];
                 }
                 let [only] = own[..] else { return Ok(false) };
                 picks.push(only);

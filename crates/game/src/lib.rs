@@ -44,8 +44,11 @@ mod engine;
 mod memory;
 mod names;
 mod rules;
+mod state;
+mod trial;
 
 // What is asked of it.
+mod cheapest;
 mod estimate;
 mod explore;
 mod figures;
@@ -53,7 +56,9 @@ mod graph;
 mod judge;
 mod known;
 mod live;
+mod opponent;
 mod plays;
+mod policy;
 mod position;
 mod roles;
 mod search;
@@ -62,6 +67,7 @@ mod solve;
 mod tally;
 mod test;
 mod vary;
+mod ways;
 
 mod advice;
 mod options;
@@ -77,12 +83,15 @@ pub use live::Choice;
 pub use ludolog_rules::internal::compiled::RuleShare;
 use ludolog_syntax::internal as term;
 pub use ludolog_syntax::{Diagnostic, Error, ErrorKind, Result, Source, Value};
-pub use options::{Backend, Player, Simulate};
+pub use opponent::Opponent;
+pub use options::{Backend, Effort, Player, Search, Simulate};
 pub use play::{Play, Violation};
-pub use position::{Opponent, Position};
+pub use policy::Policy;
+pub use position::Position;
 pub use report::Report;
 pub use setup::Game;
 pub use solve::{Solution, Solve};
+pub use state::{Chooser, State, Token, Turn};
 pub use test::test;
 pub use vary::Vary;
 

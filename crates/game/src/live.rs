@@ -1,7 +1,7 @@
 //! The engine that plays all the positions of one game, and what it has offered in them.
 
-use super::engine::{Engine, Turn};
 use super::rules::Rules;
+use super::state::{State, Turn};
 use crate::{Result, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;

@@ -49,9 +49,15 @@ impl Game {
         // A tick always has an eighth, so that no small rule is blamed for what is kept.
         let room = settings.room();
         engine.reserve(settings.reserved + kept.min(room - room / 8));
-        if kept > room {
+        self.fit(usize::try_from(kept).unwrap_or(usize::MAX))
+    }
+
+    /// Fails unless so many bytes fit.
+    #[inline]
+    pub(super) fn fit(&self, bytes: usize) -> Result<()> {
+        if bytes as u64 > self.settings().room() {
             return Err(beyond(
-                format!("{} bytes of memory", settings.max_memory),
+                format!("{} bytes of memory", self.settings().max_memory),
                 "Settings::max_memory",
             ));
         }

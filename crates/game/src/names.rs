@@ -56,6 +56,28 @@ impl Names {
     }
 }
 
+/// The timed relation that an option names, with an arity that `fits`. `usage` shows its arguments.
+pub(super) fn named(
+    program: &Program,
+    name: &str,
+    fits: fn(usize) -> bool,
+    usage: &str,
+) -> Result<Id> {
+    let timed = || program.relations().filter(|it| it.is_timed() && fits(it.arity()));
+    let found =
+        timed().filter(|it| it.name() == name).find_map(|it| program.find(name, it.arity()));
+    match found {
+        Some((id, _)) if program.is_called(id) => Err(Error::input(format!(
+            "`{name}` has a mode or is a function, so it cannot be read; write `{name}[n]({usage}) :- …`"
+        ))),
+        Some((id, _)) => Ok(id),
+        None => {
+            let error = Diagnostic::error(format!("no rule gives `{name}[n]({usage})`"));
+            Err(error.suggest(name, timed().map(|it| it.name())).into())
+        }
+    }
+}
+
 /// The relation for a name. One that is nearly it is a mistake, or at least suspect.
 fn find(program: &Program, (name, arity, usage): Name, found: &mut Vec<Diagnostic>) -> Option<Id> {
     let about = |id, diagnostic: Diagnostic| match program.first_use(id) {

@@ -1,6 +1,7 @@
 //! A play: what was done in each tick, as a rule file or as JSON.
 
-use super::engine::{Engine, Token};
+use super::engine::Engine;
+use super::state::Token;
 use crate::lang::drive::is_arithmetic;
 use crate::term::write_symbol;
 use crate::{Error, Value};

@@ -1,6 +1,6 @@
 //! Warnings about players that probably do not play as they were meant to.
 
-use super::options::Player;
+use super::options::{Effort, Player};
 use super::play::label;
 use super::setup::Game;
 use super::tally::Tally;
@@ -50,14 +50,33 @@ impl Game {
         }
     }
 
-    /// Warns if one of these players searches, and so knows what timeless rules have rolled.
+    /// Says what has to be known before these players search.
     #[doc(hidden)]
-    pub fn warn_of_seen_rolls(&self, mut kinds: impl Iterator<Item = Player>) {
-        if self.rules.ticker.rolls_once() && kinds.any(|kind| matches!(kind, Player::Search(_))) {
+    pub fn warn_of_searches(&self, kinds: impl Iterator<Item = Player>) {
+        let searches = Vec::from_iter(kinds.filter_map(Player::search));
+        if self.rules.ticker.rolls_once() && !searches.is_empty() {
             let message =
                 "timeless rules use `random/3`, so a searching player sees its rolls in advance";
             let fix = "roll in the tick that needs it, or write `chance[n](Die, Outcome, Weight)`";
-            self.warn([Diagnostic::warning(message).help(fix)]);
+            self.notify(Diagnostic::warning(message).help(fix));
+        }
+        if let Some(search) =
+            searches.iter().find(|search| matches!(search.effort, Effort::Time(_)))
+        {
+            let message =
+                format!("`{search}` goes by the clock, so its results cannot be repeated");
+            let fix =
+                "a number of trials, as in `search:1000`, gives the same plays on any machine";
+            self.notify(Diagnostic::warning(message).help(fix));
+        }
+        if let Some(name) =
+            searches.iter().find_map(|search| search.estimate.filter(|_| search.depth.is_none()))
+        {
+            let message =
+                format!("without a `depth`, `{name}` is read only in trials that last 1000 ticks");
+            self.notify(
+                Diagnostic::warning(message).help("say when a trial stops, as in `depth=40`"),
+            );
         }
     }
 

@@ -1,16 +1,20 @@
-//! Plays one play at a time on each thread, with any engine. `draw` decides every random choice.
+//! Plays one play at a time on each thread, by compiled ticks. `draw` decides every random choice.
 
 use super::cascades;
 use super::draw::{self, BLOCK, Stream};
-use super::engine::{Chooser, Engine, Token, Turn};
-use super::options::{Player, Simulate};
+use super::engine::Engine;
+use super::options::{Player, Search, Simulate};
 use super::play::Play;
-use super::search::Search;
+use super::rules::Rules;
+use super::search::Searcher;
 use super::setup::Game;
+use super::state::{Chooser, State, Token, Turn};
 use super::tally::Tally;
+use super::trial::{Gates, Passed};
 use crate::lang::threads;
 use crate::{Error, ErrorKind, Result, Value};
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// An engine forgets the values of earlier plays at the latest once they take so many bytes, and at
@@ -23,6 +27,9 @@ const FIRST_PLAYS: u64 = 64;
 /// So many seats and endings are kept by their tokens, before they go into the tally.
 const MOST_KEPT: usize = 4_096;
 
+/// The circuits of searches: for random trials, and for those that follow `prefer`.
+pub(super) type TrialGates = [Option<Arc<dyn Gates>>; 2];
+
 /// The play that ended a simulation, by its number.
 pub(super) struct Failure {
     pub number: u64,
@@ -33,31 +40,33 @@ pub(super) struct Failure {
 }
 
 /// Plays every lane, one play at a time. Of the plays that fail, it gives the first.
-pub(super) fn play_all<E: Engine + Sync>(
+pub(super) fn play_all(
     game: &Game,
-    engine: E,
+    engine: Rules,
     options: &Simulate,
+    gates: &TrialGates,
 ) -> (Tally, Option<Failure>) {
     let is_starved = |failure: &Failure| crate::lang::is_out_of_memory(&failure.error);
     let fits_alone = |&Failure { number, step, .. }: &Failure| {
         !play_one(game, engine.clone(), options, number, step).is_some_and(|it| is_starved(&it))
     };
-    let play = |game: &Game| play_lanes(game, &engine, options);
+    let play = |game: &Game| play_lanes(game, &engine, options, gates);
     game.in_shares(options.plays, play, |played| {
         played.1.as_ref().filter(|it| is_starved(it)).is_some_and(fits_alone)
     })
 }
 
-fn play_lanes<E: Engine + Sync>(
+fn play_lanes(
     game: &Game,
-    engine: &E,
+    engine: &Rules,
     options: &Simulate,
+    gates: &TrialGates,
 ) -> (Tally, Option<Failure>) {
     let (lanes, next_lane) = (draw::lanes(options.plays), AtomicU64::new(0));
     // No play from this number on is needed.
     let bound = AtomicU64::new(options.plays);
     let results = threads::run(game.threads(lanes), || {
-        let mut worker = Worker::new(game, engine.clone(), options);
+        let mut worker = Worker::new(game, engine.clone(), options, gates);
         let mut failure = None::<Failure>;
         while let Some(lane) = Some(next_lane.fetch_add(1, Relaxed)).filter(|&lane| lane < lanes) {
             let mut step = 0;
@@ -82,12 +91,12 @@ fn play_lanes<E: Engine + Sync>(
 /// Plays one play, which begins at a given step of its lane, to see whether it fails.
 pub(super) fn play_one(
     game: &Game,
-    engine: impl Engine,
+    engine: Rules,
     options: &Simulate,
     number: u64,
     step: u64,
 ) -> Option<Failure> {
-    let (mut worker, mut now) = (Worker::new(game, engine, options), step);
+    let (mut worker, mut now) = (Worker::new(game, engine, options, &[None, None]), step);
     let error = worker.play(number, number % draw::lanes(options.plays), &mut now).err()?;
     Some(Failure { number, step, error, play: worker.record(number) })
 }
@@ -141,10 +150,14 @@ struct Seen {
 }
 
 /// One thread's engine, and what it has seen.
-struct Worker<'a, E> {
+struct Worker<'a> {
     game: &'a Game,
     options: &'a Simulate,
-    engine: E,
+    gates: &'a TrialGates,
+    engine: Rules,
+    /// For the play in hand, if anyone searches: its ticks, and each search with how many it has heard of.
+    trail: Option<Vec<Passed>>,
+    searches: FxHashMap<Token, (Searcher, usize)>,
     tally: Tally,
     seen: Seen,
     garbage: Garbage,
@@ -164,8 +177,13 @@ struct Worker<'a, E> {
     played: u64,
 }
 
-impl<'a, E: Engine> Worker<'a, E> {
-    fn new(game: &'a Game, mut engine: E, options: &'a Simulate) -> Self {
+impl<'a> Worker<'a> {
+    fn new(
+        game: &'a Game,
+        mut engine: Rules,
+        options: &'a Simulate,
+        gates: &'a TrialGates,
+    ) -> Self {
         engine.reserve(game.settings().reserved);
         let (tally, seen, garbage, turn, picks, scores, ending, done, ticks, moves) =
             Default::default();
@@ -173,7 +191,10 @@ impl<'a, E: Engine> Worker<'a, E> {
         Self {
             game,
             options,
+            gates,
             engine,
+            trail: options.kinds().any(|kind| kind.search().is_some()).then(Vec::new),
+            searches: FxHashMap::default(),
             tally,
             seen,
             garbage,
@@ -194,7 +215,7 @@ impl<'a, E: Engine> Worker<'a, E> {
         self.empty_seen();
         self.game.report(self.unreported.0);
         self.game.warn(self.engine.take_warnings());
-        self.tally.profile = self.engine.take_profile();
+        self.tally.profile = self.engine.ticker.take_profile();
         self.tally
     }
 
@@ -223,14 +244,19 @@ impl<'a, E: Engine> Worker<'a, E> {
         self.done.clear();
         self.ticks.clear();
         self.moves.clear();
+        if let Some(trail) = &mut self.trail {
+            trail.clear();
+            self.searches.clear();
+        }
         if self.garbage.is_due(self.engine.memory() as u64, settings.room()) {
-            self.engine.forget();
+            self.engine.ticker.forget();
             self.engine.reserve(settings.reserved);
         }
         let mut cascade = 0;
         self.cascading = 0;
         self.engine.start(seed)?;
-        let generation = std::mem::replace(&mut self.seen.generation, self.engine.generation());
+        let generation =
+            std::mem::replace(&mut self.seen.generation, self.engine.ticker.generation());
         if generation != self.seen.generation
             || self.seen.seats.len() + self.seen.endings.len() > MOST_KEPT
         {
@@ -254,8 +280,10 @@ impl<'a, E: Engine> Worker<'a, E> {
             self.done.extend(self.turn.done(&self.picks));
             self.ticks.push(self.picks.len());
             self.cascading += u64::from(self.turn.settles);
-            self.engine.advance(&self.turn, &self.picks)?;
-            self.engine.confirm()?;
+            if let Some(trail) = &mut self.trail {
+                trail.push(Passed::new(&self.turn, &self.picks));
+            }
+            self.engine.apply(&self.turn, &self.picks)?;
         }
         self.count()?;
         self.unreported = (self.unreported.0 + 1, self.unreported.1 + 1 + self.ticks.len());
@@ -298,10 +326,10 @@ impl<'a, E: Engine> Worker<'a, E> {
         for at in 0..self.turn.choosers.len() {
             let chooser = &self.turn.choosers[at].clone();
             let (seat, options) = (self.seat(chooser), chooser.options.clone());
-            let Seat { key, kind, .. } = self.seen.seats[seat];
+            let key = self.seen.seats[seat].key;
             let below =
                 |count| if count == 1 { 0 } else { stream.at(step, key).below(lane, count) };
-            let pick = match kind {
+            let pick = match self.seen.seats[seat].kind {
                 _ if options.len() == 1 => 0,
                 _ if chooser.is_die => draw::weighted(&self.turn.weights[options.clone()], below),
                 Player::Random => below(options.len() as u64) as usize,
@@ -314,7 +342,11 @@ impl<'a, E: Engine> Worker<'a, E> {
                     *script = [script[0] + 1, script[1] + u64::from(is_guided)];
                     draw::weighted(&self.turn.weights[options.clone()], below)
                 }
-                Player::Search(trials) => self.search(chooser, trials, seed, key)? - options.start,
+                kind => self.think(
+                    at,
+                    kind,
+                    draw::stir(draw::stir(seed, self.ticks.len() as u64), key),
+                )?,
             };
             self.picks.push(options.start + pick);
             if self.options.moves && !chooser.is_die {
@@ -328,18 +360,36 @@ impl<'a, E: Engine> Worker<'a, E> {
         Ok(())
     }
 
-    /// The place of a searching player's move.
+    /// The place among its own of the move of a chooser that searches or has a policy.
     #[inline(never)]
-    fn search(&mut self, chooser: &Chooser, trials: u64, seed: u64, key: u64) -> Result<usize> {
-        let seed = draw::stir(draw::stir(seed, self.ticks.len() as u64), key);
-        let left = self.options.ticks - self.length();
-        let mut search = Search::new(&mut self.engine, &self.turn, seed, left)?;
-        while search.trials < trials {
-            search.work(self.game, &mut self.engine)?;
-        }
+    fn think(&mut self, at: usize, kind: Player, seed: u64) -> Result<usize> {
+        let Chooser { who, options, .. } = self.turn.choosers[at].clone();
+        let Some(policy) = kind.policy(&self.options.policies)? else {
+            return self.search(at, kind.search().expect("no other kind is left"), seed);
+        };
+        let moves = self.turn.options[options].iter().map(|&it| self.engine.value(it));
+        policy.pick(&self.engine, &self.engine.value(who), moves)
+    }
+
+    fn search(&mut self, at: usize, options: Search, seed: u64) -> Result<usize> {
+        let (game, who, left) =
+            (self.game, self.turn.choosers[at].who, self.options.ticks - self.length());
+        let (mut search, heard) =
+            self.searches.remove(&who).unwrap_or_else(|| (Searcher::new(game, options), 0));
+        let trail = self.trail.as_deref().unwrap_or_default();
+        trail[heard..].iter().for_each(|passed| search.pass(passed));
+        search.use_gates(self.gates[usize::from(game.is_followed(&options))].as_ref());
+        search.beside =
+            128 * trail.len() + self.searches.values().map(|other| other.0.bytes()).sum::<usize>();
+        search.begin(game, &mut self.engine, &self.turn, at, seed, left)?;
+        search.spend(game, &mut self.engine, options.effort, |_| {})?;
         search.leave(&mut self.engine);
+        // A play can take long, and this lets progress show before its end.
+        game.report(0);
         self.unreported.1 = REPORTED;
-        Ok(search.best(chooser))
+        let best = search.best();
+        self.searches.insert(who, (search, trail.len()));
+        Ok(best)
     }
 
     /// Counts the play that has just stopped.

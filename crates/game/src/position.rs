@@ -1,17 +1,17 @@
-//! A game one move at a time, for a host: positions, their moves, and an opponent.
+//! A game one move at a time, for a host: positions and their moves.
 
 use super::engine::Engine;
 use super::live::{Choice, Offer, Shared};
 use super::options::Player;
+use super::policy::Policy;
 use super::rules::Rules;
-use super::search::{LONGEST_TRIAL, Search};
 use super::setup::{Game, locked};
+use super::state::{State, Turn};
+use super::trial::Passed;
 use super::{cascades, draw};
 use crate::lang::compiled::Frame;
-use crate::term::Instant;
 use crate::{Diagnostic, Error, Result, Value};
 use std::sync::{Arc, MutexGuard, OnceLock};
-use std::time::Duration;
 
 /// One moment of a game. It never changes, and cloning is cheap, so undoing is keeping the old one.
 ///
@@ -43,6 +43,19 @@ struct Inner {
     /// For how many ticks its cascade has gone on.
     cascade: u64,
     offer: Arc<Offer>,
+    link: Option<Arc<Link>>,
+}
+
+/// A position forgets the way to it once in so many ticks.
+const LONGEST_CHAIN: u64 = 1_000;
+
+/// The tick that led to a position, for a search to follow.
+struct Link {
+    before: Option<Arc<Link>>,
+    /// The number of ticks from the start.
+    count: u64,
+    offer: Arc<Offer>,
+    picks: Vec<usize>,
 }
 
 impl Game {
@@ -50,14 +63,33 @@ impl Game {
     pub fn start(&self) -> Result<Position> {
         let mut shared = locked(&self.shared);
         shared.engine.start(self.settings().seed)?;
-        Position::of(Arc::new(self.clone()), &mut shared, 0)
+        Position::of(Arc::new(self.clone()), &mut shared, 0, None)
+    }
+
+    /// A state at the first position, played by compiled ticks as a playtest is.
+    pub fn state(&self) -> Result<impl State + use<>> {
+        let mut rules = Rules::clone(&self.rules);
+        rules.start(self.settings().seed).map(|()| rules)
     }
 }
 
 impl Position {
-    fn of(game: Arc<Game>, shared: &mut Shared, cascade: u64) -> Result<Self> {
+    fn of(
+        game: Arc<Game>,
+        shared: &mut Shared,
+        cascade: u64,
+        link: Option<Arc<Link>>,
+    ) -> Result<Self> {
         let (offer, tick, frame) = (shared.offer()?, shared.engine.tick(), shared.engine.frame()?);
-        Ok(Self(Arc::new(Inner { game, frame, bytes: OnceLock::new(), tick, cascade, offer })))
+        Ok(Self(Arc::new(Inner {
+            game,
+            frame,
+            bytes: OnceLock::new(),
+            tick,
+            cascade,
+            offer,
+            link,
+        })))
     }
 
     /// The game's engine, at this position.
@@ -74,7 +106,7 @@ impl Position {
     fn bytes(&self) -> &[u8] {
         self.0.bytes.get_or_init(|| {
             let mut bytes = Vec::new();
-            self.shared().engine.pack(&mut bytes);
+            self.shared().engine.key(&mut bytes);
             bytes
         })
     }
@@ -133,7 +165,7 @@ impl Position {
         &self,
         moves: impl IntoIterator<Item = (W, M)>,
     ) -> Result<Self> {
-        let Inner { game, offer, tick, cascade, .. } = &*self.0;
+        let Inner { game, offer, tick, cascade, link, .. } = &*self.0;
         let Offer { turn, choices } = &**offer;
         if turn.is_last() {
             let why = if turn.over { "the game is over" } else { "nobody has a move" };
@@ -167,50 +199,73 @@ impl Position {
         let picks = picks.into_iter().enumerate().map(pick).collect::<Result<Vec<_>>>()?;
         game.go_on()?;
         let mut shared = self.shared();
-        shared.engine.advance(turn, &picks)?;
-        shared.engine.confirm()?;
-        Self::of(game.clone(), &mut shared, if turn.settles { cascade + 1 } else { 0 })
+        shared.engine.apply(turn, &picks)?;
+        let count = link.as_ref().map_or(0, |link| link.count);
+        let before = link.clone().filter(|_| !count.is_multiple_of(LONGEST_CHAIN));
+        let link = Arc::new(Link { before, count: count + 1, offer: offer.clone(), picks });
+        Self::of(game.clone(), &mut shared, if turn.settles { cascade + 1 } else { 0 }, Some(link))
     }
 
-    /// The move that a player of some kind makes, or the outcome that a die rolls. It depends on
-    /// the seed, the tick and the name, so one seed serves a whole play.
-    pub fn choose(&self, who: impl Into<Value>, kind: Player, seed: u64) -> Result<Value> {
-        let who = who.into();
-        let (at, mut turn) = (self.seat(&who)?, self.0.offer.turn.clone());
-        match kind {
-            _ if turn.choosers[at].is_die => {}
-            Player::Random => {}
-            Player::Rules => {
-                self.0.game.expect_prefer([kind].into_iter())?;
-                self.with_engine(|engine| engine.prefer(&mut turn))?;
-            }
-            Player::Search(trials) => {
-                let mut opponent = self.opponent(who, seed)?;
-                opponent.think_for_trials(trials)?;
-                return Ok(opponent.best().clone());
-            }
+    /// The option that a die or a player who does not search draws.
+    pub(super) fn draw(&self, seat: usize, kind: Player, seed: u64) -> Result<Value> {
+        let (Choice { who, options, .. }, mut turn) = (&self.choices()[seat], self.turn().clone());
+        if !turn.choosers[seat].is_die && kind != Player::Random {
+            kind.policy(&[]).map_err(|error| error.note("`Position::follow` plays a policy"))?;
+            self.0.game.expect_prefer([kind].into_iter())?;
+            self.with_engine(|engine| engine.prefer(&mut turn))?;
         }
-        let source = draw::Source::new(seed, 0, self.tick(), draw::chooser_key(&who));
-        let weights = &turn.weights[turn.choosers[at].options.clone()];
-        Ok(self.0.offer.choices[at].options[draw::weighted(weights, |n| source.below(0, n))]
-            .clone())
+        let source = draw::Source::new(seed, 0, self.tick(), draw::chooser_key(who));
+        let weights = &turn.weights[turn.choosers[seat].options.clone()];
+        Ok(options[draw::weighted(weights, |n| source.below(0, n))].clone())
     }
 
-    fn seat(&self, who: &Value) -> Result<usize> {
+    /// The move that a policy has for a player here.
+    pub fn follow(&self, who: impl Into<Value>, policy: &Policy) -> Result<Value> {
+        let Choice { who, options, .. } = &self.choices()[self.seat(&who.into())?];
+        let pick = |engine: &mut Rules| policy.pick(engine, who, options.iter().cloned());
+        Ok(options[if options.len() > 1 { self.with_engine(pick)? } else { 0 }].clone())
+    }
+
+    /// A state of its own at this position.
+    pub fn state(&self) -> impl State + use<> {
+        self.engine()
+    }
+
+    pub(super) fn seat(&self, who: &Value) -> Result<usize> {
         self.place(who)
             .ok_or_else(|| Error::input(format!("`{who}` has no move at tick {}", self.tick())))
     }
 
-    /// Starts to search for a player's best move here.
-    pub fn opponent(&self, who: impl Into<Value>, seed: u64) -> Result<Opponent> {
-        let who = who.into();
-        let (seat, mut engine) = (self.seat(&who)?, self.with_engine(|engine| engine.clone()));
-        if self.0.offer.turn.choosers[seat].is_die {
-            return Err(Error::input(format!("`{who}` is a die, so it has no best move")));
+    pub(super) fn game(&self) -> &Game {
+        &self.0.game
+    }
+
+    pub(super) fn turn(&self) -> &Turn {
+        &self.0.offer.turn
+    }
+
+    pub(super) fn engine(&self) -> Rules {
+        self.with_engine(|engine| engine.clone())
+    }
+
+    /// The ticks that led here from an earlier position, or from the start, if those are known.
+    pub(super) fn ticks_since(&self, earlier: Option<&Self>) -> Option<Vec<Passed>> {
+        if earlier.is_some_and(|earlier| !Arc::ptr_eq(&earlier.0.game.shared, &self.0.game.shared))
+        {
+            return None;
         }
-        let seed = draw::stir(draw::stir(seed, self.tick()), draw::chooser_key(&who));
-        let search = Search::new(&mut engine, &self.0.offer.turn, seed, LONGEST_TRIAL)?;
-        Ok(Opponent { position: self.clone(), seat, engine, search })
+        let end = earlier.and_then(|earlier| earlier.0.link.as_ref()).map(Arc::as_ptr);
+        let (mut link, mut ticks) = (self.0.link.as_ref(), Vec::new());
+        while link.map(Arc::as_ptr) != end {
+            let Link { before, count, offer, picks } = &**link?;
+            ticks.push(Passed::new(&offer.turn, picks));
+            link = before.as_ref();
+            if link.is_none() && *count > 1 {
+                return None;
+            }
+        }
+        ticks.reverse();
+        Some(ticks)
     }
 }
 
@@ -232,57 +287,5 @@ impl std::fmt::Debug for Position {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mut fields = f.debug_struct("Position");
         fields.field("tick", &self.tick()).field("choices", &self.choices()).finish_non_exhaustive()
-    }
-}
-
-/// A search for one player's move, which can be given a little time in each frame.
-///
-/// It sees the whole position, but no roll to come. It can be sent to another thread.
-pub struct Opponent {
-    position: Position,
-    seat: usize,
-    engine: Rules,
-    search: Search<Rules>,
-}
-
-impl Opponent {
-    /// Goes on searching for this long. It looks at the clock after every tick that it plays, so it
-    /// overruns by at most one. Without the feature `threads`, that tick may include making machine code.
-    pub fn think(&mut self, budget: Duration) -> Result<()> {
-        let started = Instant::now();
-        self.think_while(|_| started.elapsed() < budget)
-    }
-
-    /// Goes on searching for so many more trial plays. The same seed then gives the same move.
-    pub fn think_for_trials(&mut self, trials: u64) -> Result<()> {
-        let goal = self.trials().saturating_add(trials);
-        self.think_while(|done| done < goal)
-    }
-
-    fn think_while(&mut self, mut goes_on: impl FnMut(u64) -> bool) -> Result<()> {
-        let Inner { game, offer, .. } = &*self.position.0;
-        while offer.choices[self.seat].options.len() > 1 && goes_on(self.search.trials) {
-            self.search.work(game, &mut self.engine)?;
-        }
-        Ok(())
-    }
-
-    /// How many trial plays it has finished. With only one legal move it needs none.
-    pub fn trials(&self) -> u64 {
-        self.search.trials
-    }
-
-    /// The best move so far. It is legal even before any thinking.
-    pub fn best(&self) -> &Value {
-        let Offer { turn, choices } = &*self.position.0.offer;
-        let chooser = &turn.choosers[self.seat];
-        &choices[self.seat].options[self.search.best(chooser) - chooser.options.start]
-    }
-}
-
-impl std::fmt::Debug for Opponent {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let mut fields = f.debug_struct("Opponent");
-        fields.field("trials", &self.trials()).field("best", self.best()).finish_non_exhaustive()
     }
 }

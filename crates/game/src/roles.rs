@@ -1,7 +1,8 @@
 //! Holds the positions of a game in GDL to what that language asks of its roles.
 
-use super::engine::{Engine, Token, Turn};
+use super::engine::Engine;
 use super::setup::Game;
+use super::state::{Token, Turn};
 use crate::lang::gdl::{Flaw, RANDOM, is_gdl};
 use crate::{Diagnostic, Value};
 use std::collections::BTreeMap;

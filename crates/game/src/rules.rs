@@ -1,8 +1,9 @@
 //! Compiled ticks as a player of games: it reads the relations that make a program one.
 
-use super::engine::{Chooser, Engine, Token, Turn};
+use super::engine::Engine;
 use super::names::Names;
-use crate::lang::compiled::{Compiler, Frame, Profile, Reader, Ticker, Unfired};
+use super::state::{Chooser, State, Token, Turn};
+use crate::lang::compiled::{Compiler, Frame, Reader, Ticker, Unfired};
 use crate::lang::drive::{Id, Layout, Word};
 use crate::lang::{Program, World};
 use crate::{Diagnostic, Error, Result, Source, Value};
@@ -54,13 +55,34 @@ pub(super) struct Rules {
     /// The dice as they were last read, if that went well.
     dice: Option<Box<Turn>>,
     words: Vec<Word>,
+    /// The further relations that it has been asked to read.
+    extras: Vec<Extra>,
+}
+
+/// A relation that means nothing to a game, and that some work reads.
+#[derive(Clone, Copy)]
+pub(super) struct Extra {
+    pub id: Id,
+    group: usize,
+    reader: Reader,
 }
 
 impl Rules {
     /// One for a playtest.
-    pub fn new(mut world: World, names: Names, goal: Option<&Source>) -> Result<Self> {
+    pub fn new(world: World, names: Names, goal: Option<&Source>) -> Result<Self> {
+        Self::observing(world, names, goal, None)
+    }
+
+    /// One whose positions are also told apart by one more relation.
+    pub fn observing(
+        mut world: World,
+        names: Names,
+        goal: Option<&Source>,
+        more: Option<Id>,
+    ) -> Result<Self> {
         let Names { does, legal, chance, over, score, settle, prefer, show } = names;
-        let observed = Vec::from_iter([legal, chance, over, score, settle].into_iter().flatten());
+        let observed =
+            Vec::from_iter([legal, chance, over, score, settle, more].into_iter().flatten());
         let layout = Layout::new(&mut world, does, &observed, goal)?;
         let (program, goal, is_seeded) =
             (world.program().clone(), layout.goal(), layout.is_seeded());
@@ -76,7 +98,7 @@ impl Rules {
         let readers = Readers { over, chance, settle, legal, prefer, score, show, goal: holds };
         ticker.set_playtest(true);
         ticker.set_compiler(COMPILER, false);
-        let (unfired, dice, words) = Default::default();
+        let (unfired, dice, words, extras) = Default::default();
         Ok(Self {
             ticker,
             program,
@@ -88,6 +110,7 @@ impl Rules {
             failed_start: None,
             dice,
             words,
+            extras,
         })
     }
 
@@ -117,6 +140,69 @@ impl Rules {
     /// Fails if `prefer` has a fault in this tick.
     pub fn try_prefer(&mut self) -> Result<()> {
         self.ticker.derive(PREFER)
+    }
+
+    /// Makes a relation readable. The first time, that makes all frames void.
+    pub fn read_also(&mut self, id: Id) -> Result<Extra> {
+        if let Some(&known) = self.extras.iter().find(|extra| extra.id == id) {
+            return Ok(known);
+        }
+        let group = self.ticker.read_also(id)?;
+        self.dice = None;
+        Ok(*self.extras.push_mut(Extra { id, group, reader: self.ticker.reader(id) }))
+    }
+
+    /// Reads a relation of players and numbers as [`State::scores`] does `score`.
+    pub fn estimates(&mut self, extra: Extra, scores: &mut Vec<(Token, f64)>) -> Result<()> {
+        self.ticker.derive(extra.group)?;
+        self.read_scores(Some(extra.id), Some(extra.reader), "estimate", scores)
+    }
+
+    /// The sum of the last column of a relation, which holds costs.
+    pub fn cost(&mut self, extra: Extra) -> Result<f64> {
+        self.ticker.derive(extra.group)?;
+        self.words.clear();
+        self.words.extend(self.ticker.last_words(extra.reader));
+        // Floats are summed in the total order.
+        self.words.sort_unstable_by(|&a, &b| self.ticker.compare(a, b));
+        self.words.iter().try_fold(0.0, |sum, &word| {
+            let amount = self.ticker.number(word).filter(|&amount| amount >= 0.0);
+            amount.map(|amount| sum + amount).ok_or_else(|| {
+                let message = format!("the cost is `{}`", self.ticker.value(word));
+                self.mistake(Some(extra.id), message, "a cost is a number from 0 up")
+            })
+        })
+    }
+
+    #[inline]
+    fn read_scores(
+        &mut self,
+        id: Option<Id>,
+        reader: Option<Reader>,
+        noun: &str,
+        scores: &mut Vec<(Token, f64)>,
+    ) -> Result<()> {
+        self.read(reader);
+        scores.clear();
+        let show = |word| self.ticker.value(word);
+        for &[who, score] in self.rows(reader) {
+            let Some(number) = self.ticker.number(score) else {
+                let message = format!("`{}` has the {noun} `{}`", show(who), show(score));
+                let fix = format!("each {noun} is a number, such as 1 for a win and 0 for a loss");
+                return Err(self.mistake(id, message, &fix));
+            };
+            match scores.last().filter(|last| last.0 == token(who)) {
+                Some(&(_, other)) if other == number => {}
+                Some(&(_, other)) => {
+                    let message = format!("`{}` has two {noun}s, {other} and {number},", show(who));
+                    let fix =
+                        "make the rules exclude each other, or combine them with `sum` or `max`";
+                    return Err(self.mistake(id, message, fix));
+                }
+                None => scores.push((token(who), number)),
+            }
+        }
+        Ok(())
     }
 
     /// Reads a relation that has been derived, and says whether it may have changed.
@@ -229,24 +315,8 @@ fn offer<const N: usize>(turn: &mut Turn, rows: &[[Word; N]]) {
     }
 }
 
-impl Engine for Rules {
+impl State for Rules {
     type Frame = Frame;
-
-    fn start(&mut self, seed: u64) -> Result<()> {
-        match &self.failed_start {
-            Some((used, error)) if *used == seed || !self.is_seeded => Err(error.clone()),
-            _ => self.ticker.start(seed),
-        }
-    }
-
-    #[inline]
-    fn generation(&self) -> u64 {
-        self.ticker.generation()
-    }
-
-    fn reseed(&mut self, seed: u64) {
-        self.ticker.reseed(seed);
-    }
 
     fn tick(&self) -> u64 {
         self.ticker.tick()
@@ -267,6 +337,43 @@ impl Engine for Rules {
             turn.weights.resize(turn.options.len(), 1.0);
         }
         if self.holds(self.readers.chance) { self.add_dice(turn) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn apply(&mut self, turn: &Turn, picks: &[usize]) -> Result<()> {
+        self.advance(turn, picks)?;
+        self.confirm()
+    }
+
+    fn scores(&mut self, scores: &mut Vec<(Token, f64)>) -> Result<()> {
+        let (id, reader) = (self.names.score, self.readers.score);
+        self.ticker.derive(SCORE)?;
+        self.read_scores(id, reader, "score", scores)
+    }
+
+    fn key(&mut self, bytes: &mut Vec<u8>) {
+        self.ticker.pack(bytes);
+    }
+
+    fn value(&self, token: Token) -> Value {
+        self.ticker.value(Word(token.0))
+    }
+
+    fn frame(&mut self) -> Result<Frame> {
+        self.ticker.frame()
+    }
+
+    fn restore(&mut self, frame: &Frame) {
+        self.ticker.restore(frame);
+    }
+}
+
+impl Engine for Rules {
+    fn start(&mut self, seed: u64) -> Result<()> {
+        match &self.failed_start {
+            Some((used, error)) if *used == seed || !self.is_seeded => Err(error.clone()),
+            _ => self.ticker.start(seed),
+        }
     }
 
     fn prefer(&mut self, turn: &mut Turn) -> Result<()> {
@@ -292,30 +399,8 @@ impl Engine for Rules {
         Ok(())
     }
 
-    fn scores(&mut self, scores: &mut Vec<(Token, f64)>) -> Result<()> {
-        let (id, reader) = (self.names.score, self.readers.score);
-        self.ticker.derive(SCORE)?;
-        self.read(reader);
-        scores.clear();
-        let show = |word| self.ticker.value(word);
-        for &[who, score] in self.rows(reader) {
-            let Some(number) = self.ticker.number(score) else {
-                let message = format!("`{}` has the score `{}`", show(who), show(score));
-                let fix = "a score is a number, such as 1 for a win and 0 for a loss";
-                return Err(self.mistake(id, message, fix));
-            };
-            match scores.last().filter(|last| last.0 == token(who)) {
-                Some(&(_, other)) if other == number => {}
-                Some(&(_, other)) => {
-                    let message = format!("`{}` has two scores, {other} and {number},", show(who));
-                    let fix =
-                        "make the rules exclude each other, or combine them with `sum` or `max`";
-                    return Err(self.mistake(id, message, fix));
-                }
-                None => scores.push((token(who), number)),
-            }
-        }
-        Ok(())
+    fn parts(&self) -> Vec<(String, Vec<Vec<Value>>)> {
+        self.ticker.parts(self.names.prefer)
     }
 
     fn goal(&mut self) -> Result<Option<bool>> {
@@ -323,10 +408,6 @@ impl Engine for Rules {
             .goal
             .map(|reader| self.ticker.derive(GOAL).map(|()| self.ticker.holds(reader)))
             .transpose()
-    }
-
-    fn value(&self, token: Token) -> Value {
-        self.ticker.value(Word(token.0))
     }
 
     #[inline]
@@ -339,18 +420,6 @@ impl Engine for Rules {
     #[inline]
     fn confirm(&mut self) -> Result<()> {
         self.ticker.confirm()
-    }
-
-    fn frame(&mut self) -> Result<Frame> {
-        self.ticker.frame()
-    }
-
-    fn restore(&mut self, frame: &Frame) {
-        self.ticker.restore(frame);
-    }
-
-    fn pack(&mut self, bytes: &mut Vec<u8>) {
-        self.ticker.pack(bytes);
     }
 
     fn unpack(&mut self, bytes: &[u8], tick: u64) {
@@ -379,19 +448,11 @@ impl Engine for Rules {
         self.ticker.reserve(bytes);
     }
 
-    fn forget(&mut self) {
-        self.ticker.forget();
-    }
-
     fn stop_listening(&mut self) {
         self.ticker.stop_listening();
     }
 
     fn take_warnings(&mut self) -> Vec<Diagnostic> {
         self.ticker.take_warnings()
-    }
-
-    fn take_profile(&mut self) -> Profile {
-        self.ticker.take_profile()
     }
 }

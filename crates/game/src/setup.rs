@@ -7,8 +7,11 @@ use super::names::Names;
 use super::options::Backend;
 use super::play::Play;
 use super::rules::Rules;
+use super::trial::Stock;
+use crate::lang::drive::{Id, Range};
 use crate::lang::{Program, Settings, World};
-use crate::{Diagnostic, ErrorKind, Result, Source};
+use crate::{Diagnostic, ErrorKind, Result, Source, Value};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// Rules and facts that make a game. Cloning is cheap.
@@ -25,6 +28,10 @@ pub struct Game {
     pub(super) backend: Backend,
     /// Of how many varied games this is one.
     pub(super) runs: usize,
+    /// The circuits of its opponents: for random trials, and for those that follow `prefer`.
+    pub(super) stock: Arc<[Stock; 2]>,
+    /// The range of each player's score, once it has been asked for.
+    ranges: Arc<Mutex<BTreeMap<Value, Range>>>,
     warnings: Arc<Mutex<Vec<Diagnostic>>>,
     progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
     notices: Option<Arc<dyn Fn(Diagnostic) + Send + Sync>>,
@@ -48,6 +55,8 @@ impl Game {
             shared: Arc::new(Mutex::new(shared)),
             rules: Arc::new(rules),
             warnings: Arc::new(Mutex::new(warnings)),
+            stock: Arc::default(),
+            ranges: Arc::default(),
             progress: None,
             notices: None,
             backend: Backend::Auto,
@@ -141,6 +150,19 @@ impl Game {
         if self.rules.is_seeded() {
             self.notify(Diagnostic::warning(message).help(fix));
         }
+    }
+
+    /// What the rules show of a player's number in a relation such as `score`.
+    pub(super) fn range(&self, id: Id, who: &Value) -> Range {
+        let offers = Vec::from_iter([self.names.legal, self.names.chance].into_iter().flatten());
+        let stated = self.world().range(id, who, self.names.does, &offers);
+        // A player may be left without one.
+        if stated.is_open { stated } else { stated.with(0.0) }
+    }
+
+    pub(super) fn score_range(&self, who: &Value) -> Range {
+        let find = || self.names.score.map_or(Range::NONE.with(0.0), |id| self.range(id, who));
+        *locked(&self.ranges).entry(who.clone()).or_insert_with(find)
     }
 
     /// A play of no ticks so far.

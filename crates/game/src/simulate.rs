@@ -16,11 +16,19 @@ impl Game {
     /// errors, call [`Simulation::finished`].
     pub fn simulate(&self, options: &Simulate) -> Result<Simulation> {
         self.expect_prefer(options.kinds())?;
-        self.warn_of_seen_rolls(options.kinds());
         let mut rules = Rules::clone(&self.rules);
+        for kind in options.kinds() {
+            kind.policy(&options.policies)?;
+            kind.search().map(|search| self.read_estimate(&mut rules, &search)).transpose()?;
+        }
+        self.warn_of_searches(options.kinds());
         let (engine, (tally, failure)) = match self.simulate_circuit(&mut rules, options)? {
             Some(played) => ("circuit", played),
-            None => ("rules", play_all(self, rules, options)),
+            None => {
+                let gates = self.gates_for(&mut rules, options)?;
+                let engine = if gates.iter().any(Option::is_some) { "circuit" } else { "rules" };
+                (engine, play_all(self, rules, options, &gates))
+            }
         };
         if failure.is_none() {
             self.warn_of_players(&tally);

@@ -1,9 +1,13 @@
 //! One stated fact, with each of several values in turn.
 
+use super::explore::{Exploration, Explore};
 use super::setup::Game;
-use crate::lang::World;
+use super::solve::{Solution, Solve};
+use crate::lang::{World, is_out_of_memory, threads};
 use crate::term::{self, Span, Term, TermKind};
 use crate::{Diagnostic, Error, Result, Source, Value};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// The most values for one fact.
 const MAX_VALUES: usize = 1_000;
@@ -183,6 +187,48 @@ impl Vary {
 }
 
 impl Game {
+    /// Explores the game with each value in turn, several at a time on its threads.
+    pub fn explore_each(&self, vary: &Vary, options: &Explore) -> Vec<Result<Exploration>> {
+        self.each(vary, |game| game.explore(options), |found| found.stopped.as_ref())
+    }
+
+    /// Solves the game with each value in turn, several at a time on its threads.
+    pub fn solve_each(&self, vary: &Vary, options: &Solve) -> Vec<Result<Solution>> {
+        self.each(vary, |game| game.solve(options), |_| None)
+    }
+
+    /// Threads share the limit on memory, and work that outgrows its share is done again with all of it.
+    fn each<T: Send>(
+        &self,
+        vary: &Vary,
+        work: impl Fn(&Self) -> Result<T> + Sync,
+        stopped: fn(&T) -> Option<&Error>,
+    ) -> Vec<Result<T>> {
+        let (values, next) = (vary.values(), AtomicUsize::new(0));
+        let threads = self.threads(values.len() as u64);
+        let shared = self.with_settings(|settings| {
+            if threads > 1 {
+                settings.threads = 1;
+                settings.share_memory(threads);
+            }
+        });
+        let run = |game: &Self, at: usize| {
+            self.go_on().and_then(|()| work(&game.varied(vary, &values[at])?))
+        };
+        let parts = threads::run(threads, || {
+            let own = std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
+                .take_while(|&at| at < values.len());
+            Vec::from_iter(own.map(|at| (at, run(&shared, at))))
+        });
+        let done =
+            BTreeMap::from_iter(parts.into_iter().flatten()).into_iter().map(|(at, done)| {
+                let is_starved =
+                    done.as_ref().map_or_else(Some, stopped).is_some_and(is_out_of_memory);
+                if is_starved && threads > 1 { run(self, at) } else { done }
+            });
+        done.collect()
+    }
+
     /// This game with one value in place of the fact that varies. Its edges share the chance of
     /// a false one with those of the other values.
     pub fn varied(&self, vary: &Vary, value: &Value) -> Result<Self> {

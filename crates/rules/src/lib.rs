@@ -58,7 +58,8 @@ mod demand;
 pub mod drive;
 #[doc(hidden)]
 pub mod gdl;
-mod graphs;
+#[doc(hidden)]
+pub mod graphs;
 mod habits;
 mod host;
 mod inputs;
@@ -99,5 +100,5 @@ pub mod internal {
     pub use crate::eval::is_out_of_memory;
     pub use crate::inputs::NamedFacts;
     pub use crate::world::Domain;
-    pub use crate::{compiled, drive, gdl, threads};
+    pub use crate::{compiled, drive, gdl, graphs, threads};
 }

@@ -21,7 +21,7 @@ pub struct Options {
     /// With --game, how often each pair plays in each seating [default: 1000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     plays: Option<u64>,
-    /// With --game, how both players choose: random, rules or search:N [default: random]
+    /// With --game, how both players choose: random, rules, search:N or search:Nms [default: random]
     #[arg(long, value_name = "KIND", value_parser = player)]
     players: Option<Player>,
     #[command(flatten)]

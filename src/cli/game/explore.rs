@@ -2,9 +2,10 @@
 
 use super::saved;
 use super::setup::{self, Files};
+use super::varied;
 use crate::cli::shared::Context;
 use crate::cli::shared::cells::counted;
-use crate::game::{Exploration, Explore, Play};
+use crate::game::{Exploration, Explore, Play, Vary, percent};
 use crate::{Error, Result, Source};
 use std::io::Write;
 use std::path::PathBuf;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 const EXAMPLES: &str = "Examples:
   ludolog game explore tictactoe.dl
   ludolog game explore crypt.dl --goal 'has(crown)' -o plays
+  ludolog game explore sokoban.dl --first --cost push --vary 'level(1..100)'
 
 It exits with 1 if a play breaks a `never`, a key or a type, or meets arithmetic without a result,
 and with 3 at a limit.";
@@ -31,6 +33,15 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value_t = Explore::default().max_positions)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=u32::MAX.into()))]
     max_positions: u64,
+    /// Stop as soon as the shortest plays to the goal are known
+    #[arg(long)]
+    first: bool,
+    /// Make the shortest play that with the least total of NAME[n](Amount)
+    #[arg(long, value_name = "NAME", conflicts_with = "ticks")]
+    cost: Option<String>,
+    /// Repeat the work with each value in place of a stated fact: 'level(1..100)'
+    #[arg(long, value_name = "FACT", conflicts_with = "output")]
+    vary: Option<String>,
     /// A folder for the plays that are found: goal.dl, stuck.dl and violation.dl
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
@@ -39,11 +50,23 @@ pub struct Options {
 }
 
 pub fn run(options: Options, context: &Context) -> Result<()> {
-    let Options { goal, max_positions, output, files } = options;
+    let Options { goal, max_positions, first, cost, vary, output, files } = options;
     setup::is_json(context)?;
     let (goal, ticks) = (goal.map(|goal| Source::new("<goal>", goal)), files.evaluation.ticks);
     let mut explore = Explore::default();
     (explore.goal, explore.max_positions, explore.ticks) = (goal, max_positions, ticks);
+    (explore.first, explore.cost) = (first, cost);
+    if let Some(vary) = vary {
+        let vary: Vary = vary.parse()?;
+        let runs = files
+            .work(context, ("positions", None), |game| Ok(game.explore_each(&vary, &explore)))?;
+        let ended = |found: &Exploration| {
+            found.violation.clone().map(|it| it.error).or(found.stopped.clone())
+        };
+        return varied::report(context, &vary, runs, ended, |rows, out| {
+            compare(rows, &explore, out)
+        });
+    }
     let paths = output
         .as_ref()
         .map(|dir| ["goal.dl", "stuck.dl", "violation.dl"].map(|name| dir.join(name)));
@@ -70,6 +93,41 @@ pub fn run(options: Options, context: &Context) -> Result<()> {
     Error::all([ended.map_or(Ok(()), Err), written.map(drop)]).map(drop)
 }
 
+/// A row for each value. What the work did not show is a dash.
+fn compare(
+    runs: &[varied::Row<Exploration>],
+    options: &Explore,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let mut heads = vec!["fact", "solvable", "length", "cost", "ways", "positions", "stuck"];
+    let mut rows = Vec::from_iter(runs.iter().map(|(name, found)| {
+        let cells = found.map(|found| {
+            let is_lost = found.complete
+                && found.stuck.as_ref().is_some_and(|it| it.positions == found.positions);
+            [
+                (found.goal.is_some() || is_lost)
+                    .then(|| if is_lost { "no" } else { "yes" }.to_owned()),
+                found.goal.as_ref().map(|play| play.length().to_string()),
+                found.cost.map(|cost| cost.to_string()),
+                found.ways.map(ways),
+                Some(found.positions.to_string()),
+                found.stuck.as_ref().map(|stuck| percent(stuck.positions, found.positions)),
+            ]
+        });
+        let cells = cells.unwrap_or_default().map(|cell| cell.unwrap_or("-".into()));
+        Vec::from_iter([name.clone()].into_iter().chain(cells))
+    }));
+    if options.cost.is_none() {
+        heads.remove(3);
+        rows.iter_mut().for_each(|row| _ = row.remove(3));
+    }
+    setup::table(out, &heads, 2, rows)
+}
+
+fn ways(count: u64) -> String {
+    if count == u64::MAX { format!("at least {count}") } else { count.to_string() }
+}
+
 fn describe(found: &Exploration, out: &mut dyn Write) -> Result<()> {
     let [positions, endings, dead_ends] =
         [(found.positions, "position"), (found.endings, "ending"), (found.dead_ends, "dead end")]
@@ -77,7 +135,19 @@ fn describe(found: &Exploration, out: &mut dyn Write) -> Result<()> {
     let so_far = if found.complete { "" } else { " so far" };
     writeln!(out, "{positions}, {endings}, {dead_ends}, depth {}{so_far}", found.depth)?;
     match &found.goal {
-        Some(play) => show(out, "The goal is reached", play)?,
+        Some(play) => {
+            show(out, "The goal is reached", play)?;
+            let cost = found.cost.map(|cost| format!("It costs {cost}."));
+            let alike = if cost.is_some() { "as cheap and as short" } else { "as short" };
+            let others = found.ways.filter(|_| !play.ticks.is_empty()).map(|count| match count {
+                1 => format!("No other play is {alike}."),
+                _ => format!("It is one of {} plays that are {alike}.", ways(count)),
+            });
+            let words = Vec::from_iter(cost.into_iter().chain(others));
+            if !words.is_empty() {
+                writeln!(out, "{}", words.join(" "))?;
+            }
+        }
         None if found.complete => writeln!(out, "The goal cannot be reached.")?,
         None if found.stopped.is_none() && found.violation.is_none() => {
             let ticks = counted(found.depth as usize, "tick");

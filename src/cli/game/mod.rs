@@ -3,9 +3,11 @@
 mod explore;
 mod play;
 mod saved;
+mod seats;
 mod setup;
 mod simulate;
 mod solve;
+mod varied;
 
 use super::shared::Context;
 use crate::Result;

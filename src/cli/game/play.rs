@@ -1,11 +1,14 @@
 //! `game play`: one game in the terminal, a line of input for each move.
 
 use super::saved;
-use super::setup::{self, Files, Seat};
+use super::seats::{Seat, Seats};
+use super::setup::{self, Files};
 use crate::cli::shared::{Context, Format};
-use crate::game::{Backend, Choice, Game, Play, Position, Simulate, expect_player, label};
+use crate::game::{
+    Backend, Choice, Game, Opponent, Play, Player, Position, Simulate, expect_player, label,
+};
 use crate::{Error, ErrorKind, Result, Source, Value};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{IsTerminal, Write};
 use std::path::Path;
@@ -38,7 +41,7 @@ pub struct Options {
     /// Whom you play; may be repeated [default: the first who has a choice]
     #[arg(long = "as", value_name = "WHO")]
     humans: Vec<String>,
-    /// How another chooses: random, rules (by `prefer`) or search:N; without WHO=, all the others
+    /// How another chooses: random, rules (by `prefer`), search:N, search:Nms or policy:FILE; without WHO=, all the others
     #[arg(long, value_name = "WHO=KIND")]
     player: Vec<Seat>,
     #[command(flatten)]
@@ -58,6 +61,7 @@ struct Session<'a> {
     context: &'a Context,
     seats: Simulate,
     humans: Vec<Value>,
+    opponents: BTreeMap<Value, Opponent>,
     play: Play,
     /// The position after each tick of the play, each with whether a human was asked there.
     positions: Vec<(Position, bool)>,
@@ -70,13 +74,14 @@ pub fn run(Options { humans, player, mut files }: Options, context: &Context) ->
         .evaluation
         .seed
         .get_or_insert_with(|| RandomState::new().hash_one(()) % 1_000_000_000);
-    let (game, seats) = (files.game(context, None)?, setup::seated(1, &player, &files));
+    let (game, seats) =
+        (files.game(context, None)?, Seats::read(&player, context)?.simulate(1, &files));
     let humans = Vec::from_iter(humans.iter().map(|who| setup::value_of(who)));
     let named = Vec::from_iter(humans.iter().chain(seats.players.iter().map(|seat| &seat.0)));
     context.print(|out| {
         Ok(writeln!(out, "Seed {seed}. `--seed {seed}` rolls the same dice again.")?)
     })?;
-    game.warn_of_seen_rolls(seats.kinds());
+    game.warn_of_searches(seats.kinds());
     let start = game.start()?;
     if named.iter().any(|&who| start.moves(who.clone()).is_empty()) {
         // What goes wrong in these plays is no concern of the one to come.
@@ -95,8 +100,17 @@ pub fn run(Options { humans, player, mut files }: Options, context: &Context) ->
         warnings.for_each(|warning| context.report(&warning.tolerated()));
     }
     let (play, positions) = (game.empty_play(0, seed), vec![(start, false)]);
-    let outcome =
-        Session { game: &game, files: &files, context, seats, humans, play, positions }.run();
+    let outcome = Session {
+        game: &game,
+        files: &files,
+        context,
+        seats,
+        humans,
+        opponents: BTreeMap::new(),
+        play,
+        positions,
+    }
+    .run();
     game.take_warnings().iter().for_each(|warning| context.report(warning));
     outcome
 }
@@ -137,7 +151,7 @@ impl Session<'_> {
             })?;
             self.humans.extend(first);
         }
-        let (mut done, seed) = (Vec::new(), self.game.world().settings().seed);
+        let mut done = Vec::new();
         for choice in position.choices() {
             // A human's one move is made for it only while another player chooses.
             let waits = choice.options.len() == 1 && !choosers.is_empty();
@@ -151,7 +165,7 @@ impl Session<'_> {
                     other => return Ok(Some(other)),
                 }
             } else {
-                position.choose(choice.who.clone(), self.seats.player(&choice.who), seed)?
+                self.choose(position, choice)?
             };
             done.push((choice.who.clone(), what));
         }
@@ -162,6 +176,24 @@ impl Session<'_> {
         self.play.ticks.push(done);
         self.play.cascading += u64::from(position.is_settling());
         Ok(None)
+    }
+
+    /// The roll of a die, or the move of a player who is no human. A search is kept from move to move.
+    fn choose(&mut self, position: &Position, choice: &Choice) -> Result<Value> {
+        let (who, seed) = (choice.who.clone(), self.game.world().settings().seed);
+        let is_free = choice.weights.is_none() && choice.options.len() > 1;
+        match self.seats.player(&who) {
+            Player::Policy(at) if is_free => position.follow(who, &self.seats.policies[at]),
+            kind if let Some(search) = kind.search().filter(|_| is_free) => {
+                let opponent = match self.opponents.remove(&who) {
+                    Some(mut known) => known.move_to(position).map(|()| known)?,
+                    None => position.opponent_with(who.clone(), seed, search)?,
+                };
+                self.opponents.entry(who).or_insert(opponent).decide().cloned()
+            }
+            Player::Rules => position.choose(who, Player::Rules, seed),
+            _ => position.choose(who, Player::Random, seed),
+        }
     }
 
     fn finish(&mut self, position: &Position) -> Result<Option<Reply>> {

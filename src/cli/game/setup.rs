@@ -2,7 +2,8 @@
 
 use crate::cli::shared::world::options::{Evaluation, Inputs};
 use crate::cli::shared::{Context, Format};
-use crate::game::{Game, Player};
+use crate::export::{self, Cell, Column, Kind, RowWriter};
+use crate::game::Game;
 use crate::lang::Cancel;
 use crate::{Result, Source, Value, term};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -146,30 +147,19 @@ pub fn value_of(text: &str) -> Value {
     value.unwrap_or_else(|_| text.trim().into())
 }
 
-/// `WHO=KIND`, or a kind alone for everyone else.
-#[derive(Clone)]
-pub struct Seat(pub Option<Value>, pub Player);
-
-impl std::str::FromStr for Seat {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (who, kind) =
-            text.rsplit_once('=').map_or((None, text), |(who, kind)| (Some(who), kind));
-        let kind = kind.parse::<Player>().map_err(|e| e.diagnostics()[0].message().to_owned())?;
-        Ok(Self(who.map(value_of), kind))
+/// Writes a table whose first `names` columns are text, and whose others are figures.
+pub fn table(
+    out: &mut dyn Write,
+    heads: &[&str],
+    names: usize,
+    rows: Vec<Vec<String>>,
+) -> Result<()> {
+    let column =
+        |(at, head)| Column::new(head, if at < names { Kind::Symbol } else { Kind::Float });
+    let columns = Vec::from_iter(heads.iter().copied().enumerate().map(column));
+    let mut writer = RowWriter::new(out, export::Format::Text, "", &columns)?;
+    for row in rows {
+        writer.row(&Vec::from_iter(row.iter().map(|text| Cell::Symbol(text))))?;
     }
-}
-
-/// The options of a simulation with these seats.
-pub fn seated(plays: u64, seats: &[Seat], files: &Files) -> crate::game::Simulate {
-    let mut options = crate::game::Simulate::new(plays);
-    options.ticks = files.evaluation.ticks.unwrap_or(options.ticks);
-    for Seat(who, kind) in seats.iter().cloned() {
-        match who {
-            Some(who) => options.players.push((who, kind)),
-            None => options.others = kind,
-        }
-    }
-    options
+    writer.finish().map(drop)
 }

@@ -1,10 +1,10 @@
 //! `game simulate`.
 
 use super::saved;
-use super::setup::{self, Files, Seat};
+use super::seats::{Seat, Seats};
+use super::setup::{self, Files, table};
 use crate::cli::shared::Context;
 use crate::cli::shared::cells::counted;
-use crate::export::{Cell, Column, Format, Kind, RowWriter};
 use crate::game::{Estimate, Game, Report, Simulate, Simulation, Vary, label, percent, rounded};
 use crate::{Result, Value};
 use std::collections::BTreeSet;
@@ -14,7 +14,9 @@ use std::path::{Path, PathBuf};
 const EXAMPLES: &str = "Examples:
   ludolog game simulate tictactoe.dl --plays 100000
   ludolog game simulate cards.dl --plays 2000 --player ann=search:200 --player bob=rules --moves
-  ludolog game simulate cards.dl --plays 5000 --vary 'cost(fireball, 1..9)' -o report.html";
+  ludolog game simulate cards.dl --plays 5000 --vary 'cost(fireball, 1..9)' -o report.html
+
+A search takes options after a comma: search:500,trials=random or search:500,depth=40,estimate=lead.";
 
 const TICKS: &str = "Count a play that has not ended after N ticks as unfinished [default: 10000]";
 
@@ -30,7 +32,7 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value_t = 1_000)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     plays: u64,
-    /// How a player chooses: random, rules (by `prefer`) or search:N; without WHO=, all the others
+    /// How a player chooses: random, rules (by `prefer`), search:N, search:Nms or policy:FILE; without WHO=, all the others
     #[arg(long, value_name = "WHO=KIND")]
     player: Vec<Seat>,
     /// Add how often each move was offered and chosen, and how far its player then scored above its mean
@@ -73,7 +75,7 @@ pub fn run(options: Options, context: &Context) -> Result<()> {
         )?;
     }
     let vary = vary.map(|text| text.parse::<Vary>()).transpose()?;
-    let mut simulate = setup::seated(plays, &player, &files);
+    let mut simulate = Seats::read(&player, context)?.simulate(plays, &files);
     simulate.moves = moves || output.is_some();
     let total = plays.saturating_mul(vary.as_ref().map_or(1, |vary| vary.values().len() as u64));
     let mut runs = files.work(context, ("plays", Some(total)), |game| {
@@ -124,18 +126,6 @@ fn play_runs(game: &Game, simulate: &Simulate, vary: Option<&Vary>) -> Result<Ve
         }
     }
     Ok(runs)
-}
-
-/// Writes a table whose first `names` columns are text, and whose others are figures.
-fn table(out: &mut dyn Write, heads: &[&str], names: usize, rows: Vec<Vec<String>>) -> Result<()> {
-    let column =
-        |(at, head)| Column::new(head, if at < names { Kind::Symbol } else { Kind::Float });
-    let columns = Vec::from_iter(heads.iter().copied().enumerate().map(column));
-    let mut writer = RowWriter::new(out, Format::Text, "", &columns)?;
-    for row in rows {
-        writer.row(&Vec::from_iter(row.iter().map(|text| Cell::Symbol(text))))?;
-    }
-    writer.finish().map(drop)
 }
 
 fn figures(estimate: Option<Estimate>) -> [String; 3] {

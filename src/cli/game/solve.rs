@@ -1,20 +1,34 @@
 //! `game solve`.
 
+use super::seats::{self, Seat, Seats};
 use super::setup::{self, Files};
-use crate::Result;
+use super::varied;
 use crate::cli::shared::Context;
-use crate::game::Solve;
+use crate::game::{Solution, Solve, Vary, label};
+use crate::{Result, Value};
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "Examples:
-  ludolog game solve nim.dl
-  ludolog game solve pig.dl --ticks 200";
+  ludolog game solve nim.dl --vary 'heap(b, 1..5)'
+  ludolog game solve pig.dl --player bob=rules --policy best.csv";
 
 const TICKS: &str = "End every play after N ticks, with the scores as they stand";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("ticks", |arg| arg.help(TICKS)))]
 pub struct Options {
-    /// The most positions to visit
+    /// Fix a player, for the others to answer: random, rules (by `prefer`) or policy:FILE; without WHO=, all the others
+    #[arg(long, value_name = "WHO=KIND")]
+    player: Vec<Seat>,
+    /// Write a best move for each position that best play can reach, as a table
+    #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["ticks", "vary"])]
+    policy: Option<PathBuf>,
+    /// Repeat the work with each value in place of a stated fact: 'target(10..20)'
+    #[arg(long, value_name = "FACT")]
+    vary: Option<String>,
+    /// The most positions to keep; other work is limited in proportion
     #[arg(long, value_name = "N", default_value_t = Solve::default().max_positions)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=u32::MAX.into()))]
     max_positions: u64,
@@ -22,34 +36,112 @@ pub struct Options {
     files: Files,
 }
 
-pub fn run(Options { max_positions, files }: Options, context: &Context) -> Result<()> {
+pub fn run(
+    Options { player, policy, vary, max_positions, files }: Options,
+    context: &Context,
+) -> Result<()> {
     setup::is_json(context)?;
-    let mut solve = Solve::default();
-    (solve.ticks, solve.max_positions) = (files.evaluation.ticks, max_positions);
-    let solution = files.work(context, ("positions", None), |game| game.solve(&solve))?;
-    setup::print(context, &solution, |out| {
-        for (who, value) in &solution.values {
-            // The last digits are those of rounded sums.
-            let rounded = format!("{value:.9e}").parse().ok().filter(|_| value.fract() != 0.0);
-            let value: f64 = rounded.unwrap_or(*value);
-            writeln!(out, "{who} scores {value} under best play.")?;
+    policy.iter().try_for_each(|file| seats::check_policy_name(file, context))?;
+    let (mut solve, Seats { players, others, policies }) =
+        (Solve::default(), Seats::read(&player, context)?);
+    (solve.ticks, solve.max_positions, solve.policy) =
+        (files.evaluation.ticks, max_positions, policy.is_some());
+    (solve.players, solve.others, solve.policies) = (players, others, policies);
+    if let Some(vary) = vary {
+        let vary: Vary = vary.parse()?;
+        let runs =
+            files.work(context, ("positions", None), |game| Ok(game.solve_each(&vary, &solve)))?;
+        return varied::report(
+            context,
+            &vary,
+            runs,
+            |_| None,
+            |rows, out| compare(rows, &solve, out),
+        );
+    }
+    let solution = files.work(context, ("positions", None), |game| {
+        context.spare_inputs(policy.as_slice())?;
+        game.solve(&solve)
+    })?;
+    if let Some((file, found)) = policy.as_ref().zip(solution.policy.as_ref()) {
+        seats::write_policy(found, file, context)?;
+    }
+    if policy.as_deref() == Some(Path::new("-")) {
+        return Ok(());
+    }
+    setup::print(context, &solution, |out| describe(&solution, &solve, out))
+}
+
+/// The last digits of a value are those of rounded sums.
+fn rounded(value: f64) -> f64 {
+    format!("{value:.9e}").parse().ok().filter(|_| value.fract() != 0.0).unwrap_or(value)
+}
+
+fn share(share: f64) -> String {
+    match 100.0 * share {
+        percent @ (0.0 | 0.05..) => format!("{percent:.1}%"),
+        _ => "Under 0.1%".to_owned(),
+    }
+}
+
+fn listed(moves: &[Value]) -> String {
+    Vec::from_iter(moves.iter().map(Value::to_string)).join(", ")
+}
+
+fn describe(solution: &Solution, solve: &Solve, out: &mut dyn Write) -> Result<()> {
+    for (who, value) in &solution.values {
+        let how = solve
+            .player(who)
+            .map_or("under best play".into(), |kind| format!("as a `{kind}` player"));
+        writeln!(out, "{who} scores {} {how}.", rounded(*value))?;
+    }
+    if solution.error > 0.0 {
+        let power = 10_f64.powi(solution.error.log10().ceil() as i32);
+        writeln!(out, "No value is off by more than {power:.0e}.")?;
+    }
+    if solution.endless {
+        let worth = if solution.values.len() > 1 { "a draw" } else { "0" };
+        writeln!(out, "Such a play can go on for ever, which counts as {worth}.")?;
+    }
+    if let Some(ticks) = solve.ticks.filter(|_| solution.cut_off > 0.0) {
+        let share = share(solution.cut_off);
+        writeln!(
+            out,
+            "{share} of those plays are cut off by `--ticks {ticks}`, and scored as they stand."
+        )?;
+    }
+    if let Some(who) = solution.mover.as_ref().filter(|_| !solution.best.is_empty()) {
+        writeln!(out, "Best for {who} at the start: {}", listed(&solution.best))?;
+    } else if solution.values.is_empty() {
+        writeln!(out, "Nobody has a move or a score.")?;
+    }
+    Ok(())
+}
+
+/// A row for each value. What the work did not show is a dash.
+fn compare(runs: &[varied::Row<Solution>], solve: &Solve, out: &mut dyn Write) -> Result<()> {
+    let solved = || runs.iter().filter_map(|run| run.1);
+    let players = BTreeSet::from_iter(solved().flat_map(|it| &it.values).map(|it| &it.0));
+    let mut heads = Vec::from_iter(
+        ["fact".into(), "best".into()].into_iter().chain(players.iter().map(|who| label(who))),
+    );
+    heads.push("positions".into());
+    heads.extend(solve.ticks.map(|_| "cut off".into()));
+    let rows = runs.iter().map(|(name, solution)| {
+        let mut row = vec![name.clone()];
+        if let Some(Solution { values, best, positions, cut_off, .. }) = solution {
+            let value =
+                |who: &Value| values.iter().find(|it| it.0 == *who).map_or(0.0, |it| rounded(it.1));
+            row.push(if best.is_empty() { "-".into() } else { listed(best) });
+            row.extend(players.iter().map(|who: &&Value| value(who).to_string()));
+            row.extend([positions.to_string(), share(*cut_off).to_lowercase()]);
         }
-        if let Some(ticks) = solve.ticks.filter(|_| solution.cut_off > 0.0) {
-            let share = match 100.0 * solution.cut_off {
-                ..0.05 => "Under 0.1%".to_owned(),
-                percent => format!("{percent:.1}%"),
-            };
-            writeln!(
-                out,
-                "{share} of those plays are cut off by `--ticks {ticks}`, and scored as they stand."
-            )?;
-        }
-        if let Some(who) = solution.mover.as_ref().filter(|_| !solution.best.is_empty()) {
-            let moves = Vec::from_iter(solution.best.iter().map(ToString::to_string));
-            writeln!(out, "Best for {who} at the start: {}", moves.join(", "))?;
-        } else if solution.values.is_empty() {
-            writeln!(out, "Nobody has a move or a score.")?;
-        }
-        Ok(())
-    })
+        row.resize(heads.len(), "-".into());
+        row
+    });
+    setup::table(out, &Vec::from_iter(heads.iter().map(String::as_str)), 2, rows.collect())?;
+    for (name, _) in runs.iter().filter(|run| run.1.is_some_and(|it| it.endless)) {
+        writeln!(out, "{name}: best play can go on for ever.")?;
+    }
+    Ok(())
 }

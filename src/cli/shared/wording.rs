@@ -16,7 +16,9 @@ const WORDS: &[(&str, &str)] = &[
     ("raise `Settings::max_work`", "raise `--max-work` (in Rust, `Settings::max_work`)"),
     ("`Settings::lenient`", "`--lenient`"),
     ("`Maze::set_max_states`", "`--max-states` or `Maze::set_max_states`"),
-    ("with `Solve::ticks`", "as in `--ticks 100`"),
+    ("`Solve::players`", "`--player WHO=random`"),
+    ("`Solve::policy`", "`--policy FILE`"),
+    ("`Explore::first`", "`--first`"),
     ("`Header::Present`", "`--header`"),
     ("the `Encoding` utf-16le", "`--encoding utf-16le`"),
     (
@@ -27,6 +29,7 @@ const WORDS: &[(&str, &str)] = &[
     ("`Player::Search`", "`--player WHO=search:N`"),
     ("`Game::explore`", "`game explore`"),
     ("`Game::simulate`", "`game simulate`"),
+    ("`Game::solve`", "`game solve`"),
     ("`Game::replay`", "`ludolog run` or `ludolog why`"),
     ("`World::advance_to`", "`--ticks`"),
     ("`World::load_table`", "`--input`"),

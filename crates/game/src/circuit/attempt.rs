@@ -9,6 +9,7 @@ use crate::names::Names;
 use crate::options::Player;
 use crate::rules::Rules;
 use crate::setup::Game;
+use crate::trial::LONGEST_TRIAL;
 use crate::{Diagnostic, ErrorKind, Result};
 
 /// The most rows that grounding may match for one grant, and the most gates.
@@ -27,6 +28,8 @@ pub(super) struct Attempts<'a> {
     names: Names,
     offers: Vec<Id>,
     longest: u64,
+    /// Whether each play has rolls of its own, which no circuit can follow.
+    rolls: bool,
     probe: Option<Probe>,
     pub most_rows: u64,
     most_gates: u64,
@@ -37,7 +40,9 @@ impl<'a> Attempts<'a> {
     pub fn new(game: &'a Game, rules: &mut Rules, purpose: Purpose) -> Option<Self> {
         // The start can be costly, so `rules` keeps it. If it fails, `rules` reports that.
         let (seed, room) = (game.settings().seed, game.settings().room());
-        let is_futile = game.backend == Backend::Auto && rules.is_seeded();
+        // A walk covers one seed, under which every roll is a constant.
+        let rolls = rules.is_seeded() && !matches!(purpose, Purpose::Walk { .. });
+        let is_futile = game.backend == Backend::Auto && rolls;
         if game.backend == Backend::Rules || is_futile {
             return None;
         }
@@ -46,29 +51,46 @@ impl<'a> Attempts<'a> {
             return None;
         }
         let mut start = rules.clone();
-        if rules.is_seeded() {
+        if rolls {
             // Its plays have seeds of their own, and so warnings of their own.
             rules.take_warnings();
-            rules.forget();
+            rules.ticker.forget();
         }
         if matches!(purpose, Purpose::Walk { watch: true }) {
             start.watch().ok()?;
         }
-        let prefers = matches!(purpose, Purpose::Plays(options) if options.kinds().any(|kind| kind == Player::Rules));
+        let (prefers, longest) = match purpose {
+            Purpose::Plays(options) => {
+                (options.kinds().any(|kind| kind == Player::Rules), options.ticks)
+            }
+            Purpose::Trials { follows } => (follows, LONGEST_TRIAL),
+            Purpose::Walk { .. } => (false, LONGEST),
+        };
         let names = Names { prefer: game.names.prefer.filter(|_| prefers), ..game.names };
         // A start at which `prefer` has a fault is left to `rules`, too.
         names.prefer.map(|_| start.try_prefer()).transpose().ok()?;
         let offers = Vec::from_iter([names.legal, names.chance].into_iter().flatten());
-        let longest = if let Purpose::Plays(options) = purpose { options.ticks } else { LONGEST };
         let (most_rows, most_gates) =
             (MOST_ROWS.min(room / ROW_BYTES), MOST_GATES.min(room / GATE_BYTES));
-        Some(Self { game, start, names, offers, longest, probe: None, most_rows, most_gates })
+        Some(Self {
+            game,
+            start,
+            names,
+            offers,
+            longest,
+            rolls,
+            probe: None,
+            most_rows,
+            most_gates,
+        })
     }
 
     /// What a few plays show. They are played when this is first asked.
     pub fn probe(&mut self) -> &mut Probe {
         let (start, prefers) = (&self.start, self.names.prefer.is_some());
-        self.probe.get_or_insert_with(|| Probe::new(start, &self.offers, self.longest, prefers))
+        self.probe.get_or_insert_with(|| {
+            Probe::new(start, self.game.settings().seed, &self.offers, self.longest, prefers)
+        })
     }
 
     /// Tries until `work` is done or the `granted` rows are spent. It may spend some of them too.
@@ -77,6 +99,12 @@ impl<'a> Attempts<'a> {
         granted: u64,
         work: impl Fn(Wiring, Names, &Rules, &mut u64) -> Result<T, Setback>,
     ) -> Result<T, Setback> {
+        if self.rolls {
+            return Err(Refusal::Rules(
+                "the rules draw random numbers; `chance` has a circuit".into(),
+            )
+            .into());
+        }
         self.probe();
         let Self { game, start, names, offers, probe: Some(probe), .. } = self else {
             unreachable!("it has been probed")

@@ -3,8 +3,8 @@
 use super::bits::{LANES, Wide, transpose};
 use super::code::Machine;
 use super::layout::{Layout, words};
-use crate::engine::Turn;
 use crate::lang::drive::ground::Wire;
+use crate::state::Turn;
 use fearless_simd::{Level, dispatch};
 use std::sync::Arc;
 

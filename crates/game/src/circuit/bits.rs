@@ -28,7 +28,7 @@ impl Bits for bool {
     }
 }
 
-/// Lane `l` is bit `l % 64` of word `l / 64`.
+/// As many lanes as keep a vector unit busy.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct Wide(pub [u64; WORDS]);
@@ -49,10 +49,58 @@ impl Wide {
     pub fn count(self) -> u64 {
         self.0.iter().map(|word| u64::from(word.count_ones())).sum()
     }
+}
+
+/// A bit for each of some lanes. Lane `l` is bit `l % 64` of word `l / 64`.
+pub(super) trait Lanes: Bits {
+    fn words(&self) -> &[u64];
+    fn words_mut(&mut self) -> &mut [u64];
 
     #[inline(always)]
-    pub fn flip(&mut self, lane: usize) {
-        self.0[lane / 64] ^= 1 << (lane % 64);
+    fn flip(&mut self, lane: usize) {
+        self.words_mut()[lane / 64] ^= 1 << (lane % 64);
+    }
+
+    /// Sets from 1 to 64 lanes in a row, which lie in one word.
+    #[inline(always)]
+    fn raise(&mut self, first: usize, count: usize) {
+        self.words_mut()[first / 64] |= u64::MAX >> (64 - count) << (first % 64);
+    }
+}
+
+impl Lanes for Wide {
+    #[inline(always)]
+    fn words(&self) -> &[u64] {
+        &self.0
+    }
+
+    #[inline(always)]
+    fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.0
+    }
+}
+
+impl Lanes for u64 {
+    #[inline(always)]
+    fn words(&self) -> &[u64] {
+        std::slice::from_ref(self)
+    }
+
+    #[inline(always)]
+    fn words_mut(&mut self) -> &mut [u64] {
+        std::slice::from_mut(self)
+    }
+}
+
+impl Bits for u64 {
+    #[inline(always)]
+    fn splat(on: bool) -> Self {
+        Self::from(on).wrapping_neg()
+    }
+
+    #[inline(always)]
+    fn any(self) -> bool {
+        self != 0
     }
 }
 

@@ -3,7 +3,7 @@
 //! A tree of adders sums the weights. A number is drawn below the sum, and then goes down the tree.
 //! Each lane is at one node of each level, so a level needs only one comparison.
 
-use super::bits::{Bits, WORDS, Wide};
+use super::bits::{Lanes, WORDS};
 use super::board::{Amounts, Seat};
 use super::code::Machine;
 use crate::draw::{self, Source};
@@ -16,7 +16,7 @@ pub(super) struct Choice {
     pub any: Wire,
     /// The sum of its weights, and the inputs for a number below that.
     pub total: Vec<Wire>,
-    drawn: Vec<Wire>,
+    pub drawn: Vec<Wire>,
     /// For each offer, whether it is taken.
     pub taken: Vec<Wire>,
     /// Whether its weights are beyond these gates.
@@ -26,12 +26,15 @@ pub(super) struct Choice {
 }
 
 impl Choice {
-    /// `weighted` says whether the seat goes by the weights of its offers.
-    pub fn new(net: &mut Net, seat: &Seat, weighted: bool) -> Self {
+    /// `weighted` says whether the seat goes by the weights of its offers. A player does not where `loose` holds.
+    pub fn new(net: &mut Net, seat: &Seat, weighted: bool, loose: Wire) -> Self {
         let (mut leaves, alarm) = match weighted {
             true => weights(net, seat),
             false => (vec![Number::default(); seat.offers.len()], Wire::FALSE),
         };
+        for bit in leaves.iter_mut().flat_map(|leaf| &mut leaf.bits).filter(|_| !seat.is_die) {
+            *bit = net.all([*bit, !loose]);
+        }
         let alike = !net.any(leaves.iter().flat_map(|leaf| leaf.bits.clone()));
         let script = (weighted && !seat.is_die).then(|| {
             let several = net.several(&Vec::from_iter(seat.offers.iter().map(|offer| offer.wire)));
@@ -88,20 +91,20 @@ impl Choice {
 
     /// Sets the number that is drawn in some lanes, whose first block has the given number.
     #[inline(always)]
-    pub fn draw(
+    pub fn draw<B: Lanes>(
         &self,
-        machine: &mut Machine<Wide>,
-        lanes: Wide,
+        machine: &mut Machine<B>,
+        lanes: B,
         [seed, block, step]: [u64; 3],
-        planes: &mut Vec<[Wide; 3]>,
+        planes: &mut Vec<[B; 3]>,
     ) {
         // For each bit: that of the greatest number, where it is needed, and that of the number.
         planes.clear();
-        let (mut borrow, mut waiting) = (Wide::splat(true), Wide::NONE);
+        let (mut borrow, mut waiting) = (B::splat(true), B::splat(false));
         let lanes = lanes & machine.get(self.any);
         for &wire in &self.total[..self.drawn.len()] {
             let bit = machine.get(wire);
-            planes.push([(bit ^ borrow) & lanes, Wide::NONE, Wide::NONE]);
+            planes.push([(bit ^ borrow) & lanes, B::splat(false), B::splat(false)]);
             borrow = borrow & !bit;
         }
         for [greatest, needed, _] in planes.iter_mut().rev() {
@@ -110,15 +113,15 @@ impl Choice {
         }
         let used = planes.iter().take_while(|plane| plane[1].any()).count();
         let mut sources = [Source::new(seed, block, step, self.key); WORDS];
-        for (at, source) in sources.iter_mut().enumerate() {
+        for (at, source) in sources.iter_mut().enumerate().take(lanes.words().len()) {
             *source = Source::new(seed, block + at as u64, step, self.key);
         }
         let mut attempt = 0;
         while waiting.any() {
-            let mut above = Wide::NONE;
+            let mut above = B::splat(false);
             for (position, [greatest, needed, number]) in planes[..used].iter_mut().enumerate() {
-                let mut bit = Wide::NONE;
-                for (word, source) in bit.0.iter_mut().zip(&sources) {
+                let mut bit = B::splat(false);
+                for (word, source) in bit.words_mut().iter_mut().zip(&sources) {
                     *word = source.word(attempt, position as u32);
                 }
                 bit = bit & *needed;

@@ -240,7 +240,12 @@ impl<B: Bits> Machine<B> {
 
     #[inline(always)]
     pub fn set(&mut self, input: Wire, bits: B) {
-        self.slots[self.code.slots[input.gate()] as usize] = bits;
+        *self.input(input) = bits;
+    }
+
+    #[inline(always)]
+    pub fn input(&mut self, input: Wire) -> &mut B {
+        &mut self.slots[self.code.slots[input.gate()] as usize]
     }
 
     /// Runs a stage, after those before it.

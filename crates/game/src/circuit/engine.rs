@@ -8,11 +8,12 @@ use super::batch::Batch;
 use super::board::Alarms;
 use super::code::Machine;
 use super::layout::{Layout, bit, words};
-use crate::engine::{Engine, Token, Turn};
+use crate::engine::Engine;
 use crate::lang::drive::ground::{Exit, Outcome, Wire, Wiring};
 use crate::names::Names;
 use crate::rules::Rules;
 use crate::setup::locked;
+use crate::state::{State, Token, Turn};
 use crate::{Diagnostic, Error, Result, Value};
 use fearless_simd::Level;
 use std::sync::{Arc, Mutex};
@@ -142,16 +143,8 @@ fn load(machine: &mut Machine<bool>, latches: &[Wire], position: &[u64]) {
     machine.run(0);
 }
 
-impl Engine for Circuit {
+impl State for Circuit {
     type Frame = Frame;
-
-    fn start(&mut self, _: u64) -> Result<()> {
-        self.position.clone_from(&self.layout.first);
-        self.moved(self.rules.tick(), None);
-        Ok(())
-    }
-
-    fn reseed(&mut self, _: u64) {}
 
     fn tick(&self) -> u64 {
         self.tick
@@ -161,11 +154,10 @@ impl Engine for Circuit {
         self.look().map(|()| self.layout.decode(&self.view, turn, &mut self.places))
     }
 
-    fn prefer(&mut self, turn: &mut Turn) -> Result<()> {
-        self.turn(turn)?;
-        let weights = self.places.iter().map(|&place| self.layout.weight(&self.view, place));
-        turn.weights = weights.collect();
-        Ok(())
+    #[inline]
+    fn apply(&mut self, turn: &Turn, picks: &[usize]) -> Result<()> {
+        self.advance(turn, picks)?;
+        self.confirm()
     }
 
     fn scores(&mut self, scores: &mut Vec<(Token, f64)>) -> Result<()> {
@@ -185,12 +177,37 @@ impl Engine for Circuit {
         self.check(&board.score_alarms, row, 0)
     }
 
-    fn goal(&mut self) -> Result<Option<bool>> {
-        self.look().map(|()| self.layout.has_goal.then(|| self.layout.is_goal(&self.view)))
+    fn key(&mut self, bytes: &mut Vec<u8>) {
+        bytes.clear();
+        self.position.iter().for_each(|word| bytes.extend_from_slice(&word.to_le_bytes()));
+        bytes.truncate(self.layout.latches.len().div_ceil(8));
     }
 
     fn value(&self, token: Token) -> Value {
         self.layout.values[token.0 as usize].clone()
+    }
+
+    fn frame(&mut self) -> Result<Frame> {
+        let position = if self.in_batch.is_some() { Vec::new() } else { self.position.clone() };
+        Ok((position, self.tick, self.in_batch))
+    }
+
+    fn restore(&mut self, (position, tick, in_batch): &Frame) {
+        let position = in_batch.map_or(&position[..], |at| self.batch.position(at));
+        position.clone_into(&mut self.position);
+        self.moved(*tick, *in_batch);
+    }
+}
+
+impl Engine for Circuit {
+    fn start(&mut self, _: u64) -> Result<()> {
+        self.position.clone_from(&self.layout.first);
+        self.moved(self.rules.tick(), None);
+        Ok(())
+    }
+
+    fn goal(&mut self) -> Result<Option<bool>> {
+        self.look().map(|()| self.layout.has_goal.then(|| self.layout.is_goal(&self.view)))
     }
 
     fn advance(&mut self, _: &Turn, picks: &[usize]) -> Result<()> {
@@ -222,23 +239,6 @@ impl Engine for Circuit {
                 break;
             }
         }
-    }
-
-    fn frame(&mut self) -> Result<Frame> {
-        let position = if self.in_batch.is_some() { Vec::new() } else { self.position.clone() };
-        Ok((position, self.tick, self.in_batch))
-    }
-
-    fn restore(&mut self, (position, tick, in_batch): &Frame) {
-        let position = in_batch.map_or(&position[..], |at| self.batch.position(at));
-        position.clone_into(&mut self.position);
-        self.moved(*tick, *in_batch);
-    }
-
-    fn pack(&mut self, bytes: &mut Vec<u8>) {
-        bytes.clear();
-        self.position.iter().for_each(|word| bytes.extend_from_slice(&word.to_le_bytes()));
-        bytes.truncate(self.layout.latches.len().div_ceil(8));
     }
 
     fn prefetch<'a>(&mut self, packed: impl Iterator<Item = &'a [u8]>) {
@@ -292,8 +292,6 @@ impl Engine for Circuit {
     fn memory(&self) -> usize {
         0
     }
-
-    fn forget(&mut self) {}
 
     fn stop_listening(&mut self) {}
 

@@ -4,37 +4,22 @@
 //! has ended starts its next one instead.
 
 use super::Setback;
-use super::bits::{Bits, LANES, WORDS, Wide, each_one};
-use super::board::{Alarms, Board};
-use super::choose::Choice;
-use super::code::{Code, Machine};
+use super::bits::{Bits, LANES, Lanes, WORDS, Wide, each_one};
+use super::board::Alarms;
+use super::code::Machine;
 use super::endings::Endings;
-use crate::lang::drive::ground::{Exit, Gate, Latch, Outcome, Wire, Wiring};
+use super::stepper::Stepper;
+use crate::lang::drive::ground::{Exit, Latch, Wire};
 use crate::lang::threads;
-use crate::names::Names;
-use crate::options::{Player, Simulate};
+use crate::options::Simulate;
 use crate::plays::{Failure, play_one};
 use crate::rules::Rules;
 use crate::setup::{Game, locked};
 use crate::tally::Tally;
 use crate::{cascades, draw};
 use fearless_simd::{Level, dispatch};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
-
-/// A game as code that chooses its own moves.
-pub(super) struct Lanes {
-    board: Board,
-    choices: Vec<Choice>,
-    taken: Vec<Wire>,
-    /// An input that is set in the lanes that go on.
-    goes_on: Wire,
-    /// Here `next` is a wire.
-    latches: Vec<Latch>,
-    move_alarms: Alarms,
-    code: Arc<Code>,
-    scorer: Arc<Code>,
-}
 
 /// What the threads share.
 struct Shared<'a> {
@@ -48,86 +33,40 @@ struct Shared<'a> {
     suspect: Mutex<Option<(u64, u64)>>,
 }
 
-impl Lanes {
-    pub fn new(mut wiring: Wiring, names: Names, options: &Simulate) -> Outcome<Self> {
-        let mut board = Board::new(&mut wiring, names)?;
-        let choices = board.seats.iter().map(|seat| {
-            Choice::new(
-                &mut wiring.net,
-                seat,
-                seat.is_die || options.player(&seat.who) == Player::Rules,
-            )
-        });
-        let choices = Vec::from_iter(choices);
-        let taken: Vec<_> = choices.iter().flat_map(|choice| choice.taken.clone()).collect();
-        let (next, move_alarms) = board.advance(&mut wiring, names, &taken)?;
-        let Wiring { mut net, mut latches, .. } = wiring;
-        let beyond = net.any(choices.iter().map(|choice| choice.alarm));
-        board.alarms.push((net.all([!board.over, beyond]), None));
-        let goes_on = net.input();
-        for (latch, next) in latches.iter_mut().zip(next) {
-            // Latches are set one after another, so none may read another directly.
-            let is_latch = next.gate() > 0 && net.gates[next.gate()] == Gate::Input;
-            latch.next =
-                if is_latch && next != latch.wire { net.all([goes_on, next]) } else { next };
-        }
-        let mut now = vec![board.over, board.settles];
-        now.extend(board.alarms.iter().map(|alarm| alarm.0));
-        now.extend(choices.iter().flat_map(|choice| choice.total.iter().chain([&choice.any])));
-        now.extend(choices.iter().filter_map(|choice| choice.script).flatten());
-        let mut then: Vec<_> = latches.iter().flat_map(|latch| [latch.wire, latch.next]).collect();
-        then.extend(move_alarms.iter().map(|alarm| alarm.0));
-        if options.moves {
-            then.extend(board.offers().map(|(_, offer)| offer.wire).chain(taken.iter().copied()));
-        }
-        let (code, scorer) =
-            (Code::new(&net, &[now, then]), Code::new(&net, &[board.score_wires()]));
-        let (code, scorer) = (code.into(), scorer.into());
-        Ok(Self { board, choices, taken, goes_on, latches, move_alarms, code, scorer })
+/// Plays every lane. Of the plays that fail, it gives the first.
+pub(super) fn play(
+    circuit: &Stepper,
+    game: &Game,
+    options: &Simulate,
+    level: Level,
+) -> Result<(Tally, Option<Failure>), Setback> {
+    let (lanes, next_group) = (draw::lanes(options.plays), AtomicU64::new(0));
+    let (bound, exits, suspect) = (options.plays.into(), Mutex::default(), Mutex::default());
+    let shared = Shared { game, options, lanes, bound, exits, suspect };
+    let groups = lanes.div_ceil(LANES as u64);
+    let machines = circuit.code.machine_bytes::<Wide>() + circuit.scorer.machine_bytes::<Wide>();
+    let fitting = game.settings().room() / machines as u64;
+    let results = threads::run(game.threads(groups.min(fitting)), || {
+        let mut worker = Worker::new(circuit, &shared);
+        let mut own =
+            std::iter::repeat_with(|| next_group.fetch_add(1, Relaxed)).take_while(|&g| g < groups);
+        let outcome = own.try_for_each(|group| dispatch!(level, _ => worker.play(group)));
+        (worker.finish(), outcome.err())
+    });
+    let exits = std::mem::take(&mut *locked(&shared.exits));
+    if !exits.is_empty() {
+        return Err(Setback::Exits(exits));
     }
-
-    /// The operations of a step.
-    pub fn size(&self) -> u64 {
-        self.code.size() as u64
-    }
-
-    /// Plays every lane. Of the plays that fail, it gives the first.
-    pub fn play(
-        &self,
-        game: &Game,
-        options: &Simulate,
-        level: Level,
-    ) -> Result<(Tally, Option<Failure>), Setback> {
-        let (lanes, next_group) = (draw::lanes(options.plays), AtomicU64::new(0));
-        let (bound, exits, suspect) = (options.plays.into(), Mutex::default(), Mutex::default());
-        let shared = Shared { game, options, lanes, bound, exits, suspect };
-        let groups = lanes.div_ceil(LANES as u64);
-        let machines = self.code.machine_bytes::<Wide>() + self.scorer.machine_bytes::<Wide>();
-        let fitting = game.settings().room() / machines as u64;
-        let results = threads::run(game.threads(groups.min(fitting)), || {
-            let mut worker = Worker::new(self, &shared);
-            let mut own = std::iter::repeat_with(|| next_group.fetch_add(1, Relaxed))
-                .take_while(|&g| g < groups);
-            let outcome = own.try_for_each(|group| dispatch!(level, _ => worker.play(group)));
-            (worker.finish(), outcome.err())
-        });
-        let exits = std::mem::take(&mut *locked(&shared.exits));
-        if !exits.is_empty() {
-            return Err(Setback::Exits(exits));
+    let (tallies, errors): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+    let failure = match (errors.into_iter().flatten().next(), *locked(&shared.suspect)) {
+        (Some(error), _) => Some(Failure { number: 0, step: 0, error, play: Default::default() }),
+        (None, Some((number, step))) => {
+            let failure = play_one(game, Rules::clone(&game.rules), options, number, step);
+            Some(failure.ok_or(Setback::Alarm)?)
         }
-        let (tallies, errors): (Vec<_>, Vec<_>) = results.into_iter().unzip();
-        let failure = match (errors.into_iter().flatten().next(), *locked(&shared.suspect)) {
-            (Some(error), _) => {
-                Some(Failure { number: 0, step: 0, error, play: Default::default() })
-            }
-            (None, Some((number, step))) => {
-                let failure = play_one(game, Rules::clone(&game.rules), options, number, step);
-                Some(failure.ok_or(Setback::Alarm)?)
-            }
-            (None, None) => None,
-        };
-        Ok((tallies.into_iter().fold(Tally::default(), Tally::merged), failure))
-    }
+        (None, None) => None,
+    };
+    Ok((tallies.into_iter().fold(Tally::default(), Tally::merged), failure))
 }
 
 /// The play in one lane: its number, and the step at which it began.
@@ -135,7 +74,7 @@ type Begun = (u64, u64);
 
 /// One thread's machine, and what it has seen.
 struct Worker<'a> {
-    circuit: &'a Lanes,
+    circuit: &'a Stepper,
     shared: &'a Shared<'a>,
     machine: Machine<Wide>,
     endings: Endings<'a>,
@@ -155,8 +94,8 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(circuit: &'a Lanes, shared: &'a Shared<'a>) -> Self {
-        let Lanes { board, scorer, latches, code, .. } = circuit;
+    fn new(circuit: &'a Stepper, shared: &'a Shared<'a>) -> Self {
+        let Stepper { board, scorer, latches, code, .. } = circuit;
         let (machine, met) = (Machine::new(code), vec![false; board.seats.len()]);
         let endings = Endings::new(board, scorer, latches, shared.options.moves);
         let (plays, starts, cascades, planes, lengths, tally) = Default::default();

@@ -4,10 +4,10 @@ use super::bits::each_one;
 use super::board::{Alarms, Board, holds};
 use super::code::Code;
 use crate::Value;
-use crate::engine::{Chooser, Token, Turn};
 use crate::lang::drive::ground::{Latch, Outcome, When, Wire, Wiring};
 use crate::names::Names;
 use crate::rules::Rules;
+use crate::state::{Chooser, Token, Turn};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

@@ -14,22 +14,25 @@ mod engine;
 mod lanes;
 mod layout;
 mod probe;
+mod searches;
+mod stepper;
 #[cfg(test)]
 mod tests;
+mod trials;
 mod walk;
 mod worth;
 
 use super::names::Names;
 use super::options::{Backend, Player, Simulate};
-use super::plays::{Failure, play_all};
+use super::plays::Failure;
 use super::rules::Rules;
 use super::setup::Game;
 use super::tally::Tally;
 use crate::Result;
 use crate::lang::drive::ground::{Exit, Refusal, Wiring};
 use attempt::Attempts;
-use engine::Circuit;
 use fearless_simd::Level;
+use stepper::{Shows, Stepper};
 
 /// Fewer plays than this leave too many of a circuit's lanes empty.
 const FEW_PLAYS: u64 = 64;
@@ -53,6 +56,7 @@ impl From<Refusal> for Setback {
 #[derive(Clone, Copy)]
 enum Purpose<'a> {
     Plays(&'a Simulate),
+    Trials { follows: bool },
     Walk { watch: bool },
 }
 
@@ -64,7 +68,7 @@ impl Game {
         self
     }
 
-    /// Plays as [`play_all`] does, unless that is left to `rules`.
+    /// Plays as [`play_all`](super::plays::play_all) does, unless that is left to `rules`.
     pub(super) fn simulate_circuit(
         &self,
         rules: &mut Rules,
@@ -80,9 +84,8 @@ impl Game {
         level: Level,
     ) -> Result<Option<(Tally, Option<Failure>)>> {
         let is_auto = self.backend == Backend::Auto;
-        // A search runs the gates for one position at a time.
-        let searches = options.kinds().any(|kind| matches!(kind, Player::Search(_)));
-        if is_auto && (searches || options.plays < FEW_PLAYS) || self.settings().profile {
+        let thinks = options.kinds().any(|kind| !matches!(kind, Player::Random | Player::Rules));
+        if thinks || is_auto && options.plays < FEW_PLAYS || self.settings().profile {
             return Ok(None);
         }
         let Some(mut attempts) = Attempts::new(self, rules, Purpose::Plays(options)) else {
@@ -91,17 +94,19 @@ impl Game {
         let probe::Probe { length, steps, .. } = *attempts.probe();
         let grant = worth::grant((options.plays as f64 * length * steps as f64) as u64);
         let Some(granted) = (if is_auto { grant } else { Some(u64::MAX) }) else { return Ok(None) };
-        let work = |wiring: Wiring, names: Names, start: &Rules, _: &mut u64| {
-            if searches {
-                let circuit = Circuit::new(wiring, names, start, level)?;
-                return circuit.unless_alarmed(play_all(self, circuit.clone(), options));
-            }
-            let lanes = lanes::Lanes::new(wiring, names, options)?;
+        let work = |wiring: Wiring, names: Names, _: &Rules, _: &mut u64| {
+            let shows = if options.moves { Shows::Moves } else { Shows::Nothing };
+            let lanes = Stepper::new(
+                wiring,
+                names,
+                |seat| options.player(&seat.who) == Player::Rules,
+                shows,
+            )?;
             let plays = options.plays.min(bits::LANES as u64);
             if is_auto && !worth::lanes_pay(lanes.size(), plays, steps) {
                 return Err(Setback::TooSlow);
             }
-            lanes.play(self, options, level)
+            lanes::play(&lanes, self, options, level)
         };
         attempts
             .make(granted, work)

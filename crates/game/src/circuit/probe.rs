@@ -1,10 +1,11 @@
 //! A few plays by the rules, to see how far numbers go and what a tick costs without a circuit.
 
 use crate::draw::stir;
-use crate::engine::{Engine, Turn};
+use crate::engine::Engine;
 use crate::lang::drive::Id;
 use crate::lang::drive::ground::Bounds;
 use crate::rules::Rules;
+use crate::state::{State, Turn};
 use crate::{ErrorKind, Result};
 use std::cell::Cell;
 
@@ -23,19 +24,19 @@ pub(super) struct Probe {
 }
 
 impl Probe {
-    /// Follows plays for at most `longest` ticks. What it finds depends on nothing but the game.
-    pub fn new(start: &Rules, offers: &[Id], longest: u64, prefers: bool) -> Self {
+    /// Follows plays for at most `longest` ticks. What it finds depends on nothing but the game and its seed.
+    pub fn new(start: &Rules, seed: u64, offers: &[Id], longest: u64, prefers: bool) -> Self {
         let mut bounds = Bounds::new(&start.ticker, offers);
         let (mut rules, mut turn, mut picks) = (start.clone(), Turn::default(), Vec::new());
         rules.ticker.isolate();
         let (mut steps, mut plays, mut ticks) = (0, 0_u64, 0_u64);
-        let wanted = if bounds.is_needed() { PLAYS } else { u64::from(!start.is_seeded()) };
+        let wanted = if bounds.is_needed() { PLAYS } else { 1 };
         // A play that fails has shown what it can. One that reaches a limit is too costly to repeat.
         let at_limit = Cell::new(false);
         let goes_on = |outcome: Result<()>| {
             outcome.map_err(|error| at_limit.set(error.kind() == ErrorKind::Limit)).is_ok()
         };
-        while plays < wanted && !at_limit.get() && steps < MOST_STEPS && rules.start(0).is_ok() {
+        while plays < wanted && !at_limit.get() && steps < MOST_STEPS && rules.start(seed).is_ok() {
             for tick in 0.. {
                 let before = rules.ticker.steps();
                 let fine = goes_on(rules.turn(&mut turn)) && goes_on(rules.frame().map(drop));

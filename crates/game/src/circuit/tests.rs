@@ -3,6 +3,7 @@ use crate::engine::Engine;
 use crate::graph::{Job, Pace};
 use crate::plays::play_all;
 use crate::rules::Rules;
+use crate::state::State;
 use crate::{Exploration, Explore, Game, Simulate};
 use fearless_simd::Level;
 use std::sync::Mutex;
@@ -11,7 +12,7 @@ use std::sync::Mutex;
 fn the_portable_code_plays_as_the_vector_code_and_the_rules() {
     let game = Game::compile(include_str!("../../../../examples/games/tictactoe.dl")).unwrap();
     let options = Simulate { moves: true, ..Simulate::new(1_100) };
-    let plain = play_all(&game, Rules::clone(&game.rules), &options).0;
+    let plain = play_all(&game, Rules::clone(&game.rules), &options, &[None, None]).0;
     for level in [Level::fallback(), Level::baseline(), Level::new()] {
         let (tally, _) = game
             .simulate_with(&mut Rules::clone(&game.rules), &options, level)

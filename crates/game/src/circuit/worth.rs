@@ -24,6 +24,11 @@ pub(super) fn lanes_pay(ops: u64, plays: u64, steps: u64) -> bool {
     ops * STEPS_A_WIDE_OP < plays.saturating_mul(steps)
 }
 
+/// The instructions that so many operations take in the lanes of a narrow or a wide round.
+pub(super) fn of_lanes(ops: u64, is_wide: bool) -> u64 {
+    ops * if is_wide { STEPS_A_WIDE_OP } else { STEPS_AN_OP }
+}
+
 /// The rows by which so many operations on single bits take longer than so many instructions.
 pub(super) fn rows_behind(ops: u64, steps: u64) -> u64 {
     ops.saturating_mul(STEPS_AN_OP).saturating_sub(steps) / STEPS_A_ROW

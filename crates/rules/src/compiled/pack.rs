@@ -5,6 +5,8 @@
 
 use super::ticker::{Ticker, setup};
 use crate::Value;
+use crate::drive::Id;
+use crate::rule::RelationId;
 use crate::store::{Keys, Word};
 
 /// The numbers of facts.
@@ -157,6 +159,39 @@ impl Ticker {
         stored.iter().for_each(|&(_, changed)| _ = core.lower(changed));
         core.set_tick(setup.code, tick);
         self.base = None;
+    }
+
+    /// All that tells this moment from others, but for one relation: a heading such as `heap[n]` for
+    /// each part, and its rows in the total order.
+    pub fn parts(&self, without: Option<Id>) -> Vec<(String, Vec<Vec<Value>>)> {
+        let (schedule, mut parts) = (&self.shelf.schedule, Vec::new());
+        let mut add = |id: RelationId, tick: &str, width: u32, words: &[Word]| {
+            let relation = &self.layout.catalog.relations[id];
+            let values =
+                |row: &[Word]| row[..relation.arity].iter().map(|&it| self.value(it)).collect();
+            let mut rows: Vec<Vec<_>> = words.chunks(width as usize).map(values).collect();
+            rows.sort();
+            parts.push((format!("{}[{tick}]", relation.name()), rows));
+        };
+        let mut words = Vec::new();
+        for &id in self.layout.stored.iter().filter(|&&id| Some(Id(id)) != without) {
+            let table = &self.code.tables[schedule.table(id) as usize];
+            words.clear();
+            self.core.memory.read(table, &mut words);
+            add(id, "n", table.width, &words);
+        }
+        for (recalled, ages) in schedule.recalled.iter().zip(&self.past.0) {
+            let held = &schedule.held[recalled.table as usize];
+            for age in 1..recalled.lag {
+                let words = ages.get(age - 1).map_or(&[][..], |words| words);
+                add(held.relation, &format!("n-{age}"), held.width as u32, words);
+            }
+        }
+        if self.layout.settled > 0 {
+            let tick = self.tick().min(self.layout.settled) as i64;
+            parts.push(("n".into(), vec![vec![tick.into()]]));
+        }
+        parts
     }
 
     /// The stored facts of this tick that a later one reads, sorted.

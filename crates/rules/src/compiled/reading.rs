@@ -89,6 +89,14 @@ impl Ticker {
         &self.readings[number].rows
     }
 
+    /// The last word of each row of a relation that has been derived, in no order.
+    pub fn last_words(&self, Reader(number): Reader) -> impl Iterator<Item = Word> {
+        let (Reading { at, width, stride, .. }, memory) =
+            (&self.readings[number], &self.core.memory);
+        let cells = &memory.0[memory[*at + START] as usize..memory[*at + END] as usize];
+        cells.chunks((*stride).max(1) as usize).map(|row| Word(row[*width as usize - 1]))
+    }
+
     /// A word's value.
     #[inline]
     pub fn value(&self, word: Word) -> Value {

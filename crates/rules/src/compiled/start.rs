@@ -149,6 +149,23 @@ impl Ticker {
         Ok(())
     }
 
+    /// Adds a group of one relation, and gives its number. If it is at a tick it stays there, as if
+    /// that had been unpacked, and all frames become void.
+    pub fn read_also(&mut self, Id(id): Id) -> Result<usize> {
+        let (mut demands, mut bytes) = (self.shelf.schedule.demands.clone(), Vec::new());
+        demands.groups.push(vec![(id, false)]);
+        if self.loaded.is_some() {
+            self.pack(&mut bytes);
+        }
+        (self.shelf, self.start) = (Shelf::of(&self.layout, demands), None);
+        if self.loaded.is_some() {
+            let code = self.shelf.code(&self.layout, &mut self.core.world);
+            self.install(code)?;
+            self.unpack(&bytes, self.tick());
+        }
+        Ok(self.shelf.schedule.demands.groups.len() - 1)
+    }
+
     /// Lays the memory out for some code, with the timeless tables and no others.
     pub(super) fn install(&mut self, code: Arc<Code>) -> Result<()> {
         let is_same = Arc::ptr_eq(&self.code, &code);
@@ -312,6 +329,11 @@ impl Ticker {
     /// Whether a timeless rule depends on the seed, so that [`reseed`](Self::reseed) leaves it as it is.
     pub fn rolls_once(&self) -> bool {
         self.layout.seeded[0]
+    }
+
+    /// Whether a rule can depend on the seed in a tick after the first.
+    pub fn rolls_later(&self) -> bool {
+        self.layout.rolls_later
     }
 
     /// Ignores the switch that cancels from now on.

@@ -97,6 +97,8 @@ pub struct Layout {
     pub(crate) settled: u64,
     /// Whether any timeless rule, and any timed one, depends on the seed.
     pub(crate) seeded: [bool; 2],
+    /// Whether one does that a tick after the first can run.
+    pub(crate) rolls_later: bool,
 }
 
 impl Layout {
@@ -122,6 +124,7 @@ impl Layout {
             guards: Vec::new(),
             settled: program.0.facts.last().and_then(|fact| fact.tick).unwrap_or(0),
             seeded: [false; 2],
+            rolls_later: false,
             program,
             catalog,
             extra,
@@ -155,9 +158,16 @@ impl Layout {
     fn enter(&mut self, at: usize, counted: &[bool], stated: &[bool]) {
         let (stratum, timed) = (self.stratum(at), self.is_timed(at));
         let signature = |id: &RelationId| &self.catalog.relations[*id];
-        let seeded = stratum.all_rules().flat_map(literals).any(|literal| {
-            matches!(literal.kind, Kind::Call(Callee::Builtin(builtin), _) if builtin.is_seeded())
-        });
+        let rolls = |rule: &&Rule| {
+            literals(rule).any(|literal| {
+                matches!(literal.kind, Kind::Call(Callee::Builtin(builtin), _) if builtin.is_seeded())
+            })
+        };
+        let seeded = stratum.all_rules().any(|rule| rolls(&rule));
+        let runs_later =
+            timed || stratum.relations.iter().any(|id| signature(id).called().is_some());
+        let rolls_later = runs_later
+            && stratum.all_rules().filter(rolls).any(|rule| rule.clause.only_at != Some(0));
         let reads_tick = |rule: &Rule| {
             let inner = literals(rule).flat_map(|literal| &literal.regs);
             rule.head.args.iter().chain(inner).any(|&reg| reg == TICK)
@@ -197,6 +207,7 @@ impl Layout {
         self.restless.push(restless);
         (self.follows[at], self.settled) = (follows, settled);
         self.seeded[usize::from(timed)] |= seeded;
+        self.rolls_later |= rolls_later;
     }
 
     pub(crate) fn stratum(&self, at: usize) -> &Stratum {

@@ -88,6 +88,13 @@ impl Table {
         Self::named(name.to_owned(), source, format, header)
     }
 
+    /// As [`Self::parse`], but a text whose name is no table's is taken to have tabs between its cells.
+    pub fn of_any_name(source: Source, header: Header) -> Result<Self> {
+        let (name, format) =
+            name_and_format(Path::new(source.name())).unwrap_or(("table", Format::Tsv));
+        Self::named(name.to_owned(), source, format, header)
+    }
+
     pub(super) fn named(
         name: String,
         source: Source,
@@ -195,6 +202,20 @@ impl Table {
                 row.number(column).unwrap_or_else(|| row.cells[column].text.as_ref().into())
             }));
             take(&values);
+            Ok(())
+        })
+    }
+
+    /// As [`Self::for_each_row`], with the text of each cell. Only a decimal comma becomes a point.
+    pub fn for_each_text_row(&self, mut take: impl FnMut(Vec<String>)) -> Result<Vec<Diagnostic>> {
+        self.read_rows(|row| {
+            let cells = (0..row.cells.len()).map(|column| {
+                let text = &row.cells[column].text;
+                let has_comma = text.contains(',') && !text.trim().contains(char::is_whitespace);
+                let number = if has_comma { row.number(column) } else { None };
+                number.map_or_else(|| text.to_string(), |number| number.to_string())
+            });
+            take(cells.collect());
             Ok(())
         })
     }

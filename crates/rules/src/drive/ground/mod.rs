@@ -93,13 +93,8 @@ struct Grounder<'a> {
 }
 
 impl Ticker {
-    /// Grounds the ticks from this one on, and takes what that cost from `rows`.
+    /// Grounds the ticks from this one on, for its seed, and takes what that cost from `rows`.
     pub fn ground(&self, request: &Request, rows: &mut u64) -> Outcome<Wiring> {
-        if self.layout.is_seeded() {
-            return Err(Refusal::Rules(
-                "the rules draw random numbers; `chance` has a circuit".into(),
-            ));
-        }
         let start = self.snapshot();
         let mut world = start.world.clone();
         (world.settings.strict, world.settings.lenient) = (true, false);
