@@ -143,6 +143,13 @@ const PARTS: [&[&str]; 10] = [
     ],
 ];
 
+/// Under one seed these are constants.
+const ROLLS: [&str; 3] = [
+    "link(X, Y) :- place(X), random(X, 4, Y).",
+    "on[0](X) :- random(start, 4, X).",
+    "legal[n](P, flip(X)) :- turn[n](P), gold[n](P, G), random(<P, G>, 4, X).",
+];
+
 fn random_game(rng: &mut Rng) -> String {
     let mut lines = vec![FRAME];
     for (at, part) in PARTS.iter().enumerate() {
@@ -175,8 +182,13 @@ fn random_games_play_and_explore_alike() {
         let (circuit, violation) = same_plays(&twins, &plays(70, 8, kind), &text);
         (tried, on_circuit) = (tried + 1, on_circuit + u64::from(circuit));
         broken += u64::from(circuit && violation);
-        same_plays(&twins, &plays(2, 5, Player::Search(4)), &text);
-        same_walks(&twins, [None, Some("on[n](X), does[n](b, flip(X))")][seed as usize % 2], &text);
+        let search =
+            ["search:4", "search:100,trials=random", "search:150,depth=3"][seed as usize % 3];
+        same_plays(&twins, &plays(2, 5, search.parse().unwrap()), &text);
+        let goal = [None, Some("on[n](X), does[n](b, flip(X))")][seed as usize % 2];
+        same_walks(&twins, goal, &text);
+        let rolled = format!("{text}\n{}", ROLLS[seed as usize % ROLLS.len()]);
+        same_walks(&self::twins(&*rolled, seed), goal, &rolled);
     }
     assert!(
         tried > count / 2 && on_circuit > tried * 3 / 4 && (broken > 0 || count < 100),

@@ -19,7 +19,7 @@ fn explore_prints_json_and_exits_with_what_stopped_it() {
     let take = |heap, count| json!({"functor": "take", "args": [heap, count]});
     let known = json!({
         "positions": 36, "endings": 2, "dead_ends": 0, "depth": 3, "complete": true,
-        "goal": {"play": [{"ann": take("a", 3)}, {"bob": take("b", 4)}], "length": 2},
+        "goal": {"play": [{"ann": take("a", 3)}, {"bob": take("b", 4)}], "length": 2, "ways": 2},
         "stuck": {"positions": 0, "play": null}, "violation": null, "unused": [],
     });
     assert_eq!(explore(NIM, "99"), (Some(0), known));

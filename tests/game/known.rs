@@ -96,13 +96,16 @@ fn pig(target: usize) -> f64 {
 }
 
 #[test]
-fn pig_needs_ticks_and_then_has_the_value_of_plain_iteration() {
+fn pig_has_the_value_of_plain_iteration_with_and_without_ticks() {
     let game = example("pig.dl").varied(&"target([7])".parse().unwrap(), &7.into()).unwrap();
-    let mut options = Solve::default();
-    assert!(game.solve(&options).unwrap_err().to_string().contains("`Solve::ticks`"));
-    options.ticks = Some(u64::MAX);
-    let values = game.solve(&options).unwrap().values;
-    assert!((values[0].1 - pig(7)).abs() < 1e-9 && (values[0].1 + values[1].1 - 1.0).abs() < 1e-9);
+    for ticks in [None, Some(u64::MAX)] {
+        let mut options = Solve::default();
+        options.ticks = ticks;
+        let values = game.solve(&options).unwrap().values;
+        assert!(
+            (values[0].1 - pig(7)).abs() < 1e-9 && (values[0].1 + values[1].1 - 1.0).abs() < 1e-9
+        );
+    }
 }
 
 #[test]

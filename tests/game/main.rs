@@ -1,5 +1,6 @@
 //! Rule programs as games: the library, the commands and the reader of GDL.
 
+mod answers;
 mod cascades;
 mod circuits;
 #[cfg(all(unix, feature = "cli"))]
@@ -14,6 +15,9 @@ mod memory;
 mod mistakes;
 mod players;
 mod positions;
+mod puzzles;
+mod search;
+mod tiny;
 mod verdicts;
 
 use ludolog::Source;

@@ -53,6 +53,14 @@ struct Entry {
     best: u32,
 }
 
+/// The start, once the score of the side that moves there is known.
+struct Root<'a, F> {
+    frame: &'a F,
+    turn: &'a Turn,
+    side: usize,
+    score: f64,
+}
+
 pub(super) struct Deep<'a, E> {
     game: &'a Game,
     engine: E,
@@ -155,8 +163,8 @@ impl<'a, E: Engine> Deep<'a, E> {
         Diagnostic::error(format!("searched depth first, {why}")).kind(ErrorKind::Limit).into()
     }
 
-    /// Finds the best first moves.
-    fn conclude(&mut self, start: &E::Frame, sure: [f64; 2], mut depth: u16) -> Result<Solution> {
+    /// Gives all players their values, and finds the best first moves.
+    fn conclude(&mut self, start: &E::Frame, sure: [f64; 2], depth: u16) -> Result<Solution> {
         let (mut turn, mut solution) = (Turn::default(), Solution::default());
         self.engine.restore(start);
         self.engine.turn(&mut turn)?;
@@ -164,31 +172,8 @@ impl<'a, E: Engine> Deep<'a, E> {
         self.most_ticks = self.most_ticks.saturating_mul(2);
         if let Some((_, at)) = self.survey.mover(&self.engine, &turn)? {
             let (chooser, side) = (&turn.choosers[at], self.side_of(&turn)?);
-            let keeps = |deep: &mut Self, number: usize, depth: u16| {
-                deep.engine.restore(start);
-                turn.combination(number as u32, &mut deep.picks);
-                deep.engine.apply(&turn, &deep.picks)?;
-                deep.ask(side, sure[side].next_down(), depth).map(|found| deep.is_yes(found, depth))
-            };
-            let keeping = |deep: &mut Self, among: Vec<usize>, depth| -> Result<Vec<usize>> {
-                among
-                    .into_iter()
-                    .filter_map(|at| {
-                        keeps(deep, at, depth).map(|yes| yes.then_some(at)).transpose()
-                    })
-                    .collect()
-            };
-            let mut best = keeping(self, (0..chooser.options.len()).collect(), depth)?;
-            // Where positions repeat, only the quickest moves are sure to make progress.
-            self.is_strict = self.has_repeated;
-            let mut least = 0;
-            while self.is_strict && least < depth {
-                let middle = (least + depth) / 2;
-                match keeping(self, best.clone(), middle)? {
-                    none if none.is_empty() => least = middle + 1,
-                    quicker => (best, depth) = (quicker, middle),
-                }
-            }
+            let root = Root { frame: start, turn: &turn, side, score: sure[side] };
+            let best = self.best(&root, (0..chooser.options.len()).collect(), depth)?;
             solution.best = best
                 .iter()
                 .map(|at| self.engine.value(turn.options[chooser.options.start + at]))
@@ -205,6 +190,61 @@ impl<'a, E: Engine> Deep<'a, E> {
             solution.values.push((who.clone(), ending.map_or(rest, |it| survey.score(it, at))));
         }
         Ok(Solution { positions: self.ticks, ..solution })
+    }
+
+    /// Those of some first moves that keep the score, which one does within `depth`.
+    fn best(
+        &mut self,
+        root: &Root<E::Frame>,
+        mut open: Vec<usize>,
+        mut depth: u16,
+    ) -> Result<Vec<usize>> {
+        let mut best = self.keeping(root, &mut open, depth)?;
+        while !open.is_empty() && !self.has_repeated {
+            depth *= 2;
+            match (depth <= DEEPEST).then(|| self.keeping(root, &mut open, depth)) {
+                Some(Ok(more)) => best.extend(more),
+                Some(Err(error)) if error.kind() != ErrorKind::Limit => return Err(error),
+                _ => {
+                    let message = "the value is exact, but more first moves may keep it than were found within the limits";
+                    self.game.warn([Diagnostic::warning(message)]);
+                    best.sort_unstable();
+                    return Ok(best);
+                }
+            }
+        }
+        best.sort_unstable();
+        // Where positions repeat, only the quickest moves are sure to make progress.
+        self.is_strict = self.has_repeated;
+        let mut least = 0;
+        while self.is_strict && least < depth {
+            let middle = (least + depth) / 2;
+            match self.keeping(root, &mut best.clone(), middle)? {
+                none if none.is_empty() => least = middle + 1,
+                quicker => (best, depth) = (quicker, middle),
+            }
+        }
+        Ok(best)
+    }
+
+    /// Gives the first moves that keep the score within `depth`, and leaves `open` those that still may.
+    fn keeping(
+        &mut self,
+        root: &Root<E::Frame>,
+        open: &mut Vec<usize>,
+        depth: u16,
+    ) -> Result<Vec<usize>> {
+        let mut keeping = Vec::new();
+        for number in std::mem::take(open) {
+            self.play(root.frame, root.turn, number as u32)?;
+            let found = self.ask(root.side, root.score.next_down(), depth)?;
+            if self.is_yes(found, depth) {
+                keeping.push(number);
+            } else if -found.scores[1 - root.side] >= root.score {
+                open.push(number);
+            }
+        }
+        Ok(keeping)
     }
 
     fn ask(&mut self, side: usize, beyond: f64, depth: u16) -> Result<Sure> {
