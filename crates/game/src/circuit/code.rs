@@ -4,7 +4,7 @@
 //! has run, so that the wires in use stay in the cache. Operations of one kind are put together,
 //! because a jump to each kind in turn costs more than the operation.
 
-use super::bits::Bits;
+use super::bits::{Bits, Wide};
 use crate::lang::drive::ground::{Gate, Net, Wire};
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,6 +13,8 @@ use std::sync::Arc;
 const WIDEST: usize = 4;
 /// Gates are reordered among this many. More would make longer runs, but keep more slots in use.
 const WINDOW: usize = 256;
+/// The bytes that are taken to stay near a core.
+const CACHE: usize = 512 << 10;
 /// The slot that stays false, and the one that takes the inputs which nothing reads.
 const FALSE: u32 = 0;
 const UNREAD: u32 = 1;
@@ -108,6 +110,11 @@ impl Code {
     /// The number of its operations.
     pub fn size(&self) -> usize {
         self.ops.len()
+    }
+
+    /// How many operations on all lanes it is as slow as. Once its wires outgrow the cache, that is more than it has.
+    pub fn wide_size(&self) -> u64 {
+        self.size() as u64 * if self.machine_bytes::<Wide>() > CACHE { 3 } else { 1 }
     }
 
     /// The bytes of a machine that runs it.

@@ -3,11 +3,12 @@
 //! Alone, a position is a run of the gates on single bits. A walk that says which positions come
 //! next gets them from a [`Batch`] instead.
 
-use super::Setback;
 use super::batch::Batch;
+use super::bits::LANES;
 use super::board::Alarms;
 use super::code::Machine;
 use super::layout::{Layout, bit, words};
+use super::{Setback, worth};
 use crate::engine::Engine;
 use crate::lang::drive::ground::{Exit, Outcome, Wire, Wiring};
 use crate::names::Names;
@@ -84,6 +85,11 @@ impl Circuit {
     /// The number of operations in a tick.
     pub fn size(&self) -> u64 {
         self.layout.code.size() as u64
+    }
+
+    /// Whether it beats ticks of so many instructions, once all its lanes are full.
+    pub fn can_pay(&self, steps: u64) -> bool {
+        worth::lanes_pay(self.layout.code.wide_size(), LANES as u64, steps)
     }
 
     /// About how many operations on single bits take as long as its work so far.

@@ -65,6 +65,9 @@ impl Game {
         let steps = attempts.probe().steps + WALKING;
         attempts.make(granted, |wiring, names, start, rows| {
             let (mut circuit, mut behind) = (Circuit::new(wiring, names, start, Level::new())?, 0);
+            if self.backend == Backend::Auto && !circuit.can_pay(steps - WALKING) {
+                return Err(Refusal::Gates.into());
+            }
             let done = job.run(self, &mut circuit, &mut |circuit, ticks, _| {
                 if self.backend == Backend::Auto {
                     behind = worth::rows_behind(circuit.effort(), ticks * steps);

@@ -11,6 +11,7 @@ mod serial;
 mod tree;
 
 use crate::draw::stir;
+use crate::engine::Engine;
 use crate::lang::compiled::Frame;
 use crate::names;
 use crate::options::{Backend, Effort, Search};
@@ -176,6 +177,13 @@ impl Searcher {
         left: u64,
     ) -> Result<()> {
         let who = engine.value(turn.choosers[seat].who);
+        self.tree.scripted.clear();
+        if self.serial.follows {
+            let mut script = turn.clone();
+            engine.prefer(&mut script)?;
+            let weights = script.weights[turn.choosers[seat].options.clone()].iter().enumerate();
+            self.tree.scripted.extend(weights.filter(|it| *it.1 > 0.0).map(|it| it.0));
+        }
         self.serial.estimate = game.read_estimate(engine, &self.options)?;
         self.serial.reset();
         let (root, range) = (engine.frame()?, game.score_range(&who));

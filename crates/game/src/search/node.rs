@@ -125,6 +125,11 @@ impl Node {
         Step { code: all, arm: arm as u32, first: first as u32 }
     }
 
+    /// That of the mover's rewards.
+    pub fn variance(&self, width: f64) -> f64 {
+        (self.squares + PRIOR * width * width / 4.0) / (f64::from(self.results) + PRIOR)
+    }
+
     /// An arm that was never tried, or else the one with the highest hope.
     fn pull(&mut self, width: f64) -> usize {
         let (count, visits) = (self.arms.len() as u64, u64::from(self.visits));
@@ -133,12 +138,10 @@ impl Node {
             best = ((u64::from(self.first) + visits * (STRIDE % count)) % count) as usize;
             self.arms[best].mean = self.mean;
         } else if count > 1 {
-            let variance =
-                (self.squares + PRIOR * width * width / 4.0) / (f64::from(self.results) + PRIOR);
             // The bits of a float are nearly its logarithm.
             let log = f64::from((visits as f32).to_bits()) / f64::from(1 << 23) - 127.0;
             let (bonus, mut most) =
-                (EXPLORATION * (variance * log).sqrt(), (f64::NEG_INFINITY, 0.0));
+                (EXPLORATION * (self.variance(width) * log).sqrt(), (f64::NEG_INFINITY, 0.0));
             // Only the root is searched once it is proven, and then for a sooner win.
             for (at, arm) in self.arms.iter().enumerate() {
                 let hope = (arm.mean + bonus * f64::from(arm.doubt), arm.doubt);

@@ -14,6 +14,9 @@ const DEEPEST: usize = 256;
 const PATIENCE: u32 = 1;
 const PATIENCE_WITH_A_SCRIPT: u32 = 8;
 
+/// A script's move is made unless another has done better by so many standard errors.
+const LOYALTY: f64 = 1.5;
+
 #[derive(Default)]
 pub(super) struct Tree {
     root: Option<Box<Node>>,
@@ -25,6 +28,8 @@ pub(super) struct Tree {
     player: u32,
     range: Option<[f64; 2]>,
     width: f64,
+    /// The root's moves that the player's script might make.
+    pub scripted: Vec<usize>,
     /// The root's visits when it was first seen to be proven.
     proven_at: Option<u32>,
 }
@@ -55,6 +60,11 @@ impl Tree {
         self.root.as_ref().map_or(0, |root| root.bytes)
     }
 
+    /// How far the player's rewards can differ.
+    fn width(&self) -> f64 {
+        self.range.map_or(0.0, |[low, high]| high - low).max(self.width)
+    }
+
     pub fn visits(&self) -> u64 {
         self.root().visits.into()
     }
@@ -71,7 +81,7 @@ impl Tree {
     /// Adds steps to a trial until it leaves the tree or has to ask. If it comes to a proven node,
     /// this gives its rewards.
     pub fn descend(&mut self, trial: &mut Trial) -> Option<&[Reward]> {
-        let width = self.range.map_or(0.0, |[low, high]| high - low).max(self.width);
+        let width = self.width();
         let mut node = &mut **self.root.as_mut().expect("the search has begun");
         let room = node.bytes < MOST_BYTES;
         if node.proof.is_some() {
@@ -124,8 +134,16 @@ impl Tree {
         // A mean is trusted if it has at least half as many trials as any.
         let most = open().map(|at| root.arms[at].results).max().unwrap_or(0);
         let trusted = open().filter(|&at| root.arms[at].results >= most.div_ceil(2));
-        let best =
-            trusted.max_by_key(|&at| (OrderedFloat(root.arms[at].mean), stir(!seed, at as u64)));
+        let rank = |&at: &usize| (OrderedFloat(root.arms[at].mean), stir(!seed, at as u64));
+        let best = trusted.max_by_key(rank).map(|best| {
+            let is_near = |&at: &usize| {
+                let [own, other] = [at, best].map(|at| &root.arms[at]);
+                let share = 1.0 / f64::from(own.results) + 1.0 / f64::from(other.results);
+                let error = (root.variance(self.width()) * share).sqrt();
+                !own.is_proven() && (own.results == 0 || other.mean - own.mean <= LOYALTY * error)
+            };
+            self.scripted.iter().copied().filter(is_near).max_by_key(rank).unwrap_or(best)
+        });
         match (root.best_proven(), best.filter(|_| root.proof.is_none())) {
             (Some(proven), Some(best))
                 if most > 0 && root.arms[proven].mean > root.arms[best].mean =>
