@@ -268,3 +268,44 @@ fn play_takes_a_move_that_is_a_number_as_itself() {
         assert!(text.contains(part) && !text.contains("1) 2"), "{part} in {text}");
     }
 }
+
+#[test]
+fn a_policy_survives_its_file_whatever_its_facts_hold() {
+    let scratch = Scratch::new();
+    let rules = ":- state at(-> place).  :- state seen(mark).  at[0](-3).  seen[0](1).  seen[0](234).
+        way(-3, '=up', 0.5).  way(0.5, 'A b', '@').  way('@', -1, [x, 'it''s']).  way([x, 'it''s'], <1, 2>, end).
+        legal[n]('Me=I', M) :- at[n](P), (way(P, M, _) ; M = wait).
+        at[n](To) :- does[n](_, M), at[n-1](P), way(P, M, To).  !seen[n](X) :- at[n]('@'), seen[n-1](X).
+        over[n] :- at[n](end).  score[n]('Me=I', 1) :- over[n].";
+    let file = scratch.file("game.dl", rules);
+    for name in ["best.csv", "best=.tsv", "best.txt"] {
+        let path = scratch.path(name);
+        ludolog(&["game", "solve", &file, "--policy", &path]).ok();
+        let seat = format!("'Me=I'=policy:{path}");
+        let run = ludolog(&["game", "simulate", &file, "--player", &seat, "--format", "json"]);
+        assert_eq!(parsed(&run.ok())["length"], json!({"mean": 4.0, "min": 4, "max": 4}), "{name}");
+    }
+    let refusal =
+        ludolog(&["game", "solve", &file, "--policy", &scratch.path("best.json")]).fails(2);
+    assert!(refusal.contains("a policy is a table"), "{refusal}");
+    assert!(ludolog(&["game", "solve", &file, "--policy", &file]).fails(2).contains("game.dl"));
+}
+
+#[test]
+fn a_value_that_reaches_a_limit_leaves_the_others_their_rows() {
+    let scratch = Scratch::new();
+    let file = scratch.file("nim.dl", NIM);
+    let varied = |verb, more: &[&str]| {
+        let args = ["game", verb, &file, "--vary", "heap(b, [3, 90, 4])", "--max-positions", "40"];
+        let run = ludolog(&[&args[..], more, &["--format", "json"]].concat());
+        assert!(run.code == Some(3) && run.stderr.contains("with `heap(b, 90)`"), "{}", run.stderr);
+        parsed(&run.stdout)
+    };
+    let explored = varied("explore", &[]);
+    let known =
+        [(3, true), (90, false), (4, true)].map(|(value, complete)| json!([value, complete]));
+    assert_eq!([0, 1, 2].map(|at| json!([explored[at]["value"], explored[at]["complete"]])), known);
+    let solved = varied("solve", &["--player", "bob=random"]);
+    assert!(solved[1]["failure"].is_string() && solved[1]["values"].is_null(), "{solved}");
+    assert_eq!(solved[2]["values"]["ann"], 1.0);
+}
