@@ -186,8 +186,8 @@ mod manual {
     mod frames {}
     #[doc = include_str!("../docs/grids.md")]
     mod grids {}
-    #[doc = include_str!("../docs/playtest.md")]
-    mod playtest {}
+    #[doc = include_str!("../docs/players.md")]
+    mod players {}
     #[doc = include_str!("../docs/lp.md")]
     mod lp {}
     #[doc = include_str!("../docs/stepping.md")]

@@ -67,13 +67,7 @@ fn a_policy_keeps_the_value_against_the_best_answer() {
                     Vec::from_iter(solution.policy.clone()),
                 );
             });
-            // A policy can keep every ending out of reach, and a draw then has no sum to share.
-            if !answered
-                .as_ref()
-                .is_ok_and(|it| it.endless && it.values.iter().all(|value| value.1 == 0.0))
-            {
-                assert_worth(answered, solution.values[0].1, &tiny);
-            }
+            assert_worth(answered, solution.values[0].1, &tiny);
         }
     }
 }
@@ -96,12 +90,8 @@ fn fixed_players_are_answered_as_well_as_can_be_and_have_their_exact_mean() {
             (solved(&game, |it| it.players = vec![("b".into(), kind)]), value),
             (solved(&game, |it| it.others = Some(kind)), tiny.mean(&mixes)),
         ];
-        for (solution, value) in cases {
-            if solution.as_ref().is_ok_and(|it| it.values.iter().all(|value| value.1 == 0.0)) {
-                assert!(solution.unwrap().endless && (value - DRAW).abs() < 1e-6);
-            } else {
-                assert_worth(solution, value, &tiny);
-            }
+        for (solution, value) in cases.into_iter().filter(|_| tiny.can_end()) {
+            assert_worth(solution, value, &tiny);
         }
     }
 }
@@ -196,8 +186,57 @@ fn a_rare_way_out_is_still_taken_in_the_end() {
     let slow =
         format!("{rules} chance[n](die, lose, 1) :- at[n](1).  over[n] :- does[n](die, lose).");
     let slow = slow.replace("(you, 1) :- over[n]", "(you, 1) :- does[n](die, win)");
-    let error = solved(&game(&slow), |it| it.max_positions = 100).unwrap_err().to_string();
-    assert!(error.contains("go round so often") && error.contains("at least 0"), "{error}");
+    assert!((solved(&game(&slow), |_| {}).unwrap().values[0].1 - 0.5).abs() < 1e-9);
+    // With a way to stay for ever as well, only the bounds are left.
+    let idle = slow.replace(
+        "(X + 1) mod 3) :- at[n-1](X), does[n](_, _)",
+        "(X + D) mod 4) :- at[n-1](X), does[n](you, D)",
+    );
+    let idle = format!(
+        "{idle} legal[n](you, 1).  legal[n](you, -1) :- at[n](3).  score[n](you, 0.5) :- does[n](die, lose)."
+    );
+    let error = solved(&game(&idle), |it| it.max_positions = 100).unwrap_err().to_string();
+    assert!(error.contains("go round so often") && error.contains("at most 1"), "{error}");
+}
+
+#[test]
+fn a_long_random_walk_is_solved_with_and_without_a_choice() {
+    let walk = ":- state at(-> x).  at[0](300).  chance[n](coin, S, 1) :- member(S, [-1, 1]).
+        legal[n](you, 1).  at[n](X + S * Bet) :- at[n-1](X), does[n](coin, S), does[n](you, Bet).
+        over[n] :- at[n](X), (X =< 0 ; X >= 1000).  score[n](you, 1) :- at[n](X), X >= 1000.";
+    assert_eq!(json(&solved(&game(walk), |_| {}).unwrap()), r#"{"values":{"you":0.3},"best":[1]}"#);
+    // Every fair bet is as good, but one that can lose more than the player has is better.
+    let bold = format!("{walk} legal[n](you, 2) :- at[n](X), X < 990.");
+    let solution = solved(&game(&bold), |_| {}).unwrap();
+    assert!((solution.values[0].1 - 301.0 / 1_001.0).abs() < 1e-6, "{solution:?}");
+}
+
+#[test]
+fn depth_first_search_neither_loops_nor_forgets_the_draw() {
+    let rooms = ":- state at(-> room).  at[0](0).  at[n](To) :- does[n](ann, go(To)).
+        legal[n](ann, go(To)) :- at[n](R), (R < 2, To = 1 - R ; R = 0, between(2, 30, To) ; R > 1, To = 0).
+        legal[n](ann, exit) :- at[n](R), R < 2.  over[n] :- does[n](ann, exit).";
+    let deep =
+        |scores: &str| solved(&game(&format!("{rooms} {scores}")), |it| it.max_positions = 20);
+    assert_eq!(deep("score[n](ann, 1) :- over[n].").unwrap().best, ["exit".into()]);
+    // Here `ann` gets half by staying for ever, which it cannot prove.
+    let error = deep("score[n](bob, 1) :- over[n].").unwrap_err().to_string();
+    assert!(error.contains("at least 0 and at most 1"), "{error}");
+}
+
+#[test]
+fn a_policy_tells_apart_all_that_the_answer_depends_on() {
+    let echo = "legal[n](P, M) :- member(P, [ann, bob]), member(M, [1, 1.0]).  over[2].
+        prefer[n](bob, M, 1) :- does[n](bob, M).  score[2](ann, 1) :- does[n](ann, M), does[n](bob, M).";
+    let (game, mut options) = (game(echo), Solve::default());
+    (options.players, options.policy) = (vec![("bob".into(), Player::Rules)], true);
+    let policy = game.solve(&options).unwrap().policy.unwrap();
+    options.players.push(("ann".into(), Player::Policy(0)));
+    options.policies.push(policy);
+    assert_eq!(game.solve(&options).unwrap().values[0].1, 1.0);
+    let mut plays = Simulate::new(40);
+    (plays.players, plays.policies) = (options.players, options.policies);
+    assert_eq!(game.simulate(&plays).unwrap().players[0].wins, 40);
 }
 
 #[test]
@@ -228,12 +267,13 @@ fn a_policy_plays_as_it_was_solved_and_says_where_it_has_no_move() {
         options.policies = vec![Policy::new("mine", headings, rows.to_vec())?];
         game.simulate(&options).map(|found| found.player("ann").unwrap().wins)
     };
-    let retyped = Vec::from_iter(
-        rows.iter().map(|row| Vec::from_iter(row.iter().rev().map(|it| it.replace(", ", ",")))),
-    );
+    let retyped = Vec::from_iter(rows.iter().map(|row| {
+        Vec::from_iter(row.iter().rev().map(|it| it.replace(", ", ",").replace("ann", "Ann")))
+    }));
     assert_eq!(played(&["Turn[n]", " heap[n]", "Value", "MOVE", "Player"], &retyped).unwrap(), 50);
     let all = ["player", "move", "value", "heap[n]", "turn[n]"];
-    let error = |headings, rows| played(headings, rows).unwrap_err().to_string();
+    let error =
+        |headings: &[&str], rows: &[Vec<String>]| played(headings, rows).unwrap_err().to_string();
     assert!(
         error(&all, &rows[1..])
             .contains("no move for `ann` in this position: heap[n] (a, 3) (b, 4)")
@@ -242,5 +282,6 @@ fn a_policy_plays_as_it_was_solved_and_says_where_it_has_no_move() {
     assert!(error(&all[..1], &rows).contains("no column `move`"));
     let illegal = [Vec::from_iter(rows[0].iter().map(|it| it.replace("b, 1", "b, 9")))];
     assert!(error(&all, &illegal).contains("`take(b, 9)`, which is not legal"));
+    assert!(error(&all, &[&rows[..], &illegal].concat()).contains("two moves"));
     assert_eq!(game.start().unwrap().follow("ann", &policy).unwrap().to_string(), "take(b, 1)");
 }

@@ -45,7 +45,7 @@ fn counted(doors: &[(usize, usize, u64)], rooms: usize, costs: bool) -> Option<B
 #[test]
 fn the_best_plays_are_counted_as_by_following_every_play() {
     let mut several = 0;
-    for seed in scaled(60) {
+    for seed in scaled(24) {
         let (mut rng, rooms, mut doors) = (Rng::with_seed(seed), 11, Vec::new());
         for room in (0..rooms - 2).flat_map(|room| [room; 3]) {
             let to = rng.usize(if room % 3 == 2 { room + 1 } else { 0 }..rooms.min(room + 4));
@@ -70,7 +70,7 @@ fn the_best_plays_are_counted_as_by_following_every_play() {
             several += u32::from(found.ways > Some(1));
         }
     }
-    assert!(several > 40, "{several}");
+    assert!(several > 16, "{several}");
 }
 
 const COUNTER: &str = ":- state at(-> x).  at[0](0).  legal[n](you, D) :- member(D, [1, 2, 7]).

@@ -44,7 +44,11 @@ pub(super) struct Cheapest {
 
 /// A sum of decimals without the rounding that its order has caused, so that equal costs are equal.
 fn even(sum: f64) -> OrderedFloat<f64> {
-    OrderedFloat(if sum < 1e6 { (sum * 1e9).round() / 1e9 } else { sum })
+    if sum.fract() == 0.0 || !(1e-280..1e12).contains(&sum) {
+        return OrderedFloat(sum);
+    }
+    let scale = libm::exp10(12.0 - libm::log10(sum).floor());
+    OrderedFloat((sum * scale).round() / scale)
 }
 
 impl Cheapest {

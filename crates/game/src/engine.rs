@@ -6,6 +6,9 @@
 use crate::state::{State, Turn};
 use crate::{Diagnostic, Result, Value};
 
+/// The heading of `prefer` among the [parts](Engine::parts) of a position.
+pub(super) const SCRIPT: &str = "prefer[n]";
+
 /// A state that can start again, and go to a position by its key.
 pub(super) trait Engine: State {
     /// Goes to the start. A new seed for `random/3` may make all tokens, frames and keys void.
@@ -14,9 +17,9 @@ pub(super) trait Engine: State {
     fn prefer(&mut self, _: &mut Turn) -> Result<()> {
         Ok(())
     }
-    /// All that tells its position from others, but for `prefer`: headings, and rows. A circuit has none.
-    fn parts(&self) -> Vec<(String, Vec<Vec<Value>>)> {
-        Vec::new()
+    /// All that tells its position from others, with `prefer` or without: headings, and rows. A circuit has none.
+    fn parts(&mut self, _prefer: bool) -> Result<Vec<(String, Vec<Vec<Value>>)>> {
+        Ok(Vec::new())
     }
     /// Whether the goal holds, or `None` if there is none.
     fn goal(&mut self) -> Result<Option<bool>>;

@@ -304,6 +304,14 @@ impl Graph {
         ways::count(count, goals.iter().map(|&at| at as usize).filter(|&at| at < count), steps)
     }
 
+    /// Whether any of the positions that it has looked at can repeat.
+    pub fn has_cycles(&self) -> bool {
+        ways::count(self.len(), 0..self.len(), |at| {
+            self.after(at).iter().map(|&to| (to as usize, 1))
+        })
+        .is_none()
+    }
+
     /// Frees the positions themselves.
     pub fn forget_keys(&mut self) {
         self.known.free();

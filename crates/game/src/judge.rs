@@ -142,8 +142,11 @@ impl Game {
                 if let Some(policy) =
                     kind.policy(&options.policies)?.filter(|_| own.len() > 1 && !chooser.is_die)
                 {
-                    let moves = own.iter().map(|&at| rules.value(turn.options[at]));
-                    own = vec![own[policy.pick(&rules, &rules.value(chooser.who), moves)?]];
+                    let (who, moves) = (
+                        rules.value(chooser.who),
+                        Vec::from_iter(own.iter().map(|&at| rules.value(turn.options[at]))),
+                    );
+                    own = vec![own[policy.pick(&mut rules, &who, &moves)?]];
                 }
                 let [only] = own[..] else { return Ok(false) };
                 picks.push(only);

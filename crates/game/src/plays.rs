@@ -367,8 +367,10 @@ impl<'a> Worker<'a> {
         let Some(policy) = kind.policy(&self.options.policies)? else {
             return self.search(at, kind.search().expect("no other kind is left"), seed);
         };
-        let moves = self.turn.options[options].iter().map(|&it| self.engine.value(it));
-        policy.pick(&self.engine, &self.engine.value(who), moves)
+        let moves =
+            Vec::from_iter(self.turn.options[options].iter().map(|&it| self.engine.value(it)));
+        let who = self.engine.value(who);
+        policy.pick(&mut self.engine, &who, &moves)
     }
 
     fn search(&mut self, at: usize, options: Search, seed: u64) -> Result<usize> {

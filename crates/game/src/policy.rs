@@ -2,11 +2,10 @@
 //!
 //! A position is known by the text of its facts, so a policy outlasts the run that found it.
 
-use super::engine::Engine;
+use super::engine::{Engine, SCRIPT};
 use super::play::label;
 use crate::{Diagnostic, Error, Result, Value};
 use rustc_hash::FxHashMap;
-use std::fmt::Write;
 use std::sync::{Arc, OnceLock};
 
 /// The columns that come before those of the position.
@@ -25,48 +24,64 @@ struct Table {
     columns: Vec<String>,
     /// The cells of each row, with tabs between them.
     rows: Vec<Box<str>>,
-    /// By the [`key`] of a player and a position, their first row.
-    index: OnceLock<FxHashMap<Box<str>, usize>>,
+    /// By the loose [`key`] of a player and a position, their rows.
+    index: OnceLock<FxHashMap<Box<str>, Vec<usize>>>,
 }
 
-/// Adds a cell in a form that spacing and the spelling of a number do not change.
-fn add_to_key(key: &mut String, cell: &str) {
-    let cell = cell.trim();
-    match cell.parse::<f64>() {
-        Ok(number) if number.abs() < 1e15 => _ = write!(key, "{number}"),
-        _ => {
-            let (mut is_quoted, mut last) = (false, ' ');
-            for mut c in cell.chars() {
-                if !is_quoted {
-                    c = if c.is_whitespace() { ' ' } else { c };
-                    if c == ' ' && " ,(".contains(last) {
-                        continue;
-                    }
-                }
-                is_quoted ^= c == '\'' && last != '\\';
-                key.push(c);
-                last = if last == '\\' && c == '\\' { '_' } else { c };
+/// The facts of a cell, without the spaces that mean nothing.
+fn facts(cell: &str) -> Vec<String> {
+    let (mut facts, mut depth, mut is_quoted, mut is_escaped) =
+        (vec![String::new()], 0, false, false);
+    for c in cell.chars() {
+        match c {
+            '\'' if !is_escaped => is_quoted = !is_quoted,
+            _ if is_quoted => {}
+            '(' | '[' | '<' => depth += 1,
+            ')' | ']' | '>' => depth -= 1,
+            _ if c.is_whitespace() => {
+                facts.extend((depth == 0).then(String::new));
+                continue;
             }
+            _ => {}
         }
+        is_escaped = c == '\\' && !is_escaped;
+        facts.last_mut().expect("there is one").push(c);
     }
-    key.push('\t');
+    facts.retain(|fact| !fact.is_empty());
+    facts
 }
 
-fn key<'a>(cells: impl IntoIterator<Item = &'a str>) -> String {
-    let mut key = String::new();
-    cells.into_iter().for_each(|cell| add_to_key(&mut key, cell));
-    key
+/// Some cells in a form that neither spacing nor the order of facts changes. If it `is_loose`, nor
+/// does what a spreadsheet changes: letter case, and the spelling of a number.
+fn key<'a>(cells: impl IntoIterator<Item = &'a str>, is_loose: bool) -> String {
+    let cells = cells.into_iter().map(|cell| {
+        let mut facts = facts(cell);
+        for fact in facts.iter_mut().filter(|_| is_loose) {
+            let number = fact.parse::<f64>().ok().filter(|number| number.abs() < 1e15);
+            *fact = number.map_or_else(|| fact.to_lowercase(), |number| number.to_string());
+        }
+        facts.sort_unstable();
+        facts.join(" ")
+    });
+    Vec::from_iter(cells).join("\t")
+}
+
+/// The player and the position of a row.
+fn subject(row: &str) -> impl Iterator<Item = &str> {
+    row.split('\t').enumerate().filter(|(at, _)| !(1..FIRST.len()).contains(at)).map(|cell| cell.1)
 }
 
 /// The heading and the cell of each part of an engine's position.
-pub(super) fn describe(engine: &impl Engine) -> Vec<(String, String)> {
+pub(super) fn describe(engine: &mut impl Engine, prefer: bool) -> Result<Vec<(String, String)>> {
     let row = |row: &Vec<Value>| match &row[..] {
         [] => "yes".to_owned(),
         [only] => only.to_string(),
         all => format!("({})", Vec::from_iter(all.iter().map(Value::to_string)).join(", ")),
     };
-    let parts = engine.parts().into_iter();
-    parts.map(|(heading, rows)| (heading, Vec::from_iter(rows.iter().map(row)).join(" "))).collect()
+    let parts = engine.parts(prefer)?.into_iter();
+    Ok(parts
+        .map(|(heading, rows)| (heading, Vec::from_iter(rows.iter().map(row)).join(" ")))
+        .collect())
 }
 
 impl Policy {
@@ -82,9 +97,9 @@ impl Policy {
         let first = FIRST.map(|name| headings.iter().position(|it| it.eq_ignore_ascii_case(name)));
         if let Some((missing, _)) = FIRST.iter().zip(&first[..2]).find(|it| it.1.is_none()) {
             let error = Diagnostic::error(format!("the policy `{name}` has no column `{missing}`"));
-            return Err(error
-                .help_host("`Game::solve` makes a policy, with `Solve::policy`")
-                .into());
+            let error = error.note(format!("its headings are read as `{}`", headings.join("`, `")));
+            let fix = "name the columns in the first row, or below a title of one cell; a .csv file has commas or semicolons between its cells, and any other has tabs";
+            return Err(error.help(fix).into());
         }
         let is_part = |at: &usize| {
             !first.contains(&Some(*at))
@@ -121,21 +136,28 @@ impl Policy {
         self.0.rows.iter().map(|row| row.split('\t'))
     }
 
+    /// Whether it tells positions apart by `prefer`.
+    pub(super) fn reads_prefer(&self) -> bool {
+        self.0.columns.iter().any(|column| column.eq_ignore_ascii_case(SCRIPT))
+    }
+
     /// The place of a player's move among `moves`, at an engine's position.
     pub(super) fn pick(
         &self,
-        engine: &impl Engine,
+        engine: &mut impl Engine,
         who: &Value,
-        mut moves: impl Iterator<Item = Value>,
+        moves: &[Value],
     ) -> Result<usize> {
         let Table { name, columns, rows, index } = &*self.0;
         let index = index.get_or_init(|| {
-            let rows = self.rows().enumerate().map(|(at, mut cells)| {
-                (key(cells.next().into_iter().chain(cells.skip(FIRST.len() - 1))).into(), at)
+            let mut index = FxHashMap::<_, Vec<_>>::default();
+            rows.iter().enumerate().for_each(|(at, row)| {
+                index.entry(key(subject(row), true).into()).or_default().push(at)
             });
-            Vec::from_iter(rows).into_iter().rev().collect()
+            index
         });
-        let (parts, player) = (describe(engine), label(who).replace('\t', " "));
+        let (parts, player) =
+            (describe(engine, self.reads_prefer())?, label(who).replace('\t', " "));
         let (own, mut cells) = (&columns[FIRST.len()..], vec![&*player]);
         for heading in own {
             let exact = parts.iter().find(|part| part.0 == *heading);
@@ -145,35 +167,55 @@ impl Policy {
                     .map(|it| &*it.1),
             );
         }
-        let wrong =
-            |message: String, fix: &str| -> Error { Diagnostic::error(message).help(fix).into() };
         if own.len() != parts.len() || cells.len() != 1 + own.len() {
             let (has, needs) =
                 (own.join("`, `"), Vec::from_iter(parts.iter().map(|it| &*it.0)).join("`, `"));
             let message = format!(
                 "the policy `{name}` has the columns `{has}`, but a position has `{needs}`"
             );
-            return Err(wrong(message, "solve these rules again to make one for them"));
+            return Err(Diagnostic::error(message)
+                .help("solve these rules again to make one for them")
+                .into());
         }
-        let place = || {
-            Vec::from_iter(parts.iter().map(|(heading, cell)| format!("{heading} {cell}")))
-                .join("; ")
+        let wrong = |fault: String, fix: &str| -> Error {
+            let place =
+                Vec::from_iter(parts.iter().map(|(heading, cell)| format!("{heading} {cell}")))
+                    .join("; ");
+            Diagnostic::error(format!(
+                "the policy `{name}` has {fault} for `{who}` in this position: {place}"
+            ))
+            .help(fix)
+            .into()
         };
-        let Some(&row) = index.get(&*key(cells)) else {
-            let message = format!(
-                "the policy `{name}` has no move for `{who}` in this position: {}",
-                place()
-            );
+        let mut found = Vec::from_iter(
+            index.get(&*key(cells.clone(), true)).into_iter().flatten().map(|&at| &*rows[at]),
+        );
+        let is_exact = |row: &&str| key(subject(row), false) == key(cells.clone(), false);
+        if found.len() > 1 && found.iter().any(is_exact) {
+            found.retain(is_exact);
+        }
+        let mut written = found.iter().map(|row| row.split('\t').nth(1).unwrap_or_default());
+        let Some(first) = written.next() else {
             return Err(wrong(
-                message,
+                "no move".into(),
                 "a policy covers the player's own best moves, against the players that it was solved for",
             ));
         };
-        let written = rows[row].split('\t').nth(1).unwrap_or_default();
-        let wanted = key([written]);
-        moves.position(|it| key([&*it.to_string()]) == wanted).ok_or_else(|| {
-            let message = format!("the policy `{name}` has the move `{written}`, which is not legal for `{who}` in this position: {}", place());
-            wrong(message, "solve these rules again, or mend that row")
+        if let Some(other) = written.find(|other| key([*other], false) != key([first], false)) {
+            return Err(wrong(
+                format!("two moves, `{first}` and `{other}`,"),
+                "remove one of those rows",
+            ));
+        }
+        let find = |is_loose| {
+            let wanted = key([first], is_loose);
+            moves.iter().position(|it| key([&*it.to_string()], is_loose) == wanted)
+        };
+        find(false).or_else(|| find(true)).ok_or_else(|| {
+            wrong(
+                format!("the move `{first}`, which is not legal"),
+                "solve these rules again, or mend that row",
+            )
         })
     }
 }

@@ -222,7 +222,7 @@ impl Position {
     /// The move that a policy has for a player here.
     pub fn follow(&self, who: impl Into<Value>, policy: &Policy) -> Result<Value> {
         let Choice { who, options, .. } = &self.choices()[self.seat(&who.into())?];
-        let pick = |engine: &mut Rules| policy.pick(engine, who, options.iter().cloned());
+        let pick = |engine: &mut Rules| policy.pick(engine, who, options);
         Ok(options[if options.len() > 1 { self.with_engine(pick)? } else { 0 }].clone())
     }
 

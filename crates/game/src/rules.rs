@@ -1,6 +1,6 @@
 //! Compiled ticks as a player of games: it reads the relations that make a program one.
 
-use super::engine::Engine;
+use super::engine::{Engine, SCRIPT};
 use super::names::Names;
 use super::state::{Chooser, State, Token, Turn};
 use crate::lang::compiled::{Compiler, Frame, Reader, Ticker, Unfired};
@@ -135,6 +135,11 @@ impl Rules {
             .iter()
             .map(|row| row.map(|word| self.ticker.value(word)))
             .collect())
+    }
+
+    /// Whether `prefer` tells positions apart that nothing else does.
+    pub fn stores_prefer(&self) -> bool {
+        self.names.prefer.is_some_and(|id| self.ticker.stores(id))
     }
 
     /// Fails if `prefer` has a fault in this tick.
@@ -399,8 +404,18 @@ impl Engine for Rules {
         Ok(())
     }
 
-    fn parts(&self) -> Vec<(String, Vec<Vec<Value>>)> {
-        self.ticker.parts(self.names.prefer)
+    fn parts(&mut self, prefer: bool) -> Result<Vec<(String, Vec<Vec<Value>>)>> {
+        let mut parts = self.ticker.parts(self.names.prefer);
+        if prefer && self.names.prefer.is_some() {
+            self.ticker.derive(PREFER)?;
+            self.read(self.readers.prefer);
+            let rows = self.rows::<3>(self.readers.prefer).iter();
+            parts.push((
+                SCRIPT.into(),
+                rows.map(|row| row.map(|it| self.ticker.value(it)).into()).collect(),
+            ));
+        }
+        Ok(parts)
     }
 
     fn goal(&mut self) -> Result<Option<bool>> {

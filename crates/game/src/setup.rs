@@ -160,6 +160,12 @@ impl Game {
         if stated.is_open { stated } else { stated.with(0.0) }
     }
 
+    /// What holds the scores of all players, and so a draw too.
+    pub(super) fn range_of_all_scores(&self) -> Range {
+        // Only a symbol picks out one player's rules.
+        self.score_range(&Value::Int(0))
+    }
+
     pub(super) fn score_range(&self, who: &Value) -> Range {
         let find = || self.names.score.map_or(Range::NONE.with(0.0), |id| self.range(id, who));
         *locked(&self.ranges).entry(who.clone()).or_insert_with(find)

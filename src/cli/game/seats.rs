@@ -75,8 +75,11 @@ impl Seats {
 
 fn read_policy(file: &Path, context: &Context) -> Result<Policy> {
     let (table, mut rows) = (Table::of_any_name(context.read(file)?, Header::Present)?, Vec::new());
+    let name = file.to_string_lossy();
+    // Wrong headings make every row look wrong.
+    Policy::new(&name, table.header(), [])?;
     table.for_each_text_row(|row| rows.push(row))?;
-    Policy::new(&file.to_string_lossy(), table.header(), rows)
+    Policy::new(&name, table.header(), rows)
 }
 
 /// Refuses a name that promises another format than [`write_policy`] writes.

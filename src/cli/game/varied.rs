@@ -2,6 +2,7 @@
 
 use super::setup;
 use crate::cli::shared::Context;
+use crate::cli::shared::wording::reworded;
 use crate::game::Vary;
 use crate::{Error, ErrorKind, Result, Value};
 use serde::Serialize;
@@ -16,7 +17,7 @@ struct Run<'a, T> {
     #[serde(flatten)]
     found: Option<&'a T>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    failure: Option<&'a str>,
+    failure: Option<String>,
 }
 
 /// Prints the runs, and gives their errors. `ended` has that of a run which still has a result.
@@ -31,7 +32,11 @@ pub fn report<T: Serialize>(
     let rows = Vec::from_iter(each().map(|(value, run)| (vary.text(value), run.as_ref().ok())));
     if rows.iter().any(|row| row.1.is_some()) {
         let json = Vec::from_iter(each().map(|(value, run)| {
-            let failure = run.as_ref().err().map(|error| error.diagnostics()[0].message());
+            let failure = run.as_ref().err().map(|error| {
+                let error = reworded(error.clone());
+                let first = &error.diagnostics()[0];
+                Vec::from_iter([first.message()].into_iter().chain(first.notes())).join("; ")
+            });
             Run { value, found: run.as_ref().ok(), failure }
         }));
         setup::print(context, &json, |out| text(&rows, out))?;

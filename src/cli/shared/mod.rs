@@ -11,7 +11,7 @@ mod reads;
 mod roster;
 mod targets;
 pub mod time_limit;
-mod wording;
+pub mod wording;
 pub mod world;
 
 pub(super) use context::{Context, Format};

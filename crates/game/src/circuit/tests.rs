@@ -3,7 +3,6 @@ use crate::engine::Engine;
 use crate::graph::{Job, Pace};
 use crate::plays::play_all;
 use crate::rules::Rules;
-use crate::state::State;
 use crate::{Exploration, Explore, Game, Simulate};
 use fearless_simd::Level;
 use std::sync::Mutex;

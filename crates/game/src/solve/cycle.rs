@@ -3,7 +3,11 @@
 //! A lower and an upper bound are each improved from those of the next positions, so both always
 //! hold. That alone gets stuck where play can stay for ever, because there the bounds hold each
 //! other up. So in such an *end component*, a side gets no more than a draw or its best way out.
+//!
+//! Where every play leaves, but so slowly that the bounds hardly move, it finds the best moves by
+//! strategy iteration instead, and works out their values exactly.
 
+use super::chain;
 use crate::Result;
 use crate::lang::graphs;
 use crate::setup::Game;
@@ -20,6 +24,8 @@ const SHARE: f64 = 1.0 / 1_024.0;
 const LITTLE_WORK: u64 = 20_000_000;
 /// End components are looked for at least once in so many sweeps.
 const SWEEPS: u64 = 16;
+/// After so many sweeps, strategy iteration is tried.
+const SLOW: u64 = 256;
 
 /// The moves and rolls that have been gone over, and the most that may be.
 pub(super) struct Work {
@@ -45,6 +51,8 @@ pub(super) struct Cycle {
     /// The value of a play that never ends, and the spread of all values.
     pub draw: f64,
     pub spread: f64,
+    /// Whether a play can stay for ever in any cycle that it has solved.
+    pub may_stay: bool,
 }
 
 fn places(range: &Range<u32>) -> Range<usize> {
@@ -74,6 +82,7 @@ impl Cycle {
         let (total, first) = (rolls.clone().map(|roll| roll.1).sum::<f64>(), self.rolls.len());
         let (mut leaves, mut outside) =
             if total > 0.0 { (0.0, [0.0; 2]) } else { (1.0, [self.draw; 2]) };
+        self.may_stay |= total == 0.0;
         for (to, chance) in rolls.map(|(to, chance)| (to, chance / total)) {
             match (to, self.rolls[first..].last_mut()) {
                 (Ok(to), Some(last)) if last.0 == to as u32 => last.1 += chance,
@@ -95,6 +104,7 @@ impl Cycle {
     /// Narrows the bounds until they are as close as those outside allow, or the work is spent.
     pub fn solve(&mut self, game: &Game, work: &mut Work) -> Result<()> {
         let can_stay = self.can_stay(work);
+        self.may_stay |= can_stay;
         let exits = || {
             self.moves
                 .iter()
@@ -122,6 +132,9 @@ impl Cycle {
             {
                 break;
             }
+            if !can_stay && (sweep == SLOW || change == 0.0) && self.solve_exactly(work).is_some() {
+                break;
+            }
             if can_stay && (change <= aim || sweep.is_power_of_two() || sweep % SWEEPS == 0) {
                 change = change.max(self.confine(0, work)).max(self.confine(1, work));
             }
@@ -130,6 +143,90 @@ impl Cycle {
             }
         }
         Ok(())
+    }
+
+    /// Sets the bounds by strategy iteration, if half of the work that is left does that.
+    fn solve_exactly(&mut self, work: &mut Work) -> Option<()> {
+        let granted = work.most.saturating_sub(work.done) / 2;
+        let mut left = granted;
+        let found = [0, 1].map(|bound| self.exact_bound(bound, &mut left));
+        work.done += granted - left;
+        let [low, high] = found;
+        for (own, (low, high)) in self.bounds.iter_mut().zip(low?.into_iter().zip(high?)) {
+            *own = [low.min(high), high.max(low)];
+        }
+        Some(())
+    }
+
+    fn exact_bound(&self, bound: usize, left: &mut u64) -> Option<Vec<f64>> {
+        let gain = |it: &Move| it.outside[bound];
+        let (values, noise) = self.strategies(gain, |_| true, |is_first| is_first, left)?;
+        // A gain that rounding hides can come in every tick, by any moves that are nearly best.
+        let (margin, mut is_near) = (PRECISION * self.spread / 4.0, vec![false; self.moves.len()]);
+        for ((_, moves), value) in self.spots.iter().zip(&values) {
+            places(moves).for_each(|at| {
+                is_near[at] = (self.worth(&self.moves[at], gain, &values) - value).abs() <= margin
+            });
+        }
+        if is_near.iter().filter(|&&is_near| is_near).count() == self.spots.len() {
+            return Some(values);
+        }
+        let (ticks, _) = self.strategies(|_| 1.0, |at| is_near[at], |_| true, left)?;
+        let error = 2.0 * noise * ticks.into_iter().fold(0.0, f64::max);
+        (error <= margin)
+            .then(|| values.iter().map(|value| value + [-error, error][bound]).collect())
+    }
+
+    fn worth(&self, it: &Move, gain: impl Fn(&Move) -> f64, values: &[f64]) -> f64 {
+        self.rolls[places(&it.rolls)]
+            .iter()
+            .fold(gain(it), |sum, &(to, chance)| sum + chance * values[to as usize])
+    }
+
+    /// The total gain from each position under the best of the moves that are `allowed`, and what
+    /// is taken for rounding in a tick. One side changes its moves only when the other has answered the last.
+    fn strategies(
+        &self,
+        gain: impl Fn(&Move) -> f64 + Copy,
+        allowed: impl Fn(usize) -> bool,
+        wants_more: fn(bool) -> bool,
+        left: &mut u64,
+    ) -> Option<(Vec<f64>, f64)> {
+        let mut chosen = self
+            .spots
+            .iter()
+            .map(|spot| places(&spot.1).find(|&at| allowed(at)))
+            .collect::<Option<Vec<_>>>()?;
+        loop {
+            *left = left.checked_sub(SWEEPS * self.size())?;
+            let rows = chosen
+                .iter()
+                .map(|&at| &self.moves[at])
+                .map(|it| (it.leaves, gain(it), &self.rolls[places(&it.rolls)]));
+            let values = chain::means(rows, left)?;
+            let noise =
+                16.0 * f64::EPSILON * values.iter().fold(0.0, |most, value| value.abs().max(most));
+            let mut improve = |sign: f64| {
+                let (worth, mut has_changed) =
+                    (|at: usize| sign * self.worth(&self.moves[at], gain, &values), false);
+                for (spot, own) in self
+                    .spots
+                    .iter()
+                    .zip(&mut chosen)
+                    .filter(|it| wants_more(it.0.0) == (sign > 0.0))
+                {
+                    for at in places(&spot.1).filter(|&at| allowed(at)) {
+                        if worth(at) > worth(*own) + noise {
+                            (*own, has_changed) = (at, true);
+                        }
+                    }
+                }
+                has_changed
+            };
+            if !improve(-1.0) && !improve(1.0) {
+                return Some((values, noise));
+            }
+        }
     }
 
     /// Whether some choice of moves stays in it for ever.

@@ -89,15 +89,16 @@ pub(super) struct Deep<'a, E> {
 }
 
 impl<'a, E: Engine> Deep<'a, E> {
-    /// The first side's value is known to lie within `bounds`.
+    /// The first side's value is known to lie within `bounds`, and whether a position `has_repeated` so far.
     pub fn new(
         game: &'a Game,
         engine: E,
         options: &'a Solve,
         first: Value,
         bounds: [f64; 2],
+        has_repeated: bool,
     ) -> Self {
-        let range = game.score_range(&first);
+        let range = game.range_of_all_scores();
         let scores = if range.is_open { [f64::NEG_INFINITY; 2] } else { [range.low, -range.high] };
         let floor = Sure { scores, ticks: [0; 2] };
         let count =
@@ -116,7 +117,7 @@ impl<'a, E: Engine> Deep<'a, E> {
             is_strict: false,
             history: FxHashMap::default(),
             path: FxHashSet::default(),
-            has_repeated: false,
+            has_repeated,
             ticks: 0,
             most_ticks: options.max_positions.saturating_mul(TICKS_A_POSITION),
             bytes: Vec::new(),
@@ -167,7 +168,8 @@ impl<'a, E: Engine> Deep<'a, E> {
     fn conclude(&mut self, start: &E::Frame, sure: [f64; 2], depth: u16) -> Result<Solution> {
         let (mut turn, mut solution) = (Turn::default(), Solution::default());
         self.engine.restore(start);
-        self.engine.turn(&mut turn)?;
+        let key = self.glance(&mut turn)?.key;
+        self.path.insert(key[0]);
         // With the value known, the moves may take as long again.
         self.most_ticks = self.most_ticks.saturating_mul(2);
         if let Some((_, at)) = self.survey.mover(&self.engine, &turn)? {
@@ -300,6 +302,7 @@ impl<'a, E: Engine> Deep<'a, E> {
         for word in words.chain([self.bytes.len() as u64]) {
             entry.key = [stir(entry.key[0], word), stir(word, entry.key[1])];
         }
+        self.has_repeated |= self.path.contains(&entry.key[0]);
         Ok(self
             .bucket(entry.key)
             .iter()
@@ -331,7 +334,6 @@ impl<'a, E: Engine> Deep<'a, E> {
         let (mut entry, before) = (self.glance(&mut turn)?, self.ticks);
         if !self.is_yes(entry.sure, depth) && !self.is_no(&entry, depth) {
             let is_new = self.path.insert(entry.key[0]);
-            self.has_repeated |= !is_new;
             self.try_moves(&turn, &mut entry, depth)?;
             if is_new {
                 self.path.remove(&entry.key[0]);

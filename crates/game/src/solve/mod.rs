@@ -1,5 +1,6 @@
 //! Values under best play: over the graph of all positions, or depth first where that is too large.
 
+mod chain;
 mod cycle;
 mod deep;
 mod model;
@@ -15,6 +16,7 @@ pub use options::{Solution, Solve};
 use super::engine::Engine;
 use super::graph::{Graph, Job, Pace, Stop, Visited, Walk};
 use super::options::{Backend, Player};
+use super::policy::Policy;
 use super::rules::Rules;
 use super::setup::Game;
 use super::simulate::expect_player;
@@ -59,15 +61,18 @@ impl Game {
         self.expect_prefer(options.kinds())?;
         options.kinds().try_for_each(|kind| kind.policy(&options.policies).map(drop))?;
         self.warn_of_one_seed();
-        let rules = match options.kinds().any(|kind| kind == Player::Rules) {
+        let has_script = options.kinds().any(|kind| kind == Player::Rules);
+        let rules = match has_script
+            || is_fixed && options.policies.iter().any(Policy::reads_prefer)
+        {
             true => Rules::observing(self.world().clone(), self.names, None, self.names.prefer)?,
             false => Rules::clone(&self.rules),
         };
         let game = if is_fixed { &self.clone().with_backend(Backend::Rules) } else { self };
         let mut solution = match game.walk(rules.clone(), &Listing { options, rules: &rules })? {
             Listed::Whole(solution) => solution,
-            Listed::Part { error, first, bounds } => {
-                let mut deep = Deep::new(self, rules, options, first.clone(), bounds);
+            Listed::Part { error, first, bounds, has_cycles } => {
+                let mut deep = Deep::new(self, rules, options, first.clone(), bounds, has_cycles);
                 deep.solve().map_err(|other| match other.kind() {
                     ErrorKind::Limit => cut_short(
                         error.note(other.diagnostics()[0].message()),
@@ -108,6 +113,7 @@ enum Listed {
         error: Error,
         first: Value,
         bounds: Bounds,
+        has_cycles: bool,
     },
 }
 
@@ -140,9 +146,27 @@ impl Job for Listing<'_> {
             (None, Ok(())) => {
                 survey.constant_sum()?;
                 survey.work_out_odds();
-                return self
-                    .conclude(game, Model { graph: &graph, survey: &survey, chosen: None })
-                    .map(Listed::Whole);
+                let mut solution = self.conclude(game, &graph, &survey)?;
+                if solution.may_stay && options.kinds().next().is_some() {
+                    survey.widen(self.unfixed(game, &self.at_random())?);
+                    solution = self.conclude(game, &graph, &survey)?;
+                }
+                let players = Vec::from_iter(survey.players.iter().map(|player| player.0.clone()));
+                for error in
+                    options.players.iter().filter_map(|(who, _)| expect_player(who, &players).err())
+                {
+                    match options.ticks {
+                        Some(ticks) => game.warn(
+                            error
+                                .note(&format!("plays end after {ticks} ticks"))
+                                .into_diagnostics()
+                                .into_iter()
+                                .map(Diagnostic::tolerated),
+                        ),
+                        None => return Err(error),
+                    }
+                }
+                return Ok(Listed::Whole(solution));
             }
         };
         survey.constant_sum()?;
@@ -152,7 +176,7 @@ impl Job for Listing<'_> {
             return Err(cut_short(error, None, UNKNOWN));
         };
         let (first, mut bounds) = (survey.players[player].0.clone(), UNKNOWN);
-        let range = game.score_range(&first);
+        let range = game.range_of_all_scores();
         if !range.is_open && game.fit(graph.memory() + survey.memory()).is_ok() {
             survey.work_out_odds();
             let model = Model { graph: &graph, survey: &survey, chosen: None };
@@ -169,17 +193,41 @@ impl Job for Listing<'_> {
             () if options.kinds().next().is_some() => "a game with a fixed player",
             () if survey.has_chance() => "a game with chance",
             () if options.policy => "a game whose policy is wanted",
-            () => return Ok(Listed::Part { error, first, bounds }),
+            () => return Ok(Listed::Part { error, first, bounds, has_cycles: graph.has_cycles() }),
         };
         Err(cut_short(error.note(&format!("{why} has to be listed whole")), Some(&first), bounds))
     }
 }
 
 impl Listing<'_> {
-    fn conclude(&self, game: &Game, model: Model) -> Result<Solution> {
-        let survey = model.survey;
+    fn at_random(&self) -> Solve {
+        Solve {
+            max_positions: self.options.max_positions,
+            others: Some(Player::Random),
+            ..Solve::default()
+        }
+    }
+
+    /// The players and endings of the game itself, as far as a walk finds them. Fixed players can
+    /// keep some out of reach, and a draw is worth the same for all that.
+    fn unfixed<'a>(&self, game: &Game, at_random: &'a Solve) -> Result<Survey<'a>> {
+        let (mut survey, mut rules) = (Survey::new(at_random), Rules::clone(&game.rules));
+        let walk = Walk {
+            max_positions: at_random.max_positions,
+            every_edge: false,
+            watch: false,
+            pace: &mut |_, _, _| Ok(()),
+        };
+        Graph::walk(game, &mut rules, walk, |rules, turn, _, _| {
+            survey.visit(rules, turn, false)?;
+            Ok(Visited { goes_on: true, kept: survey.memory() })
+        })?;
+        game.go_on().map(|()| survey)
+    }
+
+    fn conclude(&self, game: &Game, graph: &Graph, survey: &Survey) -> Result<Solution> {
+        let model = Model { graph, survey, chosen: None };
         let players = Vec::from_iter(survey.players.iter().map(|player| player.0.clone()));
-        self.options.players.iter().try_for_each(|(who, _)| expect_player(who, &players))?;
         let mut solution = Solution { positions: model.graph.len() as u64, ..Solution::default() };
         let (values, best) = match self.options.ticks {
             Some(ticks) => {
@@ -249,7 +297,7 @@ impl Listing<'_> {
             }
             values.push(value);
         }
-        solution.endless = main.is_endless(chosen);
+        (solution.endless, solution.may_stay) = (main.is_endless(chosen), main.may_stay());
         if self.options.policy {
             solution.policy = Some(table::policy(
                 game,

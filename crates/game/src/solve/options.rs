@@ -73,6 +73,9 @@ pub struct Solution {
     /// moves, whatever another free one does.
     #[serde(skip)]
     pub policy: Option<Policy>,
+    /// Whether the worth of a draw had a say.
+    #[serde(skip)]
+    pub(super) may_stay: bool,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -69,6 +69,8 @@ pub(super) struct Survey<'a> {
     /// For each of those the probabilities of its rolls, once the walk is known to fit.
     pub odds: Vec<Vec<f64>>,
     bytes: usize,
+    /// What a draw is worth to all, where fixed players keep that from showing.
+    draw: Option<f64>,
     /// Who chooses at the start, and among what.
     pub first: Option<(Value, Vec<Value>)>,
     read: Vec<(Token, f64)>,
@@ -92,6 +94,7 @@ impl<'a> Survey<'a> {
             dice,
             odds,
             bytes: 0,
+            draw: None,
             first,
             read,
             spare,
@@ -157,11 +160,10 @@ impl<'a> Survey<'a> {
                 if let (Some(name), Some(kind), 2..) = (name, kind, options.len())
                     && let Some(policy) = kind.policy(&self.options.policies)?
                 {
-                    only = Some(policy.pick(
-                        engine,
-                        name,
+                    let moves = Vec::from_iter(
                         old.options[options.clone()].iter().map(|&it| engine.value(it)),
-                    )?);
+                    );
+                    only = Some(policy.pick(engine, name, &moves)?);
                 }
                 for (at, &weight) in
                     weights.iter().enumerate().filter(|(at, _)| only.is_none_or(|only| only == *at))
@@ -324,8 +326,24 @@ impl<'a> Survey<'a> {
         })
     }
 
+    /// Takes the players and the draw of the game in which nobody is fixed.
+    pub fn widen(&mut self, whole: Survey) {
+        if self.sides.len() < 2 || self.endings().next().is_none() {
+            self.draw = Some(whole.draw(0));
+        }
+        for (who, _) in whole.players {
+            if self.players.iter().all(|player| player.0 != who) {
+                let kind = self.options.player(&who);
+                self.players.push((who, kind));
+            }
+        }
+    }
+
     /// A player's score in a play that never ends: an equal share of a constant sum, or else 0.
     pub fn draw(&self, player: usize) -> f64 {
+        if let Some(draw) = self.draw {
+            return draw;
+        }
         let all = Vec::from_iter(0..self.players.len());
         let sharers =
             if self.sides.len() == 2 && self.sides.contains(&player) { &self.sides } else { &all };

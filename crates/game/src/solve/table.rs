@@ -26,9 +26,12 @@ pub(super) fn policy(
     // This engine has tokens of its own.
     let (mut own, sum) = (Survey::new(options), survey.constant_sum()?.unwrap_or(0.0));
     let mut kept = graph.memory() + survey.memory();
+    let prefer = rules.stores_prefer();
     rules.start(game.settings().seed)?;
-    let (start, headings) =
-        (rules.frame()?, policy::describe(&rules).into_iter().map(|part| part.0).collect());
+    let (start, headings) = (
+        rules.frame()?,
+        policy::describe(&mut rules, prefer)?.into_iter().map(|part| part.0).collect(),
+    );
     for side in 0..survey.sides.len() as u8 {
         let (mut seen, mut waiting) =
             (vec![false; graph.len()], VecDeque::from([(0, start.clone())]));
@@ -53,7 +56,9 @@ pub(super) fn policy(
                     rules.value(turn.options[mover.options.start + best]),
                 );
                 let mut row = format!("{}\t{what}\t{value}", who.replace('\t', " "));
-                policy::describe(&rules).iter().for_each(|part| row.extend(["\t", &part.1]));
+                policy::describe(&mut rules, prefer)?
+                    .iter()
+                    .for_each(|part| row.extend(["\t", &part.1]));
                 kept += 32 + row.len();
                 rows.push(row.into());
                 numbers = best * rolls..(best + 1) * rolls;

@@ -69,6 +69,11 @@ impl<'a> Values<'a> {
         self.cycle.spread
     }
 
+    /// Whether any moves at all can go on for ever.
+    pub fn may_stay(&self) -> bool {
+        self.cycle.may_stay
+    }
+
     fn of_move(&self, at: usize, rolls: &[u32]) -> Bounds {
         [0, 1].map(|bound| self.model.mean(at, rolls, |to| self.bounds[to][bound]))
     }

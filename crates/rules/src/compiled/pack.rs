@@ -161,6 +161,11 @@ impl Ticker {
         self.base = None;
     }
 
+    /// Whether a relation is one of those that tell moments apart.
+    pub fn stores(&self, Id(id): Id) -> bool {
+        self.layout.stored.contains(&id)
+    }
+
     /// All that tells this moment from others, but for one relation: a heading such as `heap[n]` for
     /// each part, and its rows in the total order.
     pub fn parts(&self, without: Option<Id>) -> Vec<(String, Vec<Vec<Value>>)> {
