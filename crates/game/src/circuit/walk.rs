@@ -20,6 +20,8 @@ const GROWTH: u64 = 4;
 const WALKING: u64 = 1_500;
 /// A walk of fewer ticks is over before a probe would be.
 const FEW_TICKS: u64 = 2_000;
+/// The same for one of many varied games, which share their machine code but not a circuit.
+const FEW_VARIED_TICKS: u64 = 30_000;
 
 impl Game {
     /// Does a job with `rules`, or with a circuit.
@@ -32,8 +34,9 @@ impl Game {
             }
         }
         let (mut granted, mut overtaken) = (0, None);
+        let few = if self.runs > 1 { FEW_VARIED_TICKS } else { FEW_TICKS };
         let done = job.run(self, &mut rules, &mut |_, ticks, ahead| {
-            let Some(tries) = attempts.as_mut().filter(|_| ticks + ahead >= FEW_TICKS) else {
+            let Some(tries) = attempts.as_mut().filter(|_| ticks + ahead >= few) else {
                 return Ok(());
             };
             let steps = (ticks + ahead).saturating_mul(tries.probe().steps + WALKING);

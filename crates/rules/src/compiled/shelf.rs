@@ -39,7 +39,7 @@ pub(crate) struct Shelves(Mutex<Vec<(Key, Arc<Shelf>)>>);
 impl Shelf {
     pub fn of(layout: &Layout, demands: Demands) -> Arc<Self> {
         // A goal's constants are words of one world.
-        if layout.goal.is_some() || !demands.watched.is_empty() {
+        if layout.goal.is_some() {
             return Self::private(layout, demands);
         }
         let key = (layout.input, layout.stored.clone(), layout.follows.clone());
