@@ -28,15 +28,31 @@ fn cycles_have_the_value_of_the_best_plan_against_the_best_answer() {
         if !tiny.can_end() {
             continue;
         }
-        let answer =
-            |plan| tiny.plans(1, &plan).iter().map(|both| tiny.mean(both)).fold(4.0, f64::min);
-        let value = tiny.plans(0, &tiny.mixes(false)).into_iter().map(answer).fold(0.0, f64::max);
+        let value = tiny.value();
         let solution = solved(&game(&tiny.rules(0)), |_| {});
         kinds[0] += u32::from(solution.as_ref().is_ok_and(|it| it.endless));
         kinds[1 + usize::from(value > DRAW)] += u32::from((value - DRAW).abs() > 0.01);
         assert_worth(solution, value, &tiny);
     }
     assert!(kinds.iter().all(|&count| count > 5), "{kinds:?}");
+}
+
+#[test]
+fn so_do_cycles_that_are_seldom_left() {
+    for seed in scaled(40) {
+        let mut tiny = Tiny::new(&mut Rng::with_seed(seed), 4, 2, true, true);
+        // Heads stays in the game, and comes up too often for any sweeps. Tails ends it.
+        for spot in &mut tiny.0 {
+            let Spot::Turn(_, heads, moves) = spot else { continue };
+            *heads *= 100_000;
+            moves.iter_mut().for_each(|it| it.to = [it.to[0] % 4, 4 + it.to[1] % 3]);
+        }
+        assert_worth(
+            solved(&game(&tiny.rules(0)), |it| it.max_positions = 100),
+            tiny.value(),
+            &tiny,
+        );
+    }
 }
 
 #[test]
@@ -170,6 +186,12 @@ fn work_that_is_cut_short_gives_bounds_that_hold() {
         widths.push(high - low);
     }
     assert!(widths.is_sorted_by(|a, b| a >= b) && widths[2] < widths[0], "{widths:?}");
+    // Staying for ever is worth -1.5 here, which only the endings show.
+    let far = ":- state at(-> x).  at[0](0).  legal[n](a, D) :- member(D, [0, 1]).  over[n] :- at[n](900).
+        at[n](X + D) :- does[n](a, D), at[n-1](X).  score[n](a, -2) :- over[n].  score[n](b, -1) :- over[n].";
+    assert_eq!(solved(&game(far), |_| {}).unwrap().values[0].1, -1.5);
+    let error = solved(&game(far), |it| it.max_positions = 5).unwrap_err();
+    assert!(error.to_string().contains("at least -2 and at most 0"), "{error}");
     let error = solved(&game(ENDLESS), |it| it.max_positions = 100).unwrap_err();
     assert!(
         error.kind() == ErrorKind::Limit && error.to_string().contains("searched depth first"),

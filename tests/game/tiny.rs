@@ -154,11 +154,15 @@ impl Tiny {
                 steps[at][to[1]] += chance / f64::from(heads + 1);
             }
         }
-        for _ in 0..18 {
+        for _ in 0..44 {
             let row = |row: &Vec<f64>| {
                 (0..count).map(|to| (0..count).map(|by| row[by] * steps[by][to]).sum()).collect()
             };
             steps = steps.iter().map(row).collect();
+            for row in &mut steps {
+                let total: f64 = row.iter().sum();
+                row.iter_mut().for_each(|chance| *chance /= total);
+            }
         }
         let worth = |spot: &Spot| if let Spot::End(score) = spot { *score } else { DRAW };
         self.0.iter().zip(&steps[0]).map(|(spot, chance)| chance * worth(spot)).sum()
@@ -181,6 +185,13 @@ impl Tiny {
             }
         }
         plans
+    }
+
+    /// The mean score of `a` by its best plan against the best answer.
+    pub fn value(&self) -> f64 {
+        let answer =
+            |plan| self.plans(1, &plan).iter().map(|both| self.mean(both)).fold(4.0, f64::min);
+        self.plans(0, &self.mixes(false)).into_iter().map(answer).fold(0.0, f64::max)
     }
 
     /// How `random` players choose, or `rules` players.

@@ -179,15 +179,16 @@ impl Job for Listing<'_> {
         let range = game.range_of_all_scores();
         if !range.is_open && game.fit(graph.memory() + survey.memory()).is_ok() {
             survey.work_out_odds();
-            let model = Model { graph: &graph, survey: &survey, chosen: None };
-            let values = Values::of(
-                game,
-                model,
-                player,
-                Some([range.low, range.high]),
-                WORK_A_POSITION / 100 * options.max_positions,
-            );
-            bounds = values.map_or(UNKNOWN, |values| values.bounds[0]);
+            let (unknown, work) =
+                ([range.low, range.high], WORK_A_POSITION / 200 * options.max_positions);
+            // Until two sides have come to an ending, a draw may be worth anything.
+            let is_draw_known = survey.sides.len() == 2 && survey.endings().next().is_some();
+            bounds = [0, 1].map(|bound| {
+                survey.draw = (!is_draw_known).then_some(unknown[bound]);
+                let model = Model { graph: &graph, survey: &survey, chosen: None };
+                let values = Values::of(game, model, player, Some(unknown), work);
+                values.map_or(UNKNOWN, |values| values.bounds[0])[bound]
+            });
         }
         let why = match () {
             () if options.kinds().next().is_some() => "a game with a fixed player",

@@ -69,8 +69,8 @@ pub(super) struct Survey<'a> {
     /// For each of those the probabilities of its rolls, once the walk is known to fit.
     pub odds: Vec<Vec<f64>>,
     bytes: usize,
-    /// What a draw is worth to all, where fixed players keep that from showing.
-    draw: Option<f64>,
+    /// What a draw is worth to all, where the positions that it has seen do not show that.
+    pub draw: Option<f64>,
     /// Who chooses at the start, and among what.
     pub first: Option<(Value, Vec<Value>)>,
     read: Vec<(Token, f64)>,
