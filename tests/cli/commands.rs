@@ -162,6 +162,8 @@ fn the_advice_of_the_library_names_flags_and_commands() {
         "count.dl",
         format!("{moves} c[0](0). c[n](C + 1) :- c[n-1](C). far[n] :- c[n-1](C), C < 0."),
     );
+    scratch.file("crowd.dl", format!("{moves} legal[n](bob, go). legal[n](cy, go)."));
+    scratch.file("scored.dl", "score[n](ann, C) :- c[n](C).");
     scratch.file("stated.dl", format!("{moves} does[0](ann, go)."));
     scratch.file("empty.dl", format!("{moves} :- relation t(a). u[n](X) :- t(X)."));
     scratch.file(
@@ -186,7 +188,11 @@ fn the_advice_of_the_library_names_flags_and_commands() {
         ("game explore empty.dl", "its table with `--input`"),
         ("game explore zero.dl", "`--lenient` plays on"),
         ("game solve zero.dl", "`game explore` shows"),
-        ("game solve loop.dl", "as in `--ticks 100`"),
+        ("game solve crowd.dl", "fix all but one with `--player WHO=random`"),
+        (
+            "game solve count.dl scored.dl --max-positions 9",
+            "`game simulate` can play it, with `--player",
+        ),
     ];
     for (command, words) in cases {
         let said = shell(&scratch.path(""), &format!("ludolog {command}")).stdout;

@@ -17,7 +17,6 @@ const WORDS: &[(&str, &str)] = &[
     ("`Settings::lenient`", "`--lenient`"),
     ("`Maze::set_max_states`", "`--max-states` or `Maze::set_max_states`"),
     ("`Solve::players`", "`--player WHO=random`"),
-    ("`Explore::first`", "`--first`"),
     ("`Header::Present`", "`--header`"),
     ("the `Encoding` utf-16le", "`--encoding utf-16le`"),
     (
