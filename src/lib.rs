@@ -112,10 +112,10 @@ pub mod export {
 pub mod game {
     pub(crate) use ludolog_game::internal::*;
     pub use ludolog_game::{
-        Backend, Choice, Chooser, Edge, Effort, Estimate, Exploration, Explore, Game, Length,
-        MoveFigures, Opponent, Play, Player, PlayerFigures, Policy, Position, Report, RuleShare,
-        Search, Simulate, Simulation, Solution, Solve, State, Stuck, Token, Turn, Vary, Violation,
-        test,
+        Backend, Choice, Chooser, Edge, Effort, Estimate, Exploration, Explore, Game, Guesses,
+        Length, MoveFigures, Opponent, Play, Player, PlayerFigures, Policy, Position, Report,
+        RuleShare, Search, Seen, Simulate, Simulation, Solution, Solve, State, Stuck, Token, Turn,
+        Vary, View, Violation, test,
     };
 }
 

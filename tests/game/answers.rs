@@ -305,5 +305,5 @@ fn a_policy_plays_as_it_was_solved_and_says_where_it_has_no_move() {
     let illegal = [Vec::from_iter(rows[0].iter().map(|it| it.replace("b, 1", "b, 9")))];
     assert!(error(&all, &illegal).contains("`take(b, 9)`, which is not legal"));
     assert!(error(&all, &[&rows[..], &illegal].concat()).contains("two moves"));
-    assert_eq!(game.start().unwrap().follow("ann", &policy).unwrap().to_string(), "take(b, 1)");
+    assert_eq!(game.start().unwrap().follow("ann", &policy, 0).unwrap().to_string(), "take(b, 1)");
 }

@@ -117,6 +117,14 @@ impl Dice {
         ((u128::from(stir(self.seed, self.drawn)) * u128::from(count)) >> 64) as u64
     }
 
+    pub fn one_of<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
+        items.get(self.below(items.len() as u64) as usize)
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        (1..items.len()).for_each(|at| items.swap(at, self.below(at as u64 + 1) as usize));
+    }
+
     /// A number from 0 up to 1, but not 1.
     pub fn share(&mut self) -> f64 {
         self.below(1 << 53) as f64 / (1_u64 << 53) as f64

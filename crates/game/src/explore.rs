@@ -115,6 +115,8 @@ impl Game {
     pub fn explore(&self, options: &Explore) -> Result<Exploration> {
         let engine = Rules::new(self.world().clone(), self.names, options.goal.as_ref())?;
         self.warn_of_one_seed();
+        let all = (options.ticks.unwrap_or(u64::MAX), options.max_positions);
+        self.check_scripts(self.check_sees(), Some(all).filter(|_| !options.first));
         let Some(cost) = &options.cost else { return self.walk(engine, options) };
         if options.ticks.is_some() {
             return Err(Error::usage(

@@ -49,6 +49,9 @@ pub struct Simulation {
     /// The most ticks that a play was given.
     #[serde(skip)]
     pub ticks: u64,
+    /// How the searches of a hidden game fared, if there were any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guesses: Option<Guesses>,
     /// Each player's moves in the total order, if they were counted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub moves: Vec<MoveFigures>,
@@ -131,6 +134,16 @@ fn by_player<S: Serializer>(players: &[PlayerFigures], serializer: S) -> Result<
         Figures { wins, mean: part(|s| s.mean), low: part(|s| s.low), high: part(|s| s.high) }
     };
     ByPlayer(players.iter().map(|player| (&player.who, figures(player)))).serialize(serializer)
+}
+
+/// How often the searching players of a hidden game found positions that fit their views.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Guesses {
+    /// Their choices among several moves.
+    pub moves: u64,
+    /// Those for which they found none in time, and so moved at random.
+    pub blind: u64,
 }
 
 /// The lengths of the finished plays, in ticks.

@@ -5,7 +5,7 @@
 
 use super::engine::Engine;
 use super::estimate::{self, Estimate, Sample, TAIL};
-use super::figures::{Edge, Length, MoveFigures, PlayerFigures, Simulation};
+use super::figures::{Edge, Guesses, Length, MoveFigures, PlayerFigures, Simulation};
 use super::options::{Player, Simulate};
 use super::rules::Rules;
 use super::setup::Game;
@@ -87,7 +87,7 @@ impl Game {
         let moves = tally.moves.into_iter().map(|((who, choice), counts)| {
             judge.of_move(&seats[seats.partition_point(|seat| seat.who < who)], choice, &counts)
         });
-        let plays = judge.finished + unfinished;
+        let (plays, [searched, blind]) = (judge.finished + unfinished, tally.guesses);
         Simulation {
             plays,
             unfinished,
@@ -102,6 +102,7 @@ impl Game {
             unseen: if is_fixed { 0.0 } else { estimate::unseen(plays) },
             seed: self.settings().seed,
             ticks: options.ticks,
+            guesses: Some(Guesses { moves: searched, blind }).filter(|_| searched > 0),
             moves: moves.collect(),
             profile: tally.profile.shares(self.world().program()),
             violation: None,

@@ -11,6 +11,7 @@
 //! | `score[n](Who, N)` | Read at the end. A player without one scores 0. |
 //! | `prefer[n](Who, Move, Weight)` | Optional. A scripted player. |
 //! | `show[n](X, Y, Text)` | Optional. The board. |
+//! | `sees[n](Who, What)` | With `:- hidden`, all that `Who` is told. It makes that player's [`View`]. |
 //!
 //! While the body of a `:- settle` holds, nobody moves and the game goes on by itself.
 //!
@@ -45,7 +46,9 @@ mod memory;
 mod names;
 mod rules;
 mod state;
+mod trail;
 mod trial;
+mod view;
 
 // What is asked of it.
 mod cheapest;
@@ -53,6 +56,7 @@ mod estimate;
 mod explore;
 mod figures;
 mod graph;
+mod hidden;
 mod judge;
 mod known;
 mod live;
@@ -78,7 +82,7 @@ mod setup;
 
 pub use estimate::Estimate;
 pub use explore::{Exploration, Explore, Stuck};
-pub use figures::{Edge, Length, MoveFigures, PlayerFigures, Simulation};
+pub use figures::{Edge, Guesses, Length, MoveFigures, PlayerFigures, Simulation};
 pub use live::Choice;
 pub use ludolog_rules::internal::compiled::RuleShare;
 use ludolog_syntax::internal as term;
@@ -94,6 +98,7 @@ pub use solve::{Solution, Solve};
 pub use state::{Chooser, State, Token, Turn};
 pub use test::test;
 pub use vary::Vary;
+pub use view::{Seen, View};
 
 mod lang {
     pub use ludolog_rules::internal::*;

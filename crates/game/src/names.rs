@@ -14,6 +14,8 @@ const OVER: Name = ("over", 0, "over[n] :- …");
 const SCORE: Name = ("score", 2, "score[n](Who, Points) :- …");
 const PREFER: Name = ("prefer", 3, "prefer[n](Who, Move, Weight) :- …");
 const SHOW: Name = ("show", 3, "show[n](X, Y, Text) :- …");
+const SEES: Name = ("sees", 2, "sees[n](Who, card(C)) :- holds[n](Who, C).");
+const SHOW_TO: Name = ("show", 4, "show[n](Who, X, Y, Text) :- …");
 
 /// The relations that make a program a game.
 #[derive(Clone, Copy)]
@@ -26,6 +28,10 @@ pub(super) struct Names {
     pub prefer: Option<Id>,
     pub show: Option<Id>,
     pub settle: Option<Id>,
+    pub is_hidden: bool,
+    /// Only a hidden game has these two.
+    pub sees: Option<Id>,
+    pub show_to: Option<Id>,
 }
 
 impl Names {
@@ -36,6 +42,9 @@ impl Names {
             [LEGAL, CHANCE, DOES, OVER, SCORE].map(|name| find(program, name, &mut found));
         // These two are common words, and a game does without them.
         let [prefer, show] = [PREFER, SHOW].map(|name| find(program, name, &mut Vec::new()));
+        let hidden = program.hidden();
+        let sees = hidden.and_then(|_| find(program, SEES, &mut found));
+        let show_to = hidden.and_then(|_| find(program, SHOW_TO, &mut Vec::new()));
         let defined = |id: Option<Id>| id.is_some_and(|id| program.first_clause(id).is_some());
         if found.iter().all(Diagnostic::is_warning) {
             if !defined(legal) && !defined(chance) {
@@ -50,9 +59,27 @@ impl Names {
             let error = source.error(span, "`does` comes from the players, not from the rules");
             found.push(error.help_host("to replay a play, use `Game::replay`"));
         }
+        if let Some((source, span)) = hidden.filter(|_| !defined(sees)) {
+            let message = "no rule says what a player `sees`, so each knows only its own moves";
+            found
+                .push(source.warning(span, message).help(format!("tell them, as in `{}`", SEES.2)));
+        }
         warnings.extend(Error::check(found)?);
         let (does, settle) = (does.expect("it was checked"), program.settling());
-        Ok(Self { does, legal, chance, over, score, prefer, show, settle })
+        let is_hidden = hidden.is_some();
+        Ok(Self {
+            does,
+            legal,
+            chance,
+            over,
+            score,
+            prefer,
+            show,
+            settle,
+            is_hidden,
+            sees,
+            show_to,
+        })
     }
 }
 

@@ -1,12 +1,12 @@
 //! Warnings about players that probably do not play as they were meant to.
 
-use super::options::{Effort, Player};
+use super::options::{Effort, Player, Simulate};
 use super::play::label;
 use super::setup::Game;
 use super::tally::Tally;
 use crate::lang::drive::Id;
 use crate::term::nearest;
-use crate::{Diagnostic, Value};
+use crate::{Diagnostic, Result, Value};
 
 fn listed<'a>(players: impl IntoIterator<Item = &'a Value>) -> String {
     Vec::from_iter(players.into_iter().map(|who| format!("`{}`", label(who)))).join(", ")
@@ -25,6 +25,14 @@ impl Game {
             );
             let fix = "write the player and the move as `legal` does, with a weight above 0";
             self.warn_at(self.names.prefer, Diagnostic::warning(message).help(fix));
+        }
+
+        if let [moves, blind @ (1..)] = tally.guesses {
+            let message = format!(
+                "a search found no position that fits its view for {blind} of {moves} moves, and made those at random"
+            );
+            let fix = "give it more trials or time, or deal each secret as late as possible, one card in a tick";
+            self.warn([Diagnostic::warning(message).help(fix)]);
         }
 
         let scorers = tally.scorers();
@@ -50,10 +58,24 @@ impl Game {
         }
     }
 
-    /// Says what has to be known before these players search.
+    /// Says what has to be known before these players play, and fails if they cannot.
     #[doc(hidden)]
-    pub fn warn_of_searches(&self, kinds: impl Iterator<Item = Player>) {
-        let searches = Vec::from_iter(kinds.filter_map(Player::search));
+    pub fn check_players(&self, options: &Simulate) -> Result<()> {
+        let searches = Vec::from_iter(options.kinds().filter_map(Player::search));
+        if !searches.is_empty() {
+            self.expect_fair_deal()?;
+        }
+        for kind in options.kinds() {
+            kind.policy(&options.policies)?
+                .map(|policy| policy.expect_to_suit(self.names))
+                .transpose()?;
+        }
+        let mut scripted = self.check_sees();
+        scripted.retain(|who| {
+            let kind = options.player(who);
+            kind == Player::Rules || searches.iter().any(|search| self.is_followed(search))
+        });
+        self.check_scripts(scripted, None);
         if self.rules.ticker.rolls_once() && !searches.is_empty() {
             let message =
                 "timeless rules use `random/3`, so a searching player sees its rolls in advance";
@@ -78,6 +100,7 @@ impl Game {
                 Diagnostic::warning(message).help("say when a trial stops, as in `depth=40`"),
             );
         }
+        Ok(())
     }
 
     /// Gives a warning at a relation's first rule.

@@ -1,16 +1,19 @@
 //! Plays one play at a time on each thread, by compiled ticks. `draw` decides every random choice.
 
 use super::cascades;
-use super::draw::{self, BLOCK, Stream};
+use super::draw::{self, BLOCK, Dice, Stream};
 use super::engine::Engine;
+use super::hidden::search::Guesser;
 use super::options::{Player, Search, Simulate};
 use super::play::Play;
+use super::policy::Policy;
 use super::rules::Rules;
 use super::search::Searcher;
 use super::setup::Game;
 use super::state::{Chooser, State, Token, Turn};
 use super::tally::Tally;
 use super::trial::{Gates, Passed};
+use super::view::{Told, View};
 use crate::lang::threads;
 use crate::{Error, ErrorKind, Result, Value};
 use rustc_hash::FxHashMap;
@@ -158,6 +161,9 @@ struct Worker<'a> {
     /// For the play in hand, if anyone searches: its ticks, and each search with how many it has heard of.
     trail: Option<Vec<Passed>>,
     searches: FxHashMap<Token, (Searcher, usize)>,
+    /// If anyone goes by its view: what each tick has told, and those views with their searches.
+    told: Option<Vec<Told>>,
+    views: FxHashMap<Token, (View, Option<Guesser>)>,
     tally: Tally,
     seen: Seen,
     garbage: Garbage,
@@ -188,13 +194,18 @@ impl<'a> Worker<'a> {
         let (tally, seen, garbage, turn, picks, scores, ending, done, ticks, moves) =
             Default::default();
         let (cascading, unreported, played) = (0, (0, 0), 0);
+        let searches = options.kinds().any(|kind| kind.search().is_some());
+        let has_views =
+            searches && game.is_hidden() || options.policies.iter().any(Policy::is_by_view);
         Self {
             game,
             options,
             gates,
             engine,
-            trail: options.kinds().any(|kind| kind.search().is_some()).then(Vec::new),
+            trail: (searches && !game.is_hidden()).then(Vec::new),
             searches: FxHashMap::default(),
+            told: has_views.then(Vec::new),
+            views: FxHashMap::default(),
             tally,
             seen,
             garbage,
@@ -248,6 +259,10 @@ impl<'a> Worker<'a> {
             trail.clear();
             self.searches.clear();
         }
+        if let Some(told) = &mut self.told {
+            told.clear();
+            self.views.clear();
+        }
         if self.garbage.is_due(self.engine.memory() as u64, settings.room()) {
             self.engine.ticker.forget();
             self.engine.reserve(settings.reserved);
@@ -276,6 +291,11 @@ impl<'a> Worker<'a> {
                 return Err(cascades::too_long(self.game.world().program()));
             }
             cascade = if self.turn.settles { cascade + 1 } else { 0 };
+            if let Some(all) = &mut self.told {
+                let done = &self.done[self.done.len() - self.ticks.last().unwrap_or(&0)..];
+                all.push_mut(Told { done: done.into(), ..Told::default() })
+                    .read(&mut self.engine, &self.turn)?;
+            }
             self.choose(seed, (stream, lane), *step - 1)?;
             self.done.extend(self.turn.done(&self.picks));
             self.ticks.push(self.picks.len());
@@ -342,11 +362,7 @@ impl<'a> Worker<'a> {
                     *script = [script[0] + 1, script[1] + u64::from(is_guided)];
                     draw::weighted(&self.turn.weights[options.clone()], below)
                 }
-                kind => self.think(
-                    at,
-                    kind,
-                    draw::stir(draw::stir(seed, self.ticks.len() as u64), key),
-                )?,
+                kind => self.think(at, kind, seed, key)?,
             };
             self.picks.push(options.start + pick);
             if self.options.moves && !chooser.is_die {
@@ -362,15 +378,56 @@ impl<'a> Worker<'a> {
 
     /// The place among its own of the move of a chooser that searches or has a policy.
     #[inline(never)]
-    fn think(&mut self, at: usize, kind: Player, seed: u64) -> Result<usize> {
+    fn think(&mut self, at: usize, kind: Player, play_seed: u64, key: u64) -> Result<usize> {
         let Chooser { who, options, .. } = self.turn.choosers[at].clone();
-        let Some(policy) = kind.policy(&self.options.policies)? else {
-            return self.search(at, kind.search().expect("no other kind is left"), seed);
-        };
-        let moves =
-            Vec::from_iter(self.turn.options[options].iter().map(|&it| self.engine.value(it)));
-        let who = self.engine.value(who);
-        policy.pick(&mut self.engine, &who, &moves)
+        let seed = draw::stir(draw::stir(play_seed, self.ticks.len() as u64), key);
+        match kind.policy(&self.options.policies)? {
+            Some(policy) if policy.is_by_view() => {
+                let (shares, mut dice) = (policy.shares(&self.view(who).0)?, Dice::new(seed));
+                Ok(draw::weighted(&shares, |count| dice.below(count)))
+            }
+            Some(policy) => {
+                let moves = Vec::from_iter(
+                    self.turn.options[options].iter().map(|&it| self.engine.value(it)),
+                );
+                let who = self.engine.value(who);
+                policy.pick(&mut self.engine, &who, &moves)
+            }
+            None => {
+                let search = kind.search().expect("no other kind is left");
+                let best = match self.game.is_hidden() {
+                    true => self.guess(who, search, play_seed),
+                    false => self.search(at, search, seed),
+                };
+                // A play can take long, and this lets progress show before its end.
+                self.game.report(0);
+                self.unreported.1 = REPORTED;
+                best
+            }
+        }
+    }
+
+    /// A player's view up to now, and its search if it has one.
+    fn view(&mut self, who: Token) -> &mut (View, Option<Guesser>) {
+        let own =
+            self.views.entry(who).or_insert_with(|| (View::new(self.engine.value(who)), None));
+        let news = &self.told.as_deref().unwrap_or_default()[own.0.ticks.len()..];
+        news.iter().for_each(|told| own.0.add(&self.engine, told));
+        own
+    }
+
+    fn guess(&mut self, who: Token, options: Search, seed: u64) -> Result<usize> {
+        let (known, here) = (self.view(who).1.take(), self.engine.frame()?);
+        let (game, engine, view) = (self.game, &mut self.engine, &self.views[&who].0);
+        let new = || Guesser::new(game, engine, &view.who, options, (seed, self.options.ticks));
+        let mut search = known.map_or_else(new, Ok)?;
+        search.beside = self.views.values().flat_map(|it| &it.1).map(Guesser::bytes).sum();
+        search.see(view);
+        search.spend(game, engine, options.effort)?;
+        engine.restore(&here);
+        self.tally.guesses[0] += 1;
+        self.tally.guesses[1] += u64::from(!search.has_position());
+        Ok(self.view(who).1.insert(search).best())
     }
 
     fn search(&mut self, at: usize, options: Search, seed: u64) -> Result<usize> {
@@ -386,9 +443,6 @@ impl<'a> Worker<'a> {
         search.begin(game, &mut self.engine, &self.turn, at, seed, left)?;
         search.spend(game, &mut self.engine, options.effort, |_| {})?;
         search.leave(&mut self.engine);
-        // A play can take long, and this lets progress show before its end.
-        game.report(0);
-        self.unreported.1 = REPORTED;
         let best = search.best();
         self.searches.insert(who, (search, trail.len()));
         Ok(best)

@@ -1,21 +1,28 @@
-//! What to do in each position, as a table.
+//! What to do in each position or view, as a table.
 //!
-//! A position is known by the text of its facts, so a policy outlasts the run that found it.
+//! Those are known by the text of their facts, so a policy outlasts the run that found it.
 
 use super::engine::{Engine, SCRIPT};
+use super::names::Names;
 use super::play::label;
+use super::view::View;
 use crate::{Diagnostic, Error, Result, Value};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};
 
 /// The columns that come before those of the position.
 const FIRST: [&str; 3] = ["player", "move", "value"];
+/// Those of a policy by view.
+const BY_VIEW: [&str; 4] = ["player", "move", "share", "view"];
 
 /// A move for each of some positions. [`Game::solve`](crate::Game::solve) makes one, and
 /// [`Player::Policy`](crate::Player::Policy) plays it. Cloning is cheap.
 ///
 /// Its columns are `player`, `move` and `value`, and then one for each relation of the position,
 /// such as `heap[n]`, whose cells list its facts: `(a, 3) (b, 4)`.
+///
+/// For a game with secrets or simultaneous moves they are `player`, `move`, `share` and `view`: how
+/// often the move is made in a [`View`], which is written as that prints.
 #[derive(Clone)]
 pub struct Policy(Arc<Table>);
 
@@ -87,14 +94,19 @@ pub(super) fn describe(engine: &mut impl Engine, prefer: bool) -> Result<Vec<(St
 impl Policy {
     /// One with these headings and rows, such as a file has. Errors call it by its `name`.
     ///
-    /// Columns may come in any order and letter case, and `value` may be left out.
+    /// Columns may come in any order and letter case, and `value` may be left out. So may `share`,
+    /// and then the moves of a view are equally likely.
     pub fn new<S: AsRef<str>>(
         name: &str,
         headings: &[S],
         rows: impl IntoIterator<Item = Vec<String>>,
     ) -> Result<Self> {
         let headings = Vec::from_iter(headings.iter().map(|it| it.as_ref().trim()));
-        let first = FIRST.map(|name| headings.iter().position(|it| it.eq_ignore_ascii_case(name)));
+        let column = |name: &str| headings.iter().position(|it| it.eq_ignore_ascii_case(name));
+        let (view, mut first) = (column(BY_VIEW[3]), FIRST.map(column));
+        if view.is_some() {
+            first[2] = column(BY_VIEW[2]);
+        }
         if let Some((missing, _)) = FIRST.iter().zip(&first[..2]).find(|it| it.1.is_none()) {
             let error = Diagnostic::error(format!("the policy `{name}` has no column `{missing}`"));
             let error = error.note(format!("its headings are read as `{}`", headings.join("`, `")));
@@ -105,7 +117,8 @@ impl Policy {
             !first.contains(&Some(*at))
                 && (headings[*at].contains('[') || headings[*at].eq_ignore_ascii_case("n"))
         };
-        let parts = Vec::from_iter((0..headings.len()).filter(is_part));
+        let parts =
+            view.map_or_else(|| (0..headings.len()).filter(is_part).collect(), |view| vec![view]);
         let order = Vec::from_iter(first.into_iter().chain(parts.iter().map(|&at| Some(at))));
         let rows = rows.into_iter().map(|row| {
             let cell = |at: &Option<usize>| {
@@ -113,11 +126,20 @@ impl Policy {
             };
             Vec::from_iter(order.iter().map(cell)).join("\t").into()
         });
-        Ok(Self::of(
-            name,
-            parts.iter().map(|&at| headings[at].to_owned()).collect(),
-            rows.collect(),
-        ))
+        Ok(match view {
+            Some(_) => Self::by_view(name, rows.collect()),
+            None => Self::of(
+                name,
+                parts.iter().map(|&at| headings[at].to_owned()).collect(),
+                rows.collect(),
+            ),
+        })
+    }
+
+    /// `rows` have a player, a move, a share and a view, with tabs between them.
+    pub(super) fn by_view(name: &str, rows: Vec<Box<str>>) -> Self {
+        let columns = BY_VIEW.map(String::from).into();
+        Self(Arc::new(Table { name: name.into(), columns, rows, index: OnceLock::new() }))
     }
 
     /// `rows` have the first columns and then `parts`, with tabs between them.
@@ -141,14 +163,27 @@ impl Policy {
         self.0.columns.iter().any(|column| column.eq_ignore_ascii_case(SCRIPT))
     }
 
-    /// The place of a player's move among `moves`, at an engine's position.
-    pub(super) fn pick(
-        &self,
-        engine: &mut impl Engine,
-        who: &Value,
-        moves: &[Value],
-    ) -> Result<usize> {
-        let Table { name, columns, rows, index } = &*self.0;
+    pub(super) fn is_by_view(&self) -> bool {
+        self.0.columns == BY_VIEW
+    }
+
+    /// Fails if it would be shown a secret.
+    pub(super) fn expect_to_suit(&self, names: Names) -> Result<()> {
+        if names.is_hidden && !self.is_by_view() {
+            let message = format!(
+                "the policy `{}` has no column `view`, and in a hidden game no player knows the position",
+                self.0.name
+            );
+            return Err(Diagnostic::error(message)
+                .help("solve these rules again to make one for them")
+                .into());
+        }
+        Ok(())
+    }
+
+    /// The rows for a player and a position or a view.
+    fn find(&self, cells: &[&str]) -> Vec<&str> {
+        let Table { rows, index, .. } = &*self.0;
         let index = index.get_or_init(|| {
             let mut index = FxHashMap::<_, Vec<_>>::default();
             rows.iter().enumerate().for_each(|(at, row)| {
@@ -156,6 +191,56 @@ impl Policy {
             });
             index
         });
+        let key_of = |is_loose| key(cells.iter().copied(), is_loose);
+        let mut found =
+            Vec::from_iter(index.get(&*key_of(true)).into_iter().flatten().map(|&at| &*rows[at]));
+        if found.iter().any(|row| !subject(row).eq(subject(found[0]))) {
+            let exact = key_of(false);
+            let is_exact = |row: &&str| key(subject(row), false) == exact;
+            if found.iter().any(is_exact) {
+                found.retain(is_exact);
+            }
+        }
+        found
+    }
+
+    /// The weight of each move at the end of a view.
+    pub(super) fn shares(&self, view: &View) -> Result<Vec<f64>> {
+        let (name, who, text) = (&self.0.name, &view.who, view.to_string());
+        let wrong = |fault: String, fix: &str| -> Error {
+            let message =
+                format!("the policy `{name}` has {fault} for `{who}` in this view: {text}");
+            Diagnostic::error(message).help(fix).into()
+        };
+        let mut shares = vec![0.0; view.moves().len()];
+        for row in self.find(&[&label(who).replace('\t', " "), &text]) {
+            let [what, share] = [1, 2].map(|at| row.split('\t').nth(at).unwrap_or_default());
+            let at = place(what, view.moves())
+                .ok_or_else(|| wrong(format!("the move `{what}`, which is not legal"), MEND))?;
+            shares[at] += read_share(share).ok_or_else(|| {
+                wrong(
+                    format!("the share `{share}`"),
+                    "a share is a number from 0 up, such as 0.25 or 25%",
+                )
+            })?;
+        }
+        if shares.iter().all(|&share| share == 0.0) {
+            return Err(wrong(
+                "no move".into(),
+                "a policy covers the views that can come up against the players that it was solved for",
+            ));
+        }
+        Ok(shares)
+    }
+
+    /// The place of a player's move among `moves`, at an engine's position.
+    pub(super) fn pick(
+        &self,
+        engine: &mut impl Engine,
+        who: &Value,
+        moves: &[Value],
+    ) -> Result<usize> {
+        let Table { name, columns, .. } = &*self.0;
         let (parts, player) =
             (describe(engine, self.reads_prefer())?, label(who).replace('\t', " "));
         let (own, mut cells) = (&columns[FIRST.len()..], vec![&*player]);
@@ -187,13 +272,7 @@ impl Policy {
             .help(fix)
             .into()
         };
-        let mut found = Vec::from_iter(
-            index.get(&*key(cells.clone(), true)).into_iter().flatten().map(|&at| &*rows[at]),
-        );
-        let is_exact = |row: &&str| key(subject(row), false) == key(cells.clone(), false);
-        if found.len() > 1 && found.iter().any(is_exact) {
-            found.retain(is_exact);
-        }
+        let found = self.find(&cells);
         let mut written = found.iter().map(|row| row.split('\t').nth(1).unwrap_or_default());
         let Some(first) = written.next() else {
             return Err(wrong(
@@ -207,17 +286,28 @@ impl Policy {
                 "remove one of those rows",
             ));
         }
-        let find = |is_loose| {
-            let wanted = key([first], is_loose);
-            moves.iter().position(|it| key([&*it.to_string()], is_loose) == wanted)
-        };
-        find(false).or_else(|| find(true)).ok_or_else(|| {
-            wrong(
-                format!("the move `{first}`, which is not legal"),
-                "solve these rules again, or mend that row",
-            )
-        })
+        place(first, moves)
+            .ok_or_else(|| wrong(format!("the move `{first}`, which is not legal"), MEND))
     }
+}
+
+const MEND: &str = "solve these rules again, or mend that row";
+
+/// The place of a move, as a cell has it, among some.
+fn place(written: &str, moves: &[Value]) -> Option<usize> {
+    let find = |is_loose| {
+        let wanted = key([written], is_loose);
+        moves.iter().position(|it| key([&*it.to_string()], is_loose) == wanted)
+    };
+    find(false).or_else(|| find(true))
+}
+
+/// A share as a spreadsheet may have saved it. An empty cell is 1.
+fn read_share(cell: &str) -> Option<f64> {
+    let cell = cell.trim().replace(',', ".");
+    let (number, whole) = cell.strip_suffix('%').map_or((&*cell, 1.0), |it| (it.trim(), 100.0));
+    let number: f64 = if cell.is_empty() { 1.0 } else { number.parse().ok()? };
+    (0.0..1e100).contains(&number).then_some(number / whole)
 }
 
 impl std::fmt::Debug for Policy {

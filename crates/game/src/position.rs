@@ -6,8 +6,10 @@ use super::options::Player;
 use super::policy::Policy;
 use super::rules::Rules;
 use super::setup::{Game, locked};
-use super::state::{State, Turn};
+use super::state::{State, Token, Turn};
+use super::trail::Trail;
 use super::trial::Passed;
+use super::view::{Told, View};
 use super::{cascades, draw};
 use crate::lang::compiled::Frame;
 use crate::{Diagnostic, Error, Result, Value};
@@ -43,18 +45,19 @@ struct Inner {
     /// For how many ticks its cascade has gone on.
     cascade: u64,
     offer: Arc<Offer>,
-    link: Option<Arc<Link>>,
+    sees: Box<[(Token, Token)]>,
+    way: Trail<Link>,
 }
 
-/// A position forgets the way to it once in so many ticks.
+/// Unless its game is hidden, a position forgets the way to it once in so many ticks.
 const LONGEST_CHAIN: u64 = 1_000;
 
-/// The tick that led to a position, for a search to follow.
+/// A tick on the way to a position: what the one before it offered and told, and what was picked.
 struct Link {
-    before: Option<Arc<Link>>,
     /// The number of ticks from the start.
     count: u64,
     offer: Arc<Offer>,
+    sees: Box<[(Token, Token)]>,
     picks: Vec<usize>,
 }
 
@@ -63,7 +66,7 @@ impl Game {
     pub fn start(&self) -> Result<Position> {
         let mut shared = locked(&self.shared);
         shared.engine.start(self.settings().seed)?;
-        Position::of(Arc::new(self.clone()), &mut shared, 0, None)
+        Position::of(Arc::new(self.clone()), &mut shared, 0, Trail::EMPTY)
     }
 
     /// A state at the first position, played by compiled ticks as a playtest is.
@@ -74,13 +77,10 @@ impl Game {
 }
 
 impl Position {
-    fn of(
-        game: Arc<Game>,
-        shared: &mut Shared,
-        cascade: u64,
-        link: Option<Arc<Link>>,
-    ) -> Result<Self> {
+    fn of(game: Arc<Game>, shared: &mut Shared, cascade: u64, way: Trail<Link>) -> Result<Self> {
         let (offer, tick, frame) = (shared.offer()?, shared.engine.tick(), shared.engine.frame()?);
+        let mut sees = Vec::new();
+        shared.engine.sees(&mut sees)?;
         Ok(Self(Arc::new(Inner {
             game,
             frame,
@@ -88,7 +88,8 @@ impl Position {
             tick,
             cascade,
             offer,
-            link,
+            sees: sees.into(),
+            way,
         })))
     }
 
@@ -154,6 +155,40 @@ impl Position {
         self.with_engine(Rules::shown)
     }
 
+    /// The same for what one player may see: in a hidden game, its facts of `show/4`.
+    pub fn board_for(&self, who: impl Into<Value>) -> Result<Vec<[Value; 3]>> {
+        if !self.0.game.is_hidden() {
+            return self.board();
+        }
+        let who = who.into();
+        self.with_engine(|engine| engine.shown_to(&who))
+    }
+
+    /// All that a player knows here. Every other method but [`board_for`](Self::board_for) and the
+    /// player's own [`moves`](Self::moves) may tell a secret.
+    ///
+    /// A game that is not hidden has views for only its first 1,000 ticks.
+    pub fn view(&self, who: impl Into<Value>) -> Result<View> {
+        let (Inner { tick, offer, sees, way, .. }, mut view) = (&*self.0, View::new(who.into()));
+        let links = Vec::from_iter(way.back().map(|it| it.0));
+        if links.last().is_some_and(|first| first.count > 1) {
+            return Err(Error::input(format!(
+                "after {LONGEST_CHAIN} ticks, only a hidden game has views"
+            )));
+        }
+        let earlier = links.iter().rev().map(|link| (&link.offer, &link.sees, &link.picks[..]));
+        let (shared, mut told) = (locked(&self.0.game.shared), Told::default());
+        for (tick, (offer, sees, picks)) in
+            (tick - links.len() as u64..).zip(earlier.chain([(offer, sees, &[][..])]))
+        {
+            (told.tick, told.sees) = (tick, sees.to_vec());
+            told.offer(&offer.turn);
+            view.add(&shared.engine, &told);
+            told.done = offer.turn.done(picks).collect();
+        }
+        Ok(view)
+    }
+
     /// The facts that it carries into later ticks, sorted, such as `heap(a, 3)`. Whatever follows
     /// from those is left out.
     pub fn facts(&self) -> Vec<Value> {
@@ -165,7 +200,7 @@ impl Position {
         &self,
         moves: impl IntoIterator<Item = (W, M)>,
     ) -> Result<Self> {
-        let Inner { game, offer, tick, cascade, link, .. } = &*self.0;
+        let Inner { game, offer, tick, cascade, sees, way, .. } = &*self.0;
         let Offer { turn, choices } = &**offer;
         if turn.is_last() {
             let why = if turn.over { "the game is over" } else { "nobody has a move" };
@@ -200,30 +235,43 @@ impl Position {
         game.go_on()?;
         let mut shared = self.shared();
         shared.engine.apply(turn, &picks)?;
-        let count = link.as_ref().map_or(0, |link| link.count);
-        let before = link.clone().filter(|_| !count.is_multiple_of(LONGEST_CHAIN));
-        let link = Arc::new(Link { before, count: count + 1, offer: offer.clone(), picks });
-        Self::of(game.clone(), &mut shared, if turn.settles { cascade + 1 } else { 0 }, Some(link))
+        let count = way.last().map_or(0, |link| link.count);
+        let link = Link { count: count + 1, offer: offer.clone(), sees: sees.clone(), picks };
+        let forgets = count.is_multiple_of(LONGEST_CHAIN) && !game.is_hidden();
+        let way = if forgets { Trail::EMPTY.with(link) } else { way.with(link) };
+        Self::of(game.clone(), &mut shared, if turn.settles { cascade + 1 } else { 0 }, way)
     }
 
     /// The option that a die or a player who does not search draws.
     pub(super) fn draw(&self, seat: usize, kind: Player, seed: u64) -> Result<Value> {
-        let (Choice { who, options, .. }, mut turn) = (&self.choices()[seat], self.turn().clone());
+        let mut turn = self.turn().clone();
         if !turn.choosers[seat].is_die && kind != Player::Random {
             kind.policy(&[]).map_err(|error| error.note("`Position::follow` plays a policy"))?;
             self.0.game.expect_prefer([kind].into_iter())?;
             self.with_engine(|engine| engine.prefer(&mut turn))?;
         }
-        let source = draw::Source::new(seed, 0, self.tick(), draw::chooser_key(who));
-        let weights = &turn.weights[turn.choosers[seat].options.clone()];
-        Ok(options[draw::weighted(weights, |n| source.below(0, n))].clone())
+        Ok(self.weighted(seat, &turn.weights[turn.choosers[seat].options.clone()], seed))
     }
 
-    /// The move that a policy has for a player here.
-    pub fn follow(&self, who: impl Into<Value>, policy: &Policy) -> Result<Value> {
-        let Choice { who, options, .. } = &self.choices()[self.seat(&who.into())?];
-        let pick = |engine: &mut Rules| policy.pick(engine, who, options);
-        Ok(options[if options.len() > 1 { self.with_engine(pick)? } else { 0 }].clone())
+    fn weighted(&self, seat: usize, weights: &[f64], seed: u64) -> Value {
+        let Choice { who, options, .. } = &self.choices()[seat];
+        let source = draw::Source::new(seed, 0, self.tick(), draw::chooser_key(who));
+        options[draw::weighted(weights, |n| source.below(0, n))].clone()
+    }
+
+    /// The move that a policy has for a player here. Where that is a mix, the seed draws one.
+    pub fn follow(&self, who: impl Into<Value>, policy: &Policy, seed: u64) -> Result<Value> {
+        policy.expect_to_suit(self.0.game.names)?;
+        let seat = self.seat(&who.into())?;
+        match &self.choices()[seat] {
+            Choice { options, .. } if options.len() == 1 => Ok(options[0].clone()),
+            Choice { who, .. } if policy.is_by_view() => {
+                Ok(self.weighted(seat, &policy.shares(&self.view(who.clone())?)?, seed))
+            }
+            Choice { who, options, .. } => {
+                Ok(options[self.with_engine(|engine| policy.pick(engine, who, options))?].clone())
+            }
+        }
     }
 
     /// A state of its own at this position.
@@ -248,19 +296,16 @@ impl Position {
         self.with_engine(|engine| engine.clone())
     }
 
-    /// The ticks that led here from an earlier position, or from the start, if those are known.
+    /// The ticks that led here from an earlier position of its game, or from the start, if those are known.
     pub(super) fn ticks_since(&self, earlier: Option<&Self>) -> Option<Vec<Passed>> {
-        if earlier.is_some_and(|earlier| !Arc::ptr_eq(&earlier.0.game.shared, &self.0.game.shared))
-        {
-            return None;
-        }
-        let end = earlier.and_then(|earlier| earlier.0.link.as_ref()).map(Arc::as_ptr);
-        let (mut link, mut ticks) = (self.0.link.as_ref(), Vec::new());
-        while link.map(Arc::as_ptr) != end {
-            let Link { before, count, offer, picks } = &**link?;
+        let start = Trail::EMPTY;
+        let end = earlier.map_or(&start, |earlier| &earlier.0.way);
+        let (mut way, mut ticks) = (&self.0.way, Vec::new());
+        while !way.is(end) {
+            let (Link { count, offer, picks, .. }, before) = way.back().next()?;
             ticks.push(Passed::new(&offer.turn, picks));
-            link = before.as_ref();
-            if link.is_none() && *count > 1 {
+            way = before;
+            if way.last().is_none() && *count > 1 {
                 return None;
             }
         }
@@ -271,7 +316,7 @@ impl Position {
 
 impl PartialEq for Position {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0.game.shared, &other.0.game.shared) && self.bytes() == other.bytes()
+        self.0.game.is(&other.0.game) && self.bytes() == other.bytes()
     }
 }
 

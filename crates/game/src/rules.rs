@@ -27,6 +27,8 @@ const PREFER: usize = 1;
 const SCORE: usize = 2;
 const SHOW: usize = 3;
 const GOAL: usize = 4;
+const SEES: usize = 5;
+const SHOW_TO: usize = 6;
 
 #[derive(Clone)]
 struct Readers {
@@ -38,6 +40,8 @@ struct Readers {
     score: Option<Reader>,
     show: Option<Reader>,
     goal: Option<Reader>,
+    sees: Option<Reader>,
+    show_to: Option<Reader>,
 }
 
 /// A game at one position, played by its rules.
@@ -80,7 +84,8 @@ impl Rules {
         goal: Option<&Source>,
         more: Option<Id>,
     ) -> Result<Self> {
-        let Names { does, legal, chance, over, score, settle, prefer, show } = names;
+        let Names { does, legal, chance, over, score, settle, prefer, show, sees, show_to, .. } =
+            names;
         let observed =
             Vec::from_iter([legal, chance, over, score, settle, more].into_iter().flatten());
         let layout = Layout::new(&mut world, does, &observed, goal)?;
@@ -89,13 +94,24 @@ impl Rules {
         let turn = [(over, true), (chance, false), (settle, true), (legal, false)];
         let mut groups =
             vec![Vec::from_iter(turn.into_iter().filter_map(|it| Some((it.0?, it.1))))];
-        groups
-            .extend([prefer, score, show, goal].map(|id| Vec::from_iter(id.map(|id| (id, false)))));
+        let alone = [prefer, score, show, goal, sees, show_to];
+        groups.extend(alone.map(|id| Vec::from_iter(id.map(|id| (id, false)))));
         let mut ticker = Ticker::new(Arc::new(layout), Arc::new(world), &groups);
-        let [over, chance, settle, legal, prefer, score, show, holds] =
-            [over, chance, settle, legal, prefer, score, show, goal]
+        let [over, chance, settle, legal, prefer, score, show, holds, sees, show_to] =
+            [over, chance, settle, legal, prefer, score, show, goal, sees, show_to]
                 .map(|id| id.map(|id| ticker.reader(id)));
-        let readers = Readers { over, chance, settle, legal, prefer, score, show, goal: holds };
+        let readers = Readers {
+            over,
+            chance,
+            settle,
+            legal,
+            prefer,
+            score,
+            show,
+            goal: holds,
+            sees,
+            show_to,
+        };
         ticker.set_playtest(true);
         ticker.set_compiler(COMPILER, false);
         let (unfired, dice, words, extras) = Default::default();
@@ -135,6 +151,31 @@ impl Rules {
             .iter()
             .map(|row| row.map(|word| self.ticker.value(word)))
             .collect())
+    }
+
+    /// The rows of `show/4` for one player, sorted.
+    pub fn shown_to(&mut self, who: &Value) -> Result<Vec<[Value; 3]>> {
+        self.ticker.derive(SHOW_TO)?;
+        self.read(self.readers.show_to);
+        let rows = self.rows::<4>(self.readers.show_to).iter();
+        let own = rows.filter(|row| self.ticker.value(row[0]) == *who);
+        Ok(own.map(|&[_, x, y, text]| [x, y, text].map(|word| self.ticker.value(word))).collect())
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.names.is_hidden
+    }
+
+    /// Sets `sees` to who is told what in this tick, in no order.
+    #[inline]
+    pub fn sees(&mut self, sees: &mut Vec<(Token, Token)>) -> Result<()> {
+        sees.clear();
+        if let Some(reader) = self.readers.sees {
+            self.ticker.derive(SEES)?;
+            let [who, what] = [0, 1].map(|column| self.ticker.column(reader, column).map(token));
+            sees.extend(who.zip(what));
+        }
+        Ok(())
     }
 
     /// Whether `prefer` tells positions apart that nothing else does.

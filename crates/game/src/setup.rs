@@ -10,7 +10,7 @@ use super::rules::Rules;
 use super::trial::Stock;
 use crate::lang::drive::{Id, Range};
 use crate::lang::{Program, Settings, World};
-use crate::{Diagnostic, ErrorKind, Result, Source, Value};
+use crate::{Diagnostic, Error, ErrorKind, Result, Source, Value};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -138,6 +138,24 @@ impl Game {
 
     pub(super) fn warn(&self, warnings: impl IntoIterator<Item = Diagnostic>) {
         locked(&self.warnings).extend(warnings);
+    }
+
+    /// Whether it says `:- hidden`, so that its players see only what `sees` tells them.
+    pub fn is_hidden(&self) -> bool {
+        self.names.is_hidden
+    }
+
+    /// Whether the two share their positions.
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shared, &other.shared)
+    }
+
+    /// Fails if a circuit was asked for, where there is a reason why none can do the work.
+    pub(super) fn without_circuit(&self, reason: &str) -> Result<()> {
+        match self.backend {
+            Backend::Circuit => Err(Error::input(format!("this game has no circuit: {reason}"))),
+            _ => Ok(()),
+        }
     }
 
     /// Says that work which looks at every position knows the rolls of `random/3`.

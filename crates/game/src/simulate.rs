@@ -18,14 +18,16 @@ impl Game {
         self.expect_prefer(options.kinds())?;
         let mut rules = Rules::clone(&self.rules);
         for kind in options.kinds() {
-            kind.policy(&options.policies)?;
             kind.search().map(|search| self.read_estimate(&mut rules, &search)).transpose()?;
         }
-        self.warn_of_searches(options.kinds());
+        self.check_players(options)?;
         let (engine, (tally, failure)) = match self.simulate_circuit(&mut rules, options)? {
             Some(played) => ("circuit", played),
             None => {
-                let gates = self.gates_for(&mut rules, options)?;
+                let gates = match self.names.is_hidden {
+                    true => self.without_circuit("it is hidden").map(|()| [None, None])?,
+                    false => self.gates_for(&mut rules, options)?,
+                };
                 let engine = if gates.iter().any(Option::is_some) { "circuit" } else { "rules" };
                 (engine, play_all(self, rules, options, &gates))
             }

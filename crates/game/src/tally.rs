@@ -25,6 +25,8 @@ pub(super) struct Tally {
     pub moves: BTreeMap<(Value, Value), MoveCounts>,
     /// For each scripted player, its choices among several moves, and those that `prefer` guided.
     pub scripts: BTreeMap<Value, [u64; 2]>,
+    /// In a hidden game, the moves of searches, and those of them for which no position was found.
+    pub guesses: [u64; 2],
     pub profile: Profile,
 }
 
@@ -90,6 +92,7 @@ impl Tally {
         }
         other.scripts.into_iter().for_each(|(who, counts)| self.add_choices(who, counts));
         self.profile.merge(&other.profile);
+        self.guesses = [0, 1].map(|at| self.guesses[at] + other.guesses[at]);
         self.too_long += other.too_long;
         self.dead_ends += other.dead_ends;
         self

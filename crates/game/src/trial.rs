@@ -18,7 +18,7 @@ pub(super) const WIDE: usize = 1_024;
 pub(super) const LONGEST_TRIAL: u64 = 1_000;
 
 /// A trial that follows `prefer` ignores it in one tick of 2 to this power.
-const NOISE: u32 = 5;
+pub(super) const NOISE: u32 = 5;
 
 /// The lanes of a block that ignore `prefer` in a tick.
 #[inline(always)]

@@ -246,6 +246,8 @@ pub(super) struct Catalog {
     pub libraries: Vec<Library>,
     /// The relation that holds while the body of any `:- settle` does.
     pub settling: Option<RelationId>,
+    /// Where `:- hidden` is first written.
+    pub hidden: Option<(Source, Span)>,
     /// The names of empty tables, which supply the relation of that name at any arity.
     supplied_names: Vec<String>,
     by_name: FxHashMap<Arc<str>, Vec<RelationId>>,

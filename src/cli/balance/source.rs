@@ -5,6 +5,7 @@ use crate::battle::Battles;
 use crate::bridge::Loader;
 use crate::cli::shared::Context;
 use crate::cli::shared::progress::Progress;
+use crate::cli::shared::wording::ALL_IS_SEEN;
 use crate::cli::shared::world::options::{Evaluation, Inputs};
 use crate::facts::{Chart, Facts, Roster};
 use crate::game::{Player, Simulate};
@@ -111,6 +112,9 @@ impl Options {
             plays.others = self.players.unwrap_or_default();
             plays.ticks = self.evaluation.ticks.unwrap_or(plays.ticks);
             let loader = self.inputs.with_rules(&files.game, context)?;
+            if plays.others.search().is_some() && loader.compile()?.hidden().is_none() {
+                context.report(&ALL_IS_SEEN);
+            }
             let (whole, entrants) = rosters()?;
             let mut playoff = Playoff::with_loader(entrants, loader, 50, plays)?;
             playoff.set_extras(&whole);

@@ -1,5 +1,6 @@
 //! `game`: playtests any rule program that is a game.
 
+mod board;
 mod explore;
 mod play;
 mod saved;

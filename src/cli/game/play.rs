@@ -1,14 +1,15 @@
 //! `game play`: one game in the terminal, a line of input for each move.
 
-use super::saved;
 use super::seats::{Seat, Seats};
 use super::setup::{self, Files};
+use super::{board, saved};
+use crate::cli::shared::cells::counted;
 use crate::cli::shared::{Context, Format};
 use crate::game::{
-    Backend, Choice, Game, Opponent, Play, Player, Position, Simulate, expect_player, label,
+    Backend, Choice, Game, Opponent, Play, Player, Position, Seen, Simulate, expect_player, label,
 };
 use crate::{Error, ErrorKind, Result, Source, Value};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{IsTerminal, Write};
 use std::path::Path;
@@ -30,9 +31,6 @@ Where a move has the name of one of these, put a colon first: `:undo`.";
 
 /// So many random plays of at most so many ticks tell who the players are.
 const PROBE: (u64, u64) = (20, 200);
-
-/// A board keeps the gaps between whole coordinates while it is no wider or taller than this.
-const MOST_SQUARES: i64 = 200;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("ticks", |arg| arg.help(TICKS)))]
@@ -65,6 +63,10 @@ struct Session<'a> {
     play: Play,
     /// The position after each tick of the play, each with whether a human was asked there.
     positions: Vec<(Position, bool)>,
+    /// In a hidden game, how many ticks each human has been told of.
+    told: BTreeMap<Value, usize>,
+    /// How many moves searches have made at random, for want of a position that fits their view.
+    blind: usize,
 }
 
 pub fn run(Options { humans, player, mut files }: Options, context: &Context) -> Result<()> {
@@ -74,14 +76,15 @@ pub fn run(Options { humans, player, mut files }: Options, context: &Context) ->
         .evaluation
         .seed
         .get_or_insert_with(|| RandomState::new().hash_one(()) % 1_000_000_000);
-    let (game, seats) =
-        (files.game(context, None)?, Seats::read(&player, context)?.simulate(1, &files));
+    let seats = Seats::read(&player, context)?.simulate(1, &mut files);
+    let game = files.game(context, None)?;
     let humans = Vec::from_iter(humans.iter().map(|who| setup::value_of(who)));
     let named = Vec::from_iter(humans.iter().chain(seats.players.iter().map(|seat| &seat.0)));
     context.print(|out| {
         Ok(writeln!(out, "Seed {seed}. `--seed {seed}` rolls the same dice again.")?)
     })?;
-    game.warn_of_searches(seats.kinds());
+    game.check_players(&seats)?;
+    game.take_warnings().iter().for_each(|warning| context.report(warning));
     let start = game.start()?;
     if named.iter().any(|&who| start.moves(who.clone()).is_empty()) {
         // What goes wrong in these plays is no concern of the one to come.
@@ -109,6 +112,8 @@ pub fn run(Options { humans, player, mut files }: Options, context: &Context) ->
         opponents: BTreeMap::new(),
         play,
         positions,
+        told: BTreeMap::new(),
+        blind: 0,
     }
     .run();
     game.take_warnings().iter().for_each(|warning| context.report(warning));
@@ -124,13 +129,25 @@ impl Session<'_> {
         self.positions.last().expect("the start stays").0.clone()
     }
 
+    fn has_ended(&self) -> bool {
+        let position = self.position();
+        let stops = position.choices().is_empty() || self.play.length() >= self.seats.ticks;
+        stops && !position.is_settling()
+    }
+
+    /// Whether only a player's view may be shown.
+    fn keeps_secrets(&self) -> bool {
+        self.game.is_hidden() && !self.has_ended()
+    }
+
     fn run(&mut self) -> Result<()> {
         loop {
-            self.game.take_warnings().iter().for_each(|warning| self.context.report(warning));
+            if !self.keeps_secrets() {
+                self.game.take_warnings().iter().for_each(|warning| self.context.report(warning));
+            }
             let position = self.position();
-            let stops = position.choices().is_empty() || self.play.length() >= self.seats.ticks;
-            let ended = stops && !position.is_settling();
-            let reply = if ended { self.finish(&position)? } else { self.tick(&position)? };
+            let reply =
+                if self.has_ended() { self.finish(&position)? } else { self.tick(&position)? };
             match reply {
                 Some(Reply::Quit) => return Ok(()),
                 Some(Reply::Undo) => self.undo()?,
@@ -153,10 +170,13 @@ impl Session<'_> {
         }
         let mut done = Vec::new();
         for choice in position.choices() {
-            // A human's one move is made for it only while another player chooses.
-            let waits = choice.options.len() == 1 && !choosers.is_empty();
+            // A human's one move is made for it only while another player chooses, unless that is a secret.
+            let waits = choice.options.len() == 1 && (!choosers.is_empty() || self.keeps_secrets());
             let what = if self.humans.contains(&choice.who) && choice.weights.is_none() && !waits {
-                self.draw(position)?;
+                match self.keeps_secrets() {
+                    true => self.tell(position, &choice.who)?,
+                    false => self.draw(position)?,
+                }
                 match self.ask(Some(choice))? {
                     Reply::Move(what) => {
                         self.positions.last_mut().expect("the start stays").1 = true;
@@ -169,7 +189,7 @@ impl Session<'_> {
             };
             done.push((choice.who.clone(), what));
         }
-        if !done.is_empty() {
+        if !done.is_empty() && !self.keeps_secrets() {
             self.say(format!("{}. {}", position.tick() + 1, setup::tick_text(&done)))?;
         }
         self.positions.push((position.after(done.clone())?, false));
@@ -183,13 +203,16 @@ impl Session<'_> {
         let (who, seed) = (choice.who.clone(), self.game.world().settings().seed);
         let is_free = choice.weights.is_none() && choice.options.len() > 1;
         match self.seats.player(&who) {
-            Player::Policy(at) if is_free => position.follow(who, &self.seats.policies[at]),
+            Player::Policy(at) if is_free => position.follow(who, &self.seats.policies[at], seed),
             kind if let Some(search) = kind.search().filter(|_| is_free) => {
                 let opponent = match self.opponents.remove(&who) {
                     Some(mut known) => known.move_to(position).map(|()| known)?,
                     None => position.opponent_with(who.clone(), seed, search)?,
                 };
-                self.opponents.entry(who).or_insert(opponent).decide().cloned()
+                let opponent = self.opponents.entry(who).or_insert(opponent);
+                let what = opponent.decide().cloned();
+                self.blind += usize::from(opponent.is_blind());
+                what
             }
             Player::Rules => position.choose(who, Player::Rules, seed),
             _ => position.choose(who, Player::Random, seed),
@@ -197,6 +220,9 @@ impl Session<'_> {
     }
 
     fn finish(&mut self, position: &Position) -> Result<Option<Reply>> {
+        if self.game.is_hidden() {
+            self.reveal()?;
+        }
         self.draw(position)?;
         let scores = position.scores()?;
         let scores =
@@ -212,6 +238,45 @@ impl Session<'_> {
         if asked { self.ask(None).map(Some) } else { Ok(Some(Reply::Quit)) }
     }
 
+    /// Shows a human what it has not been told yet of its view, and its board.
+    fn tell(&mut self, position: &Position, who: &Value) -> Result<()> {
+        let view = position.view(who.clone())?;
+        let known = self.told.insert(who.clone(), view.ticks.len()).unwrap_or(0);
+        for (at, Seen { tick, did, sees, .. }) in view.ticks.iter().enumerate().skip(known) {
+            let seen = match at.checked_sub(1) {
+                Some(before) if sees.len() > 1 && view.ticks[before].sees == *sees => {
+                    "the same".into()
+                }
+                _ => Vec::from_iter(sees.iter().map(Value::to_string)).join(", "),
+            };
+            let (did, sees) = (did.iter(), sees.first());
+            let parts = did
+                .map(|what| format!("{who}: {what}"))
+                .chain(sees.map(|_| format!("{who} sees {seen}")));
+            match Vec::from_iter(parts).join("; ") {
+                line if line.is_empty() => {}
+                line => self.say(format!("{tick}. {line}"))?,
+            }
+        }
+        let cells = position.board_for(who.clone())?;
+        board::lines(&cells).into_iter().try_for_each(|line| self.say(line))
+    }
+
+    /// Shows all that was done in a hidden game.
+    fn reveal(&mut self) -> Result<()> {
+        self.say("The whole play:")?;
+        for (tick, done) in (1..).zip(&self.play.ticks).filter(|it| !it.1.is_empty()) {
+            self.say(format!("{tick}. {}", setup::tick_text(done)))?;
+        }
+        if let blind @ 1.. = std::mem::take(&mut self.blind) {
+            let moves = counted(blind, "move");
+            self.say(format!(
+                "A search found no position that fits its view for {moves}, made at random."
+            ))?;
+        }
+        Ok(())
+    }
+
     fn undo(&mut self) -> Result<()> {
         let earlier = &self.positions[..self.positions.len() - 1];
         let Some(tick) = earlier.iter().rposition(|(_, asked)| *asked) else {
@@ -219,6 +284,7 @@ impl Session<'_> {
         };
         self.positions.truncate(tick + 1);
         self.play.ticks.truncate(tick);
+        self.told.values_mut().for_each(|told| *told = tick.min(*told));
         self.play.cascading = self.positions.iter().filter(|it| it.0.is_settling()).count() as u64;
         self.say(format!("Back at tick {tick}."))
     }
@@ -254,6 +320,9 @@ impl Session<'_> {
                     (_, "quit") => return Ok(Reply::Quit),
                     (_, "undo") => return Ok(Reply::Undo),
                     (_, "") => Ok(()),
+                    (_, "why" | "save") if self.keeps_secrets() => self.say(format!(
+                        "`{word}` could tell a secret, so it waits until the game is over."
+                    )),
                     (_, "why") if !rest.is_empty() => self.explain(rest),
                     (_, "save") if !rest.is_empty() => self.save(Path::new(rest)),
                     (_, "help" | "?" | "why" | "save") => self.say(HELP),
@@ -281,7 +350,9 @@ impl Session<'_> {
         let what = move_of(line);
         self.say(format!("{what} is not legal now. `help` lists the commands."))?;
         match [&choice.who, &what].map(|value| self.play.spelt(value)) {
-            [Some(who), Some(what)] => self.explain(&format!("legal({who}, {what})")),
+            [Some(who), Some(what)] if !self.keeps_secrets() => {
+                self.explain(&format!("legal({who}, {what})"))
+            }
             _ => Ok(()),
         }
     }
@@ -305,7 +376,7 @@ impl Session<'_> {
         let cells = position.board()?;
         let lines = match &cells[..] {
             [] => Vec::from_iter(position.facts().iter().map(|fact| format!("  {fact}"))),
-            cells => board(cells),
+            cells => board::lines(cells),
         };
         lines.into_iter().try_for_each(|line| self.say(line))
     }
@@ -338,32 +409,4 @@ fn move_of(line: &str) -> Value {
         }
         _ => setup::value_of(inner),
     }
-}
-
-/// The lines of a board with its coordinates, the least at the top left. Texts in one square join.
-fn board(cells: &[[Value; 3]]) -> Vec<String> {
-    let text = |value: &Value| label(value).replace(char::is_control, " ");
-    let [columns, rows] = [0, 1].map(|axis| {
-        let mut all = BTreeSet::from_iter(cells.iter().map(|cell| cell[axis].clone()));
-        let ends = all.first().and_then(Value::as_int).zip(all.last().and_then(Value::as_int));
-        let near = ends.filter(|(low, high)| high.saturating_sub(*low) < MOST_SQUARES);
-        all.extend(near.into_iter().flat_map(|(low, high)| low..=high).map(Value::Int));
-        Vec::from_iter(all)
-    });
-    let mut grid = vec![vec![String::new(); columns.len() + 1]; rows.len() + 1];
-    columns.iter().zip(&mut grid[0][1..]).for_each(|(x, square)| *square = text(x));
-    rows.iter().zip(&mut grid[1..]).for_each(|(y, row)| row[0] = text(y));
-    for [x, y, shown] in cells {
-        let place = |all: &[Value], at: &Value| 1 + all.partition_point(|other| other < at);
-        grid[place(&rows, y)][place(&columns, x)] += &text(shown);
-    }
-    let widest =
-        |column: usize| grid.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths = Vec::from_iter((0..=columns.len()).map(widest));
-    let line = |row: &Vec<String>| {
-        let padded =
-            |(text, width): (&String, &usize)| " ".repeat(1 + width - text.chars().count()) + text;
-        format!(" {}", String::from_iter(row.iter().zip(&widths).map(padded)).trim_end())
-    };
-    grid.iter().map(line).collect()
 }

@@ -64,11 +64,12 @@ impl Seats {
     }
 
     /// The options of a simulation with these seats.
-    pub fn simulate(self, plays: u64, files: &Files) -> Simulate {
+    pub fn simulate(self, plays: u64, files: &mut Files) -> Simulate {
         let mut options = Simulate::new(plays);
         options.ticks = files.evaluation.ticks.unwrap_or(options.ticks);
         (options.players, options.others, options.policies) =
             (self.players, self.others.unwrap_or_default(), self.policies);
+        files.looks_ahead = options.kinds().any(|kind| kind.search().is_some());
         options
     }
 }

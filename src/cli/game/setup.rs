@@ -1,5 +1,6 @@
 //! What the verbs share: from files to a game, Ctrl-C and progress.
 
+use crate::cli::shared::wording::ALL_IS_SEEN;
 use crate::cli::shared::world::options::{Evaluation, Inputs};
 use crate::cli::shared::{Context, Format};
 use crate::export::{self, Cell, Column, Kind, RowWriter};
@@ -32,6 +33,9 @@ pub struct Files {
     /// Whether the work of each rule is counted.
     #[arg(skip)]
     pub counts_work: bool,
+    /// Whether a player would make use of any secret that the rules fail to hide.
+    #[arg(skip)]
+    pub looks_ahead: bool,
 }
 
 impl Files {
@@ -52,7 +56,11 @@ impl Files {
             ctrlc::set_handler(on_interrupt).map_err(std::io::Error::other)?;
         }
         context.warn(&mut world);
-        Ok(Game::new(&world)?.with_backend(self.engine))
+        let game = Game::new(&world)?.with_backend(self.engine);
+        if self.looks_ahead && !game.is_hidden() {
+            context.report(&ALL_IS_SEEN);
+        }
+        Ok(game)
     }
 
     /// Does some long work on the game, with progress in `unit`s, and reports the warnings.

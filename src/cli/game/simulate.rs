@@ -5,7 +5,9 @@ use super::seats::{Seat, Seats};
 use super::setup::{self, Files, table};
 use crate::cli::shared::Context;
 use crate::cli::shared::cells::counted;
-use crate::game::{Estimate, Game, Report, Simulate, Simulation, Vary, label, percent, rounded};
+use crate::game::{
+    Estimate, Game, Guesses, Report, Simulate, Simulation, Vary, label, percent, rounded,
+};
 use crate::{Result, Value};
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -75,7 +77,7 @@ pub fn run(options: Options, context: &Context) -> Result<()> {
         )?;
     }
     let vary = vary.map(|text| text.parse::<Vary>()).transpose()?;
-    let mut simulate = Seats::read(&player, context)?.simulate(plays, &files);
+    let mut simulate = Seats::read(&player, context)?.simulate(plays, &mut files);
     simulate.moves = moves || output.is_some();
     let total = plays.saturating_mul(vary.as_ref().map_or(1, |vary| vary.values().len() as u64));
     let mut runs = files.work(context, ("plays", Some(total)), |game| {
@@ -165,6 +167,10 @@ fn describe(found: &Simulation, out: &mut dyn Write) -> Result<()> {
         table(out, &["player", "wins", "share", "mean", "low", "high"], 1, players.collect())?;
     }
     found.verdict().iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    if let Some(Guesses { moves, blind, .. }) = found.guesses {
+        let (found, moves) = (moves - blind, counted(moves as usize, "move"));
+        writeln!(out, "Searches found positions that fit their views for {found} of {moves}.")?;
+    }
     list_moves(found, out)?;
     list_costs(found, out)
 }

@@ -4,6 +4,7 @@ use super::seats::{self, Seat, Seats};
 use super::setup::{self, Files};
 use super::varied;
 use crate::cli::shared::Context;
+use crate::cli::shared::cells::counted;
 use crate::game::{Solution, Solve, Vary, label};
 use crate::{Result, Value};
 use std::collections::BTreeSet;
@@ -12,7 +13,8 @@ use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "Examples:
   ludolog game solve nim.dl --vary 'heap(b, 1..5)'
-  ludolog game solve pig.dl --player bob=rules --policy best.csv";
+  ludolog game solve pig.dl --player bob=rules --policy best.csv
+  ludolog game solve kuhn.dl --within 0.00001";
 
 const TICKS: &str = "End every play after N ticks, with the scores as they stand";
 
@@ -22,9 +24,12 @@ pub struct Options {
     /// Fix a player, for the others to answer: random, rules (by `prefer`) or policy:FILE; without WHO=, all the others
     #[arg(long, value_name = "WHO=KIND")]
     player: Vec<Seat>,
-    /// Write a best move for each position that best play can reach, as a table
+    /// Write a best move for each position that best play can reach, or a mix for each view, as a table
     #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["ticks", "vary"])]
     policy: Option<PathBuf>,
+    /// With secrets or simultaneous moves, stop at this exploitability [default: 1e-4 of the scores' spread]
+    #[arg(long, value_name = "E")]
+    within: Option<f64>,
     /// Repeat the work with each value in place of a stated fact: 'target(10..20)'
     #[arg(long, value_name = "FACT")]
     vary: Option<String>,
@@ -37,7 +42,7 @@ pub struct Options {
 }
 
 pub fn run(
-    Options { player, policy, vary, max_positions, files }: Options,
+    Options { player, policy, within, vary, max_positions, mut files }: Options,
     context: &Context,
 ) -> Result<()> {
     setup::is_json(context)?;
@@ -47,6 +52,7 @@ pub fn run(
     (solve.ticks, solve.max_positions, solve.policy) =
         (files.evaluation.ticks, max_positions, policy.is_some());
     (solve.players, solve.others, solve.policies) = (players, others, policies);
+    (solve.within, files.looks_ahead) = (within, true);
     if let Some(vary) = vary {
         let vary: Vary = vary.parse()?;
         let runs =
@@ -84,8 +90,13 @@ fn share(share: f64) -> String {
     }
 }
 
-fn listed(moves: &[Value]) -> String {
-    Vec::from_iter(moves.iter().map(Value::to_string)).join(", ")
+/// The best first moves, with their shares if they make a mix.
+fn first_moves(Solution { best, mix, .. }: &Solution) -> String {
+    let moves = best.iter().enumerate().map(|(at, what)| match mix.get(at) {
+        Some(&part) if best.len() > 1 => format!("{what} ({})", share(part).to_lowercase()),
+        _ => what.to_string(),
+    });
+    Vec::from_iter(moves).join(", ")
 }
 
 fn describe(solution: &Solution, solve: &Solve, out: &mut dyn Write) -> Result<()> {
@@ -99,6 +110,16 @@ fn describe(solution: &Solution, solve: &Solve, out: &mut dyn Write) -> Result<(
         let power = 10_f64.powi(solution.error.log10().ceil() as i32);
         writeln!(out, "No value is off by more than {power:.0e}.")?;
     }
+    if let Some((gap, views)) = solution.exploitability.zip(solution.views) {
+        let views = counted(views as usize, "view");
+        match gap {
+            0.0 => writeln!(out, "Over {views}, nobody can gain by playing otherwise.")?,
+            _ => writeln!(
+                out,
+                "Over {views} the exploitability is {gap}, so no free player's value is off by more."
+            )?,
+        }
+    }
     if solution.endless {
         let worth = if solution.values.len() > 1 { "a draw" } else { "0" };
         writeln!(out, "Such a play can go on for ever, which counts as {worth}.")?;
@@ -111,7 +132,7 @@ fn describe(solution: &Solution, solve: &Solve, out: &mut dyn Write) -> Result<(
         )?;
     }
     if let Some(who) = solution.mover.as_ref().filter(|_| !solution.best.is_empty()) {
-        writeln!(out, "Best for {who} at the start: {}", listed(&solution.best))?;
+        writeln!(out, "Best for {who} at the start: {}", first_moves(solution))?;
     } else if solution.values.is_empty() {
         writeln!(out, "Nobody has a move or a score.")?;
     }
@@ -126,15 +147,23 @@ fn compare(runs: &[varied::Row<Solution>], solve: &Solve, out: &mut dyn Write) -
         ["fact".into(), "best".into()].into_iter().chain(players.iter().map(|who| label(who))),
     );
     heads.push("positions".into());
+    let is_mixed = solved().any(|it| it.views.is_some());
+    heads.extend(["views", "exploitability"].map(String::from).into_iter().filter(|_| is_mixed));
     heads.extend(solve.ticks.map(|_| "cut off".into()));
     let rows = runs.iter().map(|(name, solution)| {
         let mut row = vec![name.clone()];
-        if let Some(Solution { values, best, positions, cut_off, .. }) = solution {
+        if let Some(found @ Solution { values, best, positions, cut_off, .. }) = solution {
             let value =
                 |who: &Value| values.iter().find(|it| it.0 == *who).map_or(0.0, |it| rounded(it.1));
-            row.push(if best.is_empty() { "-".into() } else { listed(best) });
+            row.push(if best.is_empty() { "-".into() } else { first_moves(found) });
             row.extend(players.iter().map(|who: &&Value| value(who).to_string()));
-            row.extend([positions.to_string(), share(*cut_off).to_lowercase()]);
+            row.push(positions.to_string());
+            let mixed = [
+                found.views.map(|it| it.to_string()),
+                found.exploitability.map(|it| it.to_string()),
+            ];
+            row.extend(mixed.into_iter().filter(|_| is_mixed).map(|it| it.unwrap_or("-".into())));
+            row.push(share(*cut_off).to_lowercase());
         }
         row.resize(heads.len(), "-".into());
         row

@@ -17,6 +17,8 @@ const WORDS: &[(&str, &str)] = &[
     ("`Settings::lenient`", "`--lenient`"),
     ("`Maze::set_max_states`", "`--max-states` or `Maze::set_max_states`"),
     ("`Solve::players`", "`--player WHO=random`"),
+    ("`Solve::ticks`", "`--ticks`"),
+    ("`Solve::within`", "`--within`"),
     ("`Header::Present`", "`--header`"),
     ("the `Encoding` utf-16le", "`--encoding utf-16le`"),
     (
@@ -33,6 +35,10 @@ const WORDS: &[(&str, &str)] = &[
     ("`World::query`", "`ludolog query`"),
     ("`World::facts` after each step", "`run --print`"),
 ];
+
+/// What `solve` and a search say of a game that is not hidden.
+pub const ALL_IS_SEEN: &str =
+    "note: every player sees everything here; a game with secrets needs `:- hidden.`";
 
 /// An error in the words of the command line.
 pub fn reworded(error: Error) -> Error {

@@ -6,10 +6,11 @@
 
 mod mixed;
 mod node;
-mod rewards;
+pub(super) mod rewards;
 mod serial;
 mod tree;
 
+use crate::Result;
 use crate::draw::stir;
 use crate::engine::Engine;
 use crate::lang::compiled::Frame;
@@ -20,7 +21,6 @@ use crate::setup::Game;
 use crate::state::{State, Turn};
 use crate::term::Instant;
 use crate::trial::{Cast, End, Gates, LONGEST_TRIAL, NARROW, Passed, Round, Runner, Trial, WIDE};
-use crate::{Result, Value};
 use rewards::{Judge, Rewards};
 use serial::{Serial, Stage};
 use std::collections::VecDeque;
@@ -191,20 +191,11 @@ impl Searcher {
             self.serial.seats(&mut Stage { engine, root: &root, cast: &mut self.cast }, turn);
         let width = if range.is_open { 0.0 } else { range.high - range.low };
         self.tree.begin(seats, seat, width, seed);
-        self.judge.squeeze =
-            (width > 0.0 && self.is_off_scale(game, &who)).then_some([range.low, range.high]);
+        self.judge.begin(game, self.serial.estimate, &who);
         self.round.longest = self.options.depth.unwrap_or(LONGEST_TRIAL).min(left).max(1);
         (self.root, self.seat, self.seed, self.phase) = (Some(root), seat, seed, Phase::Idle);
         (self.rounds, self.trials, self.spent) = (0, 0, 0);
         Ok(())
-    }
-
-    /// Whether it has an estimate that may lie outside the range of a player's scores.
-    fn is_off_scale(&self, game: &Game, who: &Value) -> bool {
-        self.serial.estimate.is_some_and(|estimate| {
-            let (own, scores) = (game.range(estimate.id, who), game.score_range(who));
-            own.is_open || own.low < scores.low || own.high > scores.high
-        })
     }
 
     /// Puts the engine back where the search began.

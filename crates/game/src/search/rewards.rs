@@ -1,5 +1,7 @@
 //! What the end of a trial is worth to each player.
 
+use crate::Value;
+use crate::rules::Extra;
 use crate::setup::Game;
 use crate::trial::{Cast, End, Played};
 
@@ -12,30 +14,41 @@ const HASTE: f64 = 1.0 / (1_u64 << 32) as f64;
 const SAMPLES: u32 = 32;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Reward {
+pub(crate) struct Reward {
     pub worth: f64,
     /// Whether it is a win with the highest score that the rules allow.
     pub is_top: bool,
 }
 
 /// One for each number of the cast. That for 0 stands for whoever comes later.
-pub(super) type Rewards = Vec<Reward>;
+pub(crate) type Rewards = Vec<Reward>;
 
-pub(super) fn of(rewards: &[Reward], player: u32) -> Reward {
+pub(crate) fn of(rewards: &[Reward], player: u32) -> Reward {
     *rewards.get(player as usize).unwrap_or(&rewards[0])
 }
 
 #[derive(Default)]
-pub(super) struct Judge {
+pub(crate) struct Judge {
     /// The highest score of each player from number 1 on, where the rules show one.
     tops: Vec<Option<f64>>,
     /// The range of scores that estimates have to be brought into.
-    pub squeeze: Option<[f64; 2]>,
+    squeeze: Option<[f64; 2]>,
     /// The sum and the number of the first estimates.
     sizes: (f64, u32),
 }
 
 impl Judge {
+    /// Gets ready for one player's search, whose estimate may lie outside the range of its scores.
+    pub fn begin(&mut self, game: &Game, estimate: Option<Extra>, who: &Value) {
+        let scores = game.score_range(who);
+        let is_off_scale = estimate.is_some_and(|estimate| {
+            let own = game.range(estimate.id, who);
+            own.is_open || own.low < scores.low || own.high > scores.high
+        });
+        let is_known = !scores.is_open && scores.low < scores.high;
+        self.squeeze = (is_known && is_off_scale).then_some([scores.low, scores.high]);
+    }
+
     /// Sets `rewards` to the mean of some lanes, which began so many ticks after the first search.
     pub fn judge(
         &mut self,

@@ -1,8 +1,10 @@
 //! Values under best play: over the graph of all positions, or depth first where that is too large.
+//! With secrets or simultaneous moves, best play is a mix, and is found over the tree of all plays.
 
 mod chain;
 mod cycle;
 mod deep;
+mod mixed;
 mod model;
 mod numbers;
 mod options;
@@ -19,13 +21,12 @@ use super::options::{Backend, Player};
 use super::policy::Policy;
 use super::rules::Rules;
 use super::setup::Game;
-use super::simulate::expect_player;
 use crate::{Diagnostic, Error, ErrorKind, Result, Value};
 use cycle::{Bounds, PRECISION};
 use deep::Deep;
 use model::Model;
-use numbers::{TOLERANCE, in_words, shortest, tidy};
-use survey::{SIMULATE, Survey};
+use numbers::{TOLERANCE, shortest, tidy};
+use survey::{Survey, cut_short};
 use values::Values;
 
 /// For each position that may be kept, so many moves and rolls may be gone over to value cycles.
@@ -35,8 +36,8 @@ const UNKNOWN: Bounds = [f64::NEG_INFINITY, f64::INFINITY];
 
 impl Game {
     /// Solves a game in which at most two players are free, that is, not [fixed](Solve::players).
-    /// Two need scores with a constant sum, and never a choice at the same time. It may have chance,
-    /// and positions may repeat. Any other game is refused, with the reason.
+    /// Two need scores with a constant sum. It may have chance, and either positions that repeat, or
+    /// secrets and simultaneous moves. Any other game is refused, with the reason.
     ///
     /// A play that never ends is a draw, or 0 for a lone player. The error for a limit gives the
     /// bounds that are known.
@@ -55,11 +56,21 @@ impl Game {
                 "with a limit on ticks there is no policy, since the best move depends on how many are left",
             );
             return Err(error.kind(ErrorKind::Usage).help("leave out the limit").into());
-        } else if is_fixed && self.backend == Backend::Circuit {
-            return Err(Error::input("this game has no circuit: a player is fixed"));
+        } else if let Some(within) = options.within.filter(|it| !(*it > 0.0 && it.is_finite())) {
+            return Err(Error::usage(format!(
+                "the exploitability to stop at must be a number above 0, not {within}"
+            )));
+        } else if is_fixed {
+            self.without_circuit("a player is fixed")?;
         }
         self.expect_prefer(options.kinds())?;
-        options.kinds().try_for_each(|kind| kind.policy(&options.policies).map(drop))?;
+        let mut has_views = self.names.is_hidden;
+        for policy in options.kinds().filter_map(|kind| kind.policy(&options.policies).transpose())
+        {
+            policy.clone()?.expect_to_suit(self.names)?;
+            has_views |= policy?.is_by_view();
+        }
+        self.expect_fair_deal()?;
         self.warn_of_one_seed();
         let has_script = options.kinds().any(|kind| kind == Player::Rules);
         let rules = match has_script
@@ -69,7 +80,12 @@ impl Game {
             false => Rules::clone(&self.rules),
         };
         let game = if is_fixed { &self.clone().with_backend(Backend::Rules) } else { self };
-        let mut solution = match game.walk(rules.clone(), &Listing { options, rules: &rules })? {
+        let listed = match has_views {
+            true => self.without_circuit("it is solved by views").map(|()| Listed::Mixed)?,
+            false => game.walk(rules.clone(), &Listing { options, rules: &rules })?,
+        };
+        let mut solution = match listed {
+            Listed::Mixed => mixed::solve(self, rules, options)?,
             Listed::Whole(solution) => solution,
             Listed::Part { error, first, bounds, has_cycles } => {
                 let mut deep = Deep::new(self, rules, options, first.clone(), bounds, has_cycles);
@@ -89,17 +105,6 @@ impl Game {
     }
 }
 
-/// The error of work that was stopped, with what it had found out about a player's value.
-fn cut_short(error: Error, who: Option<&Value>, bounds: Bounds) -> Error {
-    let error = match who.zip(in_words(bounds)) {
-        Some((who, words)) => {
-            error.note(&format!("no value is known, only that `{who}` scores {words}"))
-        }
-        None => error.note("no value is known"),
-    };
-    if error.kind() == ErrorKind::Limit { error.note_host(SIMULATE) } else { error }
-}
-
 /// The job of listing every position.
 struct Listing<'a> {
     options: &'a Solve,
@@ -108,6 +113,8 @@ struct Listing<'a> {
 
 enum Listed {
     Whole(Solution),
+    /// Best play may be a mix, which no value of a position shows.
+    Mixed,
     /// There are too many, in a game that may still be solved depth first.
     Part {
         error: Error,
@@ -129,11 +136,15 @@ impl Job for Listing<'_> {
             watch: Self::WATCHES,
             pace,
         };
-        let (mut graph, stop) = Graph::walk(game, engine, walk, |engine, turn, _, depth| {
+        let walked = Graph::walk(game, engine, walk, |engine, turn, _, depth| {
             let goes_on = turn.settles || options.ticks.is_none_or(|ticks| (depth as u64) < ticks);
             survey.visit(engine, turn, goes_on)?;
             Ok(Visited { goes_on, kept: survey.memory() })
-        })?;
+        });
+        if survey.is_simultaneous {
+            return Ok(Listed::Mixed);
+        }
+        let (mut graph, stop) = walked?;
         // The last positions have added to the survey, although the walk went no further from them.
         let fits = game.keep(engine, graph.memory() + survey.memory());
         graph.forget_keys();
@@ -151,21 +162,7 @@ impl Job for Listing<'_> {
                     survey.widen(self.unfixed(game, &self.at_random())?);
                     solution = self.conclude(game, &graph, &survey)?;
                 }
-                let players = Vec::from_iter(survey.players.iter().map(|player| player.0.clone()));
-                for error in
-                    options.players.iter().filter_map(|(who, _)| expect_player(who, &players).err())
-                {
-                    match options.ticks {
-                        Some(ticks) => game.warn(
-                            error
-                                .note(&format!("plays end after {ticks} ticks"))
-                                .into_diagnostics()
-                                .into_iter()
-                                .map(Diagnostic::tolerated),
-                        ),
-                        None => return Err(error),
-                    }
-                }
+                survey.expect_named(game)?;
                 return Ok(Listed::Whole(solution));
             }
         };

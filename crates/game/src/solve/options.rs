@@ -24,12 +24,23 @@ pub struct Solve {
     pub policies: Vec<Policy>,
     /// Whether to make [`Solution::policy`].
     pub policy: bool,
+    /// With secrets or simultaneous moves, the [exploitability](Solution::exploitability) at which
+    /// it stops. By default that is a ten-thousandth of the spread of the scores.
+    pub within: Option<f64>,
 }
 
 impl Default for Solve {
     fn default() -> Self {
         let (ticks, players, others, policies) = Default::default();
-        Self { ticks, max_positions: DEFAULT_POSITIONS, players, others, policies, policy: false }
+        Self {
+            ticks,
+            max_positions: DEFAULT_POSITIONS,
+            players,
+            others,
+            policies,
+            policy: false,
+            within: None,
+        }
     }
 }
 
@@ -51,8 +62,19 @@ pub struct Solution {
     /// Each player's expected score under best play, in the total order of the players.
     #[serde(serialize_with = "by_player")]
     pub values: Vec<(Value, f64)>,
-    /// The first moves that keep those values and, where any does, bring the end nearer.
+    /// The first moves that keep those values and, where any does, bring the end nearer. Where
+    /// best play is a mix, they are the moves in it.
     pub best: Vec<Value>,
+    /// The share of each of those in that mix, if there is one. JSON leaves out an empty list.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mix: Vec<f64>,
+    /// With secrets or simultaneous moves, what the free players together would gain by each
+    /// answering the other as well as possible. Neither one's value is further from the truth.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exploitability: Option<f64>,
+    /// In such a game, the number of views in which a free player has a move.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub views: Option<u64>,
     /// How far a value can be from the truth, rounding aside. It is 0 unless dice can lead back to a
     /// position, and at most a millionth of the spread of the scores. JSON leaves out 0.
     #[serde(skip_serializing_if = "is_default")]
@@ -70,7 +92,7 @@ pub struct Solution {
     #[serde(skip)]
     pub positions: u64,
     /// If it was asked for: a best move in every position that a free player can come to by such
-    /// moves, whatever another free one does.
+    /// moves, whatever another free one does. With secrets or simultaneous moves, a mix for every view.
     #[serde(skip)]
     pub policy: Option<Policy>,
     /// Whether the worth of a draw had a say.

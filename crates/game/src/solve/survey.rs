@@ -7,8 +7,11 @@ use super::options::Solve;
 use crate::engine::Engine;
 use crate::graph::MAX_COMBINATIONS;
 use crate::options::Player;
+use crate::policy::Policy;
+use crate::setup::Game;
+use crate::simulate::expect_player;
 use crate::state::{Chooser, State, Token, Turn};
-use crate::{Diagnostic, Error, Result, Value};
+use crate::{Diagnostic, Error, ErrorKind, Result, Value};
 use rustc_hash::FxHashMap;
 
 pub(super) const SIMULATE: &str =
@@ -16,6 +19,30 @@ pub(super) const SIMULATE: &str =
 
 pub(super) fn refuse(reason: String, fix: &str) -> Error {
     Diagnostic::error(format!("cannot solve this game: {reason}")).help_host(fix).into()
+}
+
+/// The error of work that was stopped, with what it had found out about a player's value.
+pub(super) fn cut_short(error: Error, who: Option<&Value>, bounds: [f64; 2]) -> Error {
+    let error = match who.zip(numbers::in_words(bounds)) {
+        Some((who, words)) => {
+            error.note(&format!("no value is known, only that `{who}` scores {words}"))
+        }
+        None => error.note("no value is known"),
+    };
+    if error.kind() == ErrorKind::Limit { error.note_host(SIMULATE) } else { error }
+}
+
+/// The weights of some player's moves under a policy that goes by the position.
+pub(super) fn by_position(
+    engine: &mut impl Engine,
+    policy: &Policy,
+    who: Token,
+    moves: &[Token],
+) -> Result<Vec<f64>> {
+    let (who, moves) =
+        (engine.value(who), Vec::from_iter(moves.iter().map(|&it| engine.value(it))));
+    let only = policy.pick(engine, &who, &moves)?;
+    Ok((0..moves.len()).map(|at| f64::from(at == only)).collect())
 }
 
 #[derive(Clone, Copy)]
@@ -73,6 +100,8 @@ pub(super) struct Survey<'a> {
     pub draw: Option<f64>,
     /// Who chooses at the start, and among what.
     pub first: Option<(Value, Vec<Value>)>,
+    /// Whether it has failed because both sides have a choice in one position.
+    pub is_simultaneous: bool,
     read: Vec<(Token, f64)>,
     spare: Turn,
 }
@@ -96,12 +125,14 @@ impl<'a> Survey<'a> {
             bytes: 0,
             draw: None,
             first,
+            is_simultaneous: false,
             read,
             spare,
         }
     }
 
-    fn player(&mut self, state: &impl State, token: Token) -> Result<usize> {
+    /// The place of a player, who is entered if it is new.
+    pub fn player(&mut self, state: &impl State, token: Token) -> Result<usize> {
         if let Some(&known) = self.places.get(&token) {
             return Ok(known);
         }
@@ -125,6 +156,16 @@ impl<'a> Survey<'a> {
 
     /// Makes dice of the fixed players of a turn, with only the moves that they may make.
     pub fn fix(&mut self, engine: &mut impl Engine, turn: &mut Turn) -> Result<()> {
+        self.fix_with(engine, turn, by_position)
+    }
+
+    /// The same, where `follow` gives the weights that a policy has for some player's moves.
+    pub fn fix_with<E: Engine>(
+        &mut self,
+        engine: &mut E,
+        turn: &mut Turn,
+        mut follow: impl FnMut(&mut E, &Policy, Token, &[Token]) -> Result<Vec<f64>>,
+    ) -> Result<()> {
         if self.options.kinds().next().is_none() {
             return Ok(());
         }
@@ -146,30 +187,25 @@ impl<'a> Survey<'a> {
         (turn.over, turn.settles) = (old.over, old.settles);
         for wants_dice in [false, true] {
             for Chooser { who, is_die, options } in old.choosers.iter().cloned() {
-                let (name, kind) =
-                    self.places.get(&who).filter(|_| !is_die).map_or((None, None), |&at| {
-                        (Some(&self.players[at].0), self.players[at].1)
-                    });
+                let kind =
+                    self.places.get(&who).filter(|_| !is_die).and_then(|&at| self.players[at].1);
                 if (is_die || kind.is_some()) != wants_dice {
                     continue;
                 }
-                let (weights, first) = (&old.weights[options.clone()], turn.options.len());
-                let is_weighted =
-                    is_die || kind == Some(Player::Rules) && weights.iter().any(|&it| it > 0.0);
-                let mut only = None;
-                if let (Some(name), Some(kind), 2..) = (name, kind, options.len())
-                    && let Some(policy) = kind.policy(&self.options.policies)?
-                {
-                    let moves = Vec::from_iter(
-                        old.options[options.clone()].iter().map(|&it| engine.value(it)),
-                    );
-                    only = Some(policy.pick(engine, name, &moves)?);
-                }
-                for (at, &weight) in
-                    weights.iter().enumerate().filter(|(at, _)| only.is_none_or(|only| only == *at))
-                {
+                let policy = kind
+                    .filter(|_| options.len() > 1)
+                    .map(|kind| kind.policy(&self.options.policies));
+                let moves = &old.options[options.clone()];
+                let followed =
+                    policy.transpose()?.flatten().map(|policy| follow(engine, policy, who, moves));
+                let (followed, first) = (followed.transpose()?, turn.options.len());
+                let weights = followed.as_deref().unwrap_or(&old.weights[options]);
+                let is_weighted = is_die
+                    || followed.is_some()
+                    || kind == Some(Player::Rules) && weights.iter().any(|&it| it > 0.0);
+                for (&option, &weight) in moves.iter().zip(weights) {
                     if weight > 0.0 || !is_weighted {
-                        turn.options.push(old.options[options.start + at]);
+                        turn.options.push(option);
                         turn.weights.push(if is_weighted { weight } else { 1.0 });
                     }
                 }
@@ -193,6 +229,7 @@ impl<'a> Survey<'a> {
             match mover.map(|(_, other)| &turn.choosers[other]) {
                 Some(_) if chooser.options.len() == 1 => {}
                 Some(other) if other.options.len() > 1 => {
+                    self.is_simultaneous = true;
                     let [a, b] = [other.who, chooser.who].map(|who| state.value(who));
                     let reason =
                         format!("`{a}` and `{b}` both have a choice at tick {}", state.tick());
@@ -324,6 +361,19 @@ impl<'a> Survey<'a> {
             let fix = format!("if one of these is a draw, give each half; or fix a player with `Solve::players`; or {SIMULATE}");
             refuse(reason, &fix)
         })
+    }
+
+    /// Fails if a player who was fixed by name has not come up, unless it still might.
+    pub fn expect_named(&self, game: &Game) -> Result<()> {
+        let players = Vec::from_iter(self.players.iter().map(|player| player.0.clone()));
+        for error in
+            self.options.players.iter().filter_map(|(who, _)| expect_player(who, &players).err())
+        {
+            let Some(ticks) = self.options.ticks else { return Err(error) };
+            let error = error.note(&format!("plays end after {ticks} ticks"));
+            game.warn(error.into_diagnostics().into_iter().map(Diagnostic::tolerated));
+        }
+        Ok(())
     }
 
     /// Takes the players and the draw of the game in which nobody is fixed.

@@ -41,6 +41,10 @@ impl Directives<'_> {
             (TermKind::Operator("state", items), _) => each(items, Self::state),
             (TermKind::Operator("mode", items), _) => each(items, Self::mode),
             (_, Some(("dynamic", items))) => each(items, Self::dynamic),
+            (_, Some(("hidden", []))) => {
+                self.catalog.hidden.get_or_insert_with(|| (self.source.clone(), goal.span));
+                Vec::new()
+            }
             // Every relation is tabled already, and its clauses may stand anywhere.
             (_, Some(("discontiguous" | "multifile" | "table", _)))
             | (TermKind::Operator("never" | "settle" | "expect", _), _) => Vec::new(),
@@ -56,7 +60,7 @@ impl Directives<'_> {
                         format!("put a space after `{word}`, and no brackets around what follows")
                     }
                     _ => "the directives are `include`, `input`, `facts`, `grid`, `relation`, \
-                          `state`, `mode`, `never`, `settle`, `expect` and `dynamic`"
+                          `state`, `mode`, `never`, `settle`, `hidden`, `expect` and `dynamic`"
                         .to_owned(),
                 };
                 let message = "this directive is not part of the rule language";

@@ -64,7 +64,7 @@ impl Ticker {
         self.core.memory[at + START] != self.core.memory[at + END]
     }
 
-    /// Reads a relation that has been derived, of two or three columns, for [`rows`](Self::rows). It
+    /// Reads a relation that has been derived, of two to four columns, for [`rows`](Self::rows). It
     /// says whether that may have changed since it was last read.
     #[inline]
     pub fn read(&mut self, Reader(number): Reader) -> bool {
@@ -77,7 +77,8 @@ impl Ticker {
             match width {
                 _ if cells.is_empty() => {}
                 2 => self.ranks.sort::<2>(values, cells, *stride as usize, rows),
-                _ => self.ranks.sort::<3>(values, cells, *stride as usize, rows),
+                3 => self.ranks.sort::<3>(values, cells, *stride as usize, rows),
+                _ => self.ranks.sort::<4>(values, cells, *stride as usize, rows),
             }
         }
         is_new
@@ -89,12 +90,18 @@ impl Ticker {
         &self.readings[number].rows
     }
 
-    /// The last word of each row of a relation that has been derived, in no order.
-    pub fn last_words(&self, Reader(number): Reader) -> impl Iterator<Item = Word> {
-        let (Reading { at, width, stride, .. }, memory) =
-            (&self.readings[number], &self.core.memory);
+    /// The word in one column of each row of a relation that has been derived. The rows come in no
+    /// order, but in the same for every column.
+    #[inline]
+    pub fn column(&self, Reader(number): Reader, column: usize) -> impl Iterator<Item = Word> {
+        let (Reading { at, stride, .. }, memory) = (&self.readings[number], &self.core.memory);
         let cells = &memory.0[memory[*at + START] as usize..memory[*at + END] as usize];
-        cells.chunks((*stride).max(1) as usize).map(|row| Word(row[*width as usize - 1]))
+        cells.chunks((*stride).max(1) as usize).map(move |row| Word(row[column]))
+    }
+
+    /// The same for its last column.
+    pub fn last_words(&self, reader: Reader) -> impl Iterator<Item = Word> {
+        self.column(reader, self.readings[reader.0].width as usize - 1)
     }
 
     /// A word's value.

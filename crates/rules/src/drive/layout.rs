@@ -32,6 +32,12 @@ impl Program {
         self.0.catalog.settling.map(Id)
     }
 
+    /// Where it says `:- hidden`, if it does.
+    #[doc(hidden)]
+    pub fn hidden(&self) -> Option<(&Source, Span)> {
+        self.0.catalog.hidden.as_ref().map(|(source, span)| (source, *span))
+    }
+
     /// The head of the first rule or fact for a relation.
     #[doc(hidden)]
     pub fn first_clause(&self, Id(id): Id) -> Option<(&Source, Span)> {

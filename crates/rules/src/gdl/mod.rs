@@ -5,7 +5,8 @@
 //! `true_cell[n](X, Y)`, and `true[n](Fact)` lists them all. `init` is tick 0. `next`, and whatever
 //! reads `does`, belongs to the following tick and reads the position at `[n-1]`.
 //!
-//! The role `random` is a die with equal weights.
+//! The role `random` is a die with equal weights. A game with `sees` is hidden, and what a move
+//! shows belongs to the following tick, as `next` does.
 //!
 //! Every clause keeps its place in the file. Those that nobody wrote have an empty one.
 
@@ -19,12 +20,19 @@ pub use roles::{Flaw, RANDOM};
 
 use crate::term::{Span, Term, TermKind};
 use crate::{Diagnostic, Source};
-use sentence::{Key, Level, Sentence, key};
+use sentence::{Key, Level, SEES, Sentence, key};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The relations that mean something to `game` or to the rule language, but nothing in GDL.
-const RESERVED: [Key; 6] =
-    [("over", 0), ("score", 2), ("chance", 3), ("prefer", 3), ("show", 3), ("forall", 2)];
+const RESERVED: [Key; 7] = [
+    ("over", 0),
+    ("score", 2),
+    ("chance", 3),
+    ("prefer", 3),
+    ("show", 3),
+    ("show", 4),
+    ("forall", 2),
+];
 
 /// What is said of each player, with its name in a game.
 const FOR_ROLES: [(Key, &str); 2] = [(("legal", 2), "legal"), (("goal", 2), "score")];
@@ -75,6 +83,11 @@ pub(super) fn read(source: &Source) -> (Vec<Term>, Vec<Diagnostic>) {
     }
     let mut clauses: Vec<_> = sentences.iter().flat_map(|s| translation.sentence(s)).collect();
     clauses.extend(translation.scaffolding());
+    clauses.extend(
+        sentence::percept(&sentences).map(|head| {
+            operator(":-", vec![atom("hidden", Vec::new(), None, head.span)], head.span)
+        }),
+    );
     let mut modes = modes::modes(&sentences);
     for head in sentences.iter().map(|sentence| sentence.head) {
         clauses.extend(modes.remove(&key(head)).map(|given| translation.mode(head, &given)));
@@ -126,15 +139,14 @@ impl<'a> Translation<'a> {
         let level = self.level(head);
         let mut literals: Vec<_> = body.iter().map(|term| self.literal(term, level)).collect();
         let follows = |term: &Term| key(term) == ("does", 2) || self.level(term) == Level::Position;
+        // Nothing comes before tick 0, so nothing may follow in it.
+        let is_result = key(head) == ("next", 1) || key(head) == SEES && !self.read.contains(&SEES);
+        if is_result && !body.iter().any(follows) {
+            let any = Term::new(TermKind::Variable("_".into()), head.span);
+            literals.push(atom("does", vec![any.clone(), any], Some(Tick::Now), head.span));
+        }
         let heads = match fluent(head) {
-            Some(("next", fact)) => {
-                // Nothing comes before tick 0, so nothing may follow in it.
-                if !body.iter().any(follows) {
-                    let any = Term::new(TermKind::Variable("_".into()), head.span);
-                    literals.push(atom("does", vec![any.clone(), any], Some(Tick::Now), head.span));
-                }
-                vec![self.fact(fact, Tick::Now, true, head.span)]
-            }
+            Some(("next", fact)) => vec![self.fact(fact, Tick::Now, true, head.span)],
             Some((_, fact)) => {
                 let listed = self.read.contains(&("init", 1)).then(|| self.literal(head, level));
                 [self.fact(fact, Tick::First, true, head.span)].into_iter().chain(listed).collect()

@@ -65,9 +65,5 @@ pub(super) fn warnings(sentences: &[Sentence], source: &Source) -> Vec<Diagnosti
     flaws.extend(
         column(("goal", 2), 1).filter_map(|term| Some((Flaw::of_goal(constant(term)?)?, term))),
     );
-    let sees = heads(("sees", 2)).take(1).map(|head| {
-        let note = "`solve` and a searching player know the whole position, so they do better than a player could";
-        source.warning(head.span, "`sees` hides nothing here: every player sees everything").note(note)
-    });
-    flaws.iter().map(|(flaw, term)| flaw.warning().at(source, term.span)).chain(sees).collect()
+    flaws.iter().map(|(flaw, term)| flaw.warning().at(source, term.span)).collect()
 }

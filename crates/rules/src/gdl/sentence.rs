@@ -117,6 +117,15 @@ fn reached<'a>(
     reached
 }
 
+/// What a role is told in GDL-II.
+pub(super) const SEES: Key = ("sees", 2);
+
+/// The first head of `sees`, unless a rule reads that, which makes it a relation like any other.
+pub(super) fn percept<'a>(sentences: &[Sentence<'a>]) -> Option<&'a Term> {
+    let is_read = sentences.iter().flat_map(|it| &it.atoms).any(|atom| key(atom) == SEES);
+    sentences.iter().map(|sentence| sentence.head).find(|head| !is_read && key(head) == SEES)
+}
+
 /// The level of every relation that is not timeless.
 pub(super) fn levels<'a>(
     sentences: &[Sentence<'a>],
@@ -137,9 +146,8 @@ pub(super) fn levels<'a>(
     }
     let position = reached(VERDICTS.into_iter().chain([("true", 1)]), &readers);
     let mut levels: BTreeMap<_, _> = position.into_iter().map(|k| (k, Level::Position)).collect();
-    levels.extend(
-        reached([("does", 2), ("next", 1)], &readers).into_iter().map(|k| (k, Level::Move)),
-    );
+    let results = [("does", 2), ("next", 1)].into_iter().chain(percept(sentences).map(key));
+    levels.extend(reached(results, &readers).into_iter().map(|k| (k, Level::Move)));
     for sentence in sentences {
         let head = key(sentence.head);
         for atom in sentence.atoms.iter().filter(|atom| levels.get(&key(atom)) > Some(&most(head)))

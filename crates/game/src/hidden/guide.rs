@@ -1,0 +1,195 @@
+//! Plays ticks as a player imagines them, and holds each against that player's view.
+
+use super::observer::{self, Observer, Prints};
+use super::particles::{LIGHTEST, Place};
+use crate::draw::{self, Dice};
+use crate::engine::Engine;
+use crate::rules::Rules;
+use crate::state::{State, Turn};
+use crate::view::Seen;
+use crate::{ErrorKind, Result, Value};
+
+/// How often others are taken to follow `prefer`, where trials do. They may still make any move.
+const LOYALTY: f64 = 0.75;
+
+/// One tick of the view, as hashes.
+#[derive(PartialEq)]
+pub struct Clue {
+    did: Option<u64>,
+    /// Its items, sorted, and their sum.
+    items: Vec<u64>,
+    sum: u64,
+    /// Every value within what was seen, sorted.
+    pub named: Vec<u64>,
+}
+
+impl Clue {
+    pub fn of(seen: &Seen) -> Self {
+        let (mut items, mut named) = (Vec::from_iter(observer::items(seen)), Vec::new());
+        for value in &seen.sees {
+            observer::print_parts(value, &mut |part| named.push(part));
+        }
+        items.sort_unstable();
+        named.sort_unstable();
+        let sum = items.iter().fold(0, |sum: u64, &item| sum.wrapping_add(item));
+        Self { did: seen.did.as_ref().map(observer::print), items, sum, named }
+    }
+}
+
+pub struct Guide {
+    /// The hash of the player's name.
+    pub player: u64,
+    follows: bool,
+    /// One for each tick.
+    pub clues: Vec<Clue>,
+    pub observer: Observer,
+    pub dice: Dice,
+    /// What the position in hand offers, as far as the player knows. The weights are probabilities.
+    pub turn: Turn,
+    pub picks: Vec<usize>,
+    /// The ticks that it has played.
+    pub ticks: u64,
+}
+
+/// A play that breaks a declaration would not have gone on, so it fits no view.
+pub fn unless_broken<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::Violation => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+impl Guide {
+    pub fn new(who: &Value, follows: bool, seed: u64) -> Self {
+        let (clues, observer, turn, picks, ticks) = Default::default();
+        let (player, dice) = (observer::print(who), Dice::new(seed));
+        Self { player, follows, clues, observer, dice, turn, picks, ticks }
+    }
+
+    /// The start, if that fits.
+    pub fn start(&mut self, engine: &mut Rules) -> Result<Option<Place>> {
+        self.observer.start(engine, 0)?;
+        if self.fits(engine) { self.place(engine, &Prints::default()) } else { Ok(None) }
+    }
+
+    /// Reads what the engine's position offers, and says whether the view can go on from there.
+    pub fn offer(&mut self, engine: &mut Rules) -> Result<bool> {
+        let Self { turn, observer, .. } = self;
+        engine.turn(turn)?;
+        let mut own = None;
+        let mut has_rival = false;
+        for (at, player) in turn.choosers.iter().enumerate().filter(|it| !it.1.is_die) {
+            match observer.hashes.of(engine, player.who) == self.player {
+                true => own = Some(at),
+                false => has_rival |= player.options.len() > 1,
+            }
+        }
+        if self.follows && has_rival && unless_broken(engine.prefer(turn))?.is_none() {
+            return Ok(false);
+        }
+        for chooser in &turn.choosers {
+            let weights = &mut turn.weights[chooser.options.clone()];
+            let (count, most) = (weights.len() as f64, weights.iter().copied().fold(0.0, f64::max));
+            let total: f64 = weights.iter().map(|it| it / most).sum();
+            let trust = if chooser.is_die { 1.0 } else { LOYALTY };
+            for weight in weights {
+                *weight = match most {
+                    0.0 => 1.0 / count,
+                    _ => trust * *weight / most / total + (1.0 - trust) / count,
+                };
+            }
+        }
+        match (own, self.clues[engine.tick() as usize + 1].did) {
+            (Some(own), Some(did)) => {
+                let options = &mut turn.choosers[own].options;
+                let is_done = |at: &usize| observer.hashes.of(engine, turn.options[*at]) == did;
+                let Some(at) = options.clone().find(is_done) else { return Ok(false) };
+                (*options, turn.weights[at]) = (at..at + 1, 1.0);
+                Ok(true)
+            }
+            (None, None) => Ok(!turn.is_last()),
+            _ => Ok(false),
+        }
+    }
+
+    /// An option of one chooser, by the weights.
+    pub fn draw(&mut self, chooser: usize) -> usize {
+        let options = self.turn.choosers[chooser].options.clone();
+        options.start + draw::weighted(&self.turn.weights[options], |count| self.dice.below(count))
+    }
+
+    pub fn draw_all(&mut self) {
+        self.picks.clear();
+        for chooser in 0..self.turn.choosers.len() {
+            let pick = self.draw(chooser);
+            self.picks.push(pick);
+        }
+    }
+
+    /// How likely the picks are.
+    pub fn odds(&self) -> f64 {
+        self.picks.iter().map(|&pick| self.turn.weights[pick]).product::<f64>().max(LIGHTEST)
+    }
+
+    /// Plays the picks, and says whether a tick came of it.
+    fn advance(&mut self, engine: &mut Rules) -> Result<bool> {
+        self.ticks += 1;
+        Ok(unless_broken(self.observer.play(engine, &self.turn, &self.picks))?.is_some())
+    }
+
+    fn fits(&mut self, engine: &Rules) -> bool {
+        self.observer.sum_of(engine, self.player) == self.clues[engine.tick() as usize].sum
+    }
+
+    /// Plays the picks, and says whether the tick fits.
+    pub fn play(&mut self, engine: &mut Rules) -> Result<bool> {
+        Ok(self.advance(engine)? && self.fits(engine))
+    }
+
+    /// Plays the picks, and counts the items that are too many or missing.
+    fn distance(&mut self, engine: &mut Rules) -> Result<usize> {
+        if !self.advance(engine)? {
+            return Ok(usize::MAX);
+        }
+        let wanted = &self.clues[engine.tick() as usize].items;
+        let mut distance = wanted.len();
+        self.observer.each_of(engine, self.player, |item| match wanted.binary_search(&item) {
+            Ok(_) => distance -= 1,
+            Err(_) => distance += 1,
+        });
+        Ok(distance)
+    }
+
+    /// Draws picks, and changes them one at a time while that brings the tick nearer to the view.
+    /// It says whether it has come to one that fits.
+    pub fn climb(&mut self, engine: &mut Rules, from: &Place) -> Result<bool> {
+        self.draw_all();
+        let mut order = Vec::from_iter(0..self.picks.len());
+        self.dice.shuffle(&mut order);
+        engine.restore(&from.frame);
+        let (mut least, mut before) = (self.distance(engine)?, None);
+        while least > 0 && before.replace(least) != Some(least) {
+            for &chooser in &order {
+                let mut options = Vec::from_iter(self.turn.choosers[chooser].options.clone());
+                self.dice.shuffle(&mut options);
+                for option in options {
+                    let old = std::mem::replace(&mut self.picks[chooser], option);
+                    engine.restore(&from.frame);
+                    match if old == option { least } else { self.distance(engine)? } {
+                        0 => return Ok(true),
+                        distance if distance < least => least = distance,
+                        _ => self.picks[chooser] = old,
+                    }
+                }
+            }
+        }
+        Ok(least == 0)
+    }
+
+    /// The tick that has just been played, after one with these prints.
+    pub fn place(&mut self, engine: &mut Rules, before: &Prints) -> Result<Option<Place>> {
+        let mut prints = before.clone();
+        self.observer.add_to(engine, &mut prints);
+        Ok(unless_broken(engine.frame())?.map(|frame| Place { frame, prints }))
+    }
+}
