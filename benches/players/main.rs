@@ -6,6 +6,8 @@ mod cases;
 #[path = "../common/mod.rs"]
 mod common;
 mod matches;
+#[path = "../common/rival.rs"]
+mod rival;
 
 use common::{best_cpu, figure};
 use ludolog::game::{Explore, Game, Player, Simulate, Solve, Vary};

@@ -1,10 +1,9 @@
 //! Matches against OpenSpiel's `MCTSBot`, with the same time for a move.
 
 use crate::common::{self, cpu_time, figure};
+use crate::rival::Rival;
 use ludolog::game::{Game, Opponent, Search};
 use ludolog::{Result, Value};
-use std::io::{BufRead, BufReader, Lines, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
 /// OpenSpiel's name for each game, and our rules.
@@ -31,35 +30,6 @@ fn spelt(choice: &Value) -> String {
         [x, y] => square(x, y),
         [x, y, u, v] => square(x, 9 - y) + &square(u, 9 - v),
         ref column => (column[0] - 1).to_string(),
-    }
-}
-
-struct Rival(Child, Lines<BufReader<ChildStdout>>);
-
-impl Rival {
-    fn start(name: &str, time: Duration) -> Option<Self> {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/players/mcts.py");
-        let mut command = Command::new("python3");
-        command.args([script, name, &time.as_secs_f64().to_string()]);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().ok()?;
-        let lines = BufReader::new(child.stdout.take()?).lines();
-        let mut rival = Self(child, lines);
-        rival.1.next()?.is_ok().then_some(rival)
-    }
-
-    fn tell(&mut self, line: &str) {
-        writeln!(self.0.stdin.as_mut().expect("it is piped"), "{line}").expect("the rival listens");
-    }
-
-    fn ask(&mut self, line: &str) -> String {
-        self.tell(line);
-        self.1.next().and_then(|line| line.ok()).expect("the rival answers")
-    }
-}
-
-impl Drop for Rival {
-    fn drop(&mut self) {
-        _ = self.0.wait();
     }
 }
 
@@ -120,7 +90,8 @@ fn play(
 pub fn table(options: &common::Options, plays: u64, time: Duration) -> Result<String> {
     let mut rows = Vec::new();
     for (name, rules) in games().into_iter().filter(|game| options.wants(game.0)) {
-        let Some(mut rival) = Rival::start(name, time) else {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/players/mcts.py");
+        let Some(mut rival) = Rival::start(&[script, name, &time.as_secs_f64().to_string()]) else {
             rows.push([format!("`{name}`"), "not installed".into()].into());
             continue;
         };

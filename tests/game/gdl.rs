@@ -218,5 +218,5 @@ fn a_game_that_gdl_does_not_allow_gets_a_warning() {
         let found = with(&format!("(role b) (legal b wait) {goal}"));
         assert_eq!(found, ["the goal `150` is not from 0 to 100"]);
     }
-    assert!(with("(<= (sees r ?m) (does r ?m))")[0].starts_with("`sees` hides nothing"));
+    assert_eq!(with("(<= (sees r ?m) (does r ?m))"), [""; 0]);
 }

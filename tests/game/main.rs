@@ -8,6 +8,7 @@ mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod dungeons;
+mod equilibria;
 mod gdl;
 mod known;
 mod limits;
@@ -17,7 +18,9 @@ mod players;
 mod positions;
 mod puzzles;
 mod search;
+mod secrets;
 mod tiny;
+mod veiled;
 mod verdicts;
 
 use ludolog::Source;

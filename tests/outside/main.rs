@@ -19,4 +19,5 @@ mod plunit;
 mod report;
 mod report_use;
 mod rewritten;
+mod secrets;
 mod types;

@@ -11,3 +11,5 @@ mod particles;
 mod repair;
 mod scripts;
 pub mod search;
+#[cfg(test)]
+mod tests;
