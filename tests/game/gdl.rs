@@ -1,7 +1,7 @@
 //! The reader of GDL.
 
 use crate::json;
-use ludolog::game::{Explore, Game, Solve};
+use ludolog::game::{Explore, Game, Simulate, Solve};
 use ludolog::lang::{Program, World};
 use ludolog::{Source, Value};
 
@@ -218,5 +218,14 @@ fn a_game_that_gdl_does_not_allow_gets_a_warning() {
         let found = with(&format!("(role b) (legal b wait) {goal}"));
         assert_eq!(found, ["the goal `150` is not from 0 to 100"]);
     }
-    assert_eq!(with("(<= (sees r ?m) (does r ?m))"), [""; 0]);
+    assert_eq!(
+        with("(role b) (legal b wait) (goal b 0) (goal b 50)"),
+        ["a role has several goals at one ending"]
+    );
+    let several =
+        read(&format!("{COUNTER} (role b) (legal b wait) (goal b 0) (goal b 50)")).unwrap();
+    assert_eq!(
+        several.simulate(&Simulate::new(5_000)).unwrap().player("b").unwrap().score.unwrap().mean,
+        25.0
+    );
 }

@@ -2,6 +2,7 @@
 
 use crate::lang::Program;
 use crate::lang::drive::Id;
+use crate::lang::gdl::is_gdl;
 use crate::{Diagnostic, Error, Result};
 
 /// A name that means something here, with its arity and a rule that shows its use.
@@ -28,6 +29,8 @@ pub(super) struct Names {
     pub prefer: Option<Id>,
     pub show: Option<Id>,
     pub settle: Option<Id>,
+    /// Whether its moves are written in GDL.
+    pub is_gdl: bool,
     pub is_hidden: bool,
     /// Only a hidden game has these two.
     pub sees: Option<Id>,
@@ -67,6 +70,7 @@ impl Names {
         warnings.extend(Error::check(found)?);
         let (does, settle) = (does.expect("it was checked"), program.settling());
         let is_hidden = hidden.is_some();
+        let is_gdl = legal.and_then(|id| program.first_clause(id)).is_some_and(|it| is_gdl(it.0));
         Ok(Self {
             does,
             legal,
@@ -76,6 +80,7 @@ impl Names {
             prefer,
             show,
             settle,
+            is_gdl,
             is_hidden,
             sees,
             show_to,

@@ -3,7 +3,7 @@
 use super::engine::Engine;
 use super::setup::Game;
 use super::state::{Token, Turn};
-use crate::lang::gdl::{Flaw, RANDOM, is_gdl};
+use crate::lang::gdl::{Flaw, RANDOM};
 use crate::{Diagnostic, Value};
 use std::collections::BTreeMap;
 
@@ -19,9 +19,8 @@ pub(super) struct Roles {
 
 impl Roles {
     pub fn of(game: &Game) -> Self {
-        let first = game.names.legal.and_then(|id| game.world().program().first_clause(id));
         let read = || game.world().clone().facts("role/1").and_then(|roles| roles.into_vec()).ok();
-        let all = first.filter(|(source, _)| is_gdl(source)).and_then(|_| read());
+        let all = game.names.is_gdl.then(read).flatten();
         Self { all: all.unwrap_or_default(), flaws: BTreeMap::new() }
     }
 

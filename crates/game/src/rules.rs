@@ -5,6 +5,7 @@ use super::names::Names;
 use super::state::{Chooser, State, Token, Turn};
 use crate::lang::compiled::{Compiler, Frame, Reader, Ticker, Unfired};
 use crate::lang::drive::{Id, Layout, Word};
+use crate::lang::gdl::Flaw;
 use crate::lang::{Program, World};
 use crate::{Diagnostic, Error, Result, Source, Value};
 use std::sync::Arc;
@@ -53,6 +54,8 @@ pub(super) struct Rules {
     readers: Readers,
     pub goal: Option<Id>,
     is_seeded: bool,
+    /// Whether a role in GDL has had the mean of several goals, as in some public games.
+    has_several_goals: bool,
     pub unfired: Unfired,
     /// A seed whose start is known to fail, so that no limit is run into twice.
     pub failed_start: Option<(u64, Error)>,
@@ -122,6 +125,7 @@ impl Rules {
             readers,
             goal,
             is_seeded,
+            has_several_goals: false,
             unfired,
             failed_start: None,
             dice,
@@ -230,24 +234,35 @@ impl Rules {
     ) -> Result<()> {
         self.read(reader);
         scores.clear();
-        let show = |word| self.ticker.value(word);
-        for &[who, score] in self.rows(reader) {
-            let Some(number) = self.ticker.number(score) else {
-                let message = format!("`{}` has the {noun} `{}`", show(who), show(score));
-                let fix = format!("each {noun} is a number, such as 1 for a win and 0 for a loss");
-                return Err(self.mistake(id, message, &fix));
+        let (show, mut has_several) = (|word| self.ticker.value(word), false);
+        for own in self.rows::<2>(reader).chunk_by(|a, b| a[0] == b[0]) {
+            let (who, mut sum) = (own[0][0], 0.0);
+            let number = |word| {
+                self.ticker.number(word).ok_or_else(|| {
+                    let message = format!("`{}` has the {noun} `{}`", show(who), show(word));
+                    let fix =
+                        format!("each {noun} is a number, such as 1 for a win and 0 for a loss");
+                    self.mistake(id, message, &fix)
+                })
             };
-            match scores.last().filter(|last| last.0 == token(who)) {
-                Some(&(_, other)) if other == number => {}
-                Some(&(_, other)) => {
-                    let message = format!("`{}` has two {noun}s, {other} and {number},", show(who));
+            let first = number(own[0][1])?;
+            for row in &own[1..] {
+                let other = number(row[1])?;
+                if other != first && !(self.names.is_gdl && id == self.names.score) {
+                    let message = format!("`{}` has two {noun}s, {first} and {other},", show(who));
                     let fix =
                         "make the rules exclude each other, or combine them with `sum` or `max`";
                     return Err(self.mistake(id, message, fix));
                 }
-                None => scores.push((token(who), number)),
+                sum += other - first;
             }
+            has_several |= sum != 0.0;
+            scores.push((
+                token(who),
+                if sum == 0.0 { first } else { first + sum / own.len() as f64 },
+            ));
         }
+        self.has_several_goals |= has_several;
         Ok(())
     }
 
@@ -509,6 +524,10 @@ impl Engine for Rules {
     }
 
     fn take_warnings(&mut self) -> Vec<Diagnostic> {
-        self.ticker.take_warnings()
+        let mut warnings = self.ticker.take_warnings();
+        if std::mem::take(&mut self.has_several_goals) {
+            warnings.push(Flaw::Goals.warning());
+        }
+        warnings
     }
 }

@@ -5,20 +5,22 @@ use super::particles::{LIGHTEST, Place};
 use crate::draw::{self, Dice};
 use crate::engine::Engine;
 use crate::rules::Rules;
-use crate::state::{State, Turn};
+use crate::state::{State, Token, Turn};
 use crate::view::Seen;
 use crate::{ErrorKind, Result, Value};
 
 /// How often others are taken to follow `prefer`, where trials do. They may still make any move.
 const LOYALTY: f64 = 0.75;
 
+const FITS: [usize; 2] = [0, 0];
+
 /// One tick of the view, as hashes.
 #[derive(PartialEq)]
 pub struct Clue {
     did: Option<u64>,
-    /// Its items, sorted, and their sum.
+    /// Its items, sorted, and how many of them are legal moves.
     items: Vec<u64>,
-    sum: u64,
+    moves: usize,
     /// Every value within what was seen, sorted.
     pub named: Vec<u64>,
 }
@@ -31,8 +33,7 @@ impl Clue {
         }
         items.sort_unstable();
         named.sort_unstable();
-        let sum = items.iter().fold(0, |sum: u64, &item| sum.wrapping_add(item));
-        Self { did: seen.did.as_ref().map(observer::print), items, sum, named }
+        Self { did: seen.did.as_ref().map(observer::print), items, moves: seen.legal.len(), named }
     }
 }
 
@@ -47,6 +48,8 @@ pub struct Guide {
     /// What the position in hand offers, as far as the player knows. The weights are probabilities.
     pub turn: Turn,
     pub picks: Vec<usize>,
+    /// What the latest climb has come to.
+    summit: Vec<(Token, Token)>,
     /// The ticks that it has played.
     pub ticks: u64,
 }
@@ -61,15 +64,15 @@ pub fn unless_broken<T>(result: Result<T>) -> Result<Option<T>> {
 
 impl Guide {
     pub fn new(who: &Value, follows: bool, seed: u64) -> Self {
-        let (clues, observer, turn, picks, ticks) = Default::default();
+        let (clues, observer, turn, picks, summit, ticks) = Default::default();
         let (player, dice) = (observer::print(who), Dice::new(seed));
-        Self { player, follows, clues, observer, dice, turn, picks, ticks }
+        Self { player, follows, clues, observer, dice, turn, picks, summit, ticks }
     }
 
     /// The start, if that fits.
     pub fn start(&mut self, engine: &mut Rules) -> Result<Option<Place>> {
         self.observer.start(engine, 0)?;
-        if self.fits(engine) { self.place(engine, &Prints::default()) } else { Ok(None) }
+        if self.misfits(engine, 0) == 0 { self.place(engine, &Prints::default()) } else { Ok(None) }
     }
 
     /// Reads what the engine's position offers, and says whether the view can go on from there.
@@ -131,33 +134,32 @@ impl Guide {
         self.picks.iter().map(|&pick| self.turn.weights[pick]).product::<f64>().max(LIGHTEST)
     }
 
-    /// Plays the picks, and says whether a tick came of it.
-    fn advance(&mut self, engine: &mut Rules) -> Result<bool> {
-        self.ticks += 1;
-        Ok(unless_broken(self.observer.play(engine, &self.turn, &self.picks))?.is_some())
+    /// Counts the items of the latest tick that are too many or missing, if so many are yet to come.
+    fn misfits(&mut self, engine: &Rules, coming: usize) -> usize {
+        let wanted = &self.clues[engine.tick() as usize].items;
+        let mut count = wanted.len() - coming;
+        self.observer.each_of(engine, self.player, |item| match wanted.binary_search(&item) {
+            Ok(_) => count = count.saturating_sub(1),
+            Err(_) => count += 1,
+        });
+        count
     }
 
-    fn fits(&mut self, engine: &Rules) -> bool {
-        self.observer.sum_of(engine, self.player) == self.clues[engine.tick() as usize].sum
+    /// Plays the picks, and gives the misfits of what is seen and then, if it has none, of what is legal.
+    fn distance(&mut self, engine: &mut Rules) -> Result<[usize; 2]> {
+        self.ticks += 1;
+        let distance = self.observer.advance(engine, &self.turn, &self.picks).and_then(|()| {
+            match self.misfits(engine, self.clues[engine.tick() as usize].moves) {
+                0 => self.observer.read_turn(engine).map(|()| [0, self.misfits(engine, 0)]),
+                count => Ok([count, 0]),
+            }
+        });
+        Ok(unless_broken(distance)?.unwrap_or([usize::MAX; 2]))
     }
 
     /// Plays the picks, and says whether the tick fits.
     pub fn play(&mut self, engine: &mut Rules) -> Result<bool> {
-        Ok(self.advance(engine)? && self.fits(engine))
-    }
-
-    /// Plays the picks, and counts the items that are too many or missing.
-    fn distance(&mut self, engine: &mut Rules) -> Result<usize> {
-        if !self.advance(engine)? {
-            return Ok(usize::MAX);
-        }
-        let wanted = &self.clues[engine.tick() as usize].items;
-        let mut distance = wanted.len();
-        self.observer.each_of(engine, self.player, |item| match wanted.binary_search(&item) {
-            Ok(_) => distance -= 1,
-            Err(_) => distance += 1,
-        });
-        Ok(distance)
+        Ok(self.distance(engine)? == FITS)
     }
 
     /// Draws picks, and changes them one at a time while that brings the tick nearer to the view.
@@ -168,22 +170,30 @@ impl Guide {
         self.dice.shuffle(&mut order);
         engine.restore(&from.frame);
         let (mut least, mut before) = (self.distance(engine)?, None);
-        while least > 0 && before.replace(least) != Some(least) {
+        while least != FITS && before.replace(least) != Some(least) {
             for &chooser in &order {
                 let mut options = Vec::from_iter(self.turn.choosers[chooser].options.clone());
                 self.dice.shuffle(&mut options);
+                // A roll that is seen is the same for every particle.
+                let who = self.turn.choosers[chooser].who;
+                let last = self.summit.iter().find(|it| it.0 == who).map(|it| it.1);
+                let known = options.iter().position(|&at| Some(self.turn.options[at]) == last);
+                options.swap(0, known.unwrap_or(0));
                 for option in options {
                     let old = std::mem::replace(&mut self.picks[chooser], option);
                     engine.restore(&from.frame);
                     match if old == option { least } else { self.distance(engine)? } {
-                        0 => return Ok(true),
+                        FITS => {
+                            self.summit.clone_from(&self.observer.told.done);
+                            return Ok(true);
+                        }
                         distance if distance < least => least = distance,
                         _ => self.picks[chooser] = old,
                     }
                 }
             }
         }
-        Ok(least == 0)
+        Ok(least == FITS)
     }
 
     /// The tick that has just been played, after one with these prints.

@@ -4,6 +4,7 @@
 //! on an engine's tokens nor on the order of rows. Two views share one with a chance of 2^-64.
 
 use crate::draw::stir;
+use crate::engine::Engine;
 use crate::rules::Rules;
 use crate::state::{State, Token, Turn};
 use crate::view::{Seen, Told};
@@ -98,26 +99,36 @@ pub struct Observer {
 impl Observer {
     /// Goes to the start.
     pub fn start(&mut self, engine: &mut Rules, seed: u64) -> Result<()> {
-        crate::engine::Engine::start(engine, seed)?;
+        engine.start(seed)?;
         self.told.done.clear();
         self.players = 0;
-        self.look(engine)
+        engine.turn(&mut self.turn)?;
+        self.told.read(engine, &self.turn)
     }
 
     /// Plays a tick from the engine's position, which offers `turn`.
     #[inline]
     pub fn play(&mut self, engine: &mut Rules, turn: &Turn, picks: &[usize]) -> Result<()> {
-        self.told.done.clear();
-        self.told.done.extend(turn.done(picks));
+        self.advance(engine, turn, picks)?;
+        self.read_turn(engine)
+    }
+
+    /// The first half of that, which leaves out what the new position offers.
+    #[inline]
+    pub fn advance(&mut self, engine: &mut Rules, turn: &Turn, picks: &[usize]) -> Result<()> {
+        let Told { tick, done, sees, legal } = &mut self.told;
+        done.clear();
+        done.extend(turn.done(picks));
+        legal.clear();
         self.players = turn.choosers.partition_point(|it| !it.is_die);
         engine.apply(turn, picks)?;
-        self.look(engine)
+        *tick = engine.tick();
+        engine.sees(sees)
     }
 
     #[inline]
-    fn look(&mut self, engine: &mut Rules) -> Result<()> {
-        engine.turn(&mut self.turn)?;
-        self.told.read(engine, &self.turn)
+    pub fn read_turn(&mut self, engine: &mut Rules) -> Result<()> {
+        engine.turn(&mut self.turn).map(|()| self.told.offer(&self.turn))
     }
 
     /// Gives `each` the player and the hash of every item of this tick.
@@ -140,14 +151,6 @@ impl Observer {
                 each(item);
             }
         });
-    }
-
-    /// What this tick adds to that player's print.
-    #[inline]
-    pub fn sum_of(&mut self, engine: &Rules, player: u64) -> u64 {
-        let mut sum = 0_u64;
-        self.each_of(engine, player, |item| sum = sum.wrapping_add(item));
-        sum
     }
 
     /// Adds this tick to the prints of the one before.

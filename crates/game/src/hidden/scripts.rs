@@ -126,7 +126,9 @@ impl Walk<'_> {
                 }
                 self.ticks += 1;
                 if unless_broken(self.observer.play(&mut self.engine, &turn, &picks))?.is_some() {
-                    let told = self.observer.sum_of(&self.engine, player);
+                    let mut told = 0_u64;
+                    self.observer
+                        .each_of(&self.engine, player, |item| told = told.wrapping_add(item));
                     let at = *places.entry(told).or_insert(groups.len());
                     groups.resize_with(groups.len().max(at + 1), Group::default);
                     unless_broken(self.join(&mut groups[at], Some(member)))?;

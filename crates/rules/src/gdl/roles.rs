@@ -13,6 +13,7 @@ pub enum Flaw {
     NoMove(Value),
     NoGoal(Value),
     Goal(Value),
+    Goals,
 }
 
 impl Flaw {
@@ -34,6 +35,10 @@ impl Flaw {
             Self::Goal(goal) => (
                 format!("the goal `{goal}` is not from 0 to 100"),
                 "0 is the worst, and 100 the best",
+            ),
+            Self::Goals => (
+                "a role has several goals at one ending".into(),
+                "each has one; here it scores their mean",
             ),
         };
         Diagnostic::warning(message).help(format!("in GDL {rule}"))

@@ -84,9 +84,6 @@ fn equilibrium(
         }
         let profile = regrets.profile();
         if profile.exploitability() <= within {
-            if std::env::var("CFR").is_ok() {
-                eprintln!("rounds {}", regrets.rounds);
-            }
             return Ok(cleaned(sides, profile, within));
         }
         game.report(0);
@@ -162,7 +159,7 @@ fn conclude(
     let payoff = mean(&|at| payoffs[at as usize]);
     let [low, high] = profile.bounds.map(|bound| bound * unit);
     let near =
-        [(payoff - gap / 4.0).max(low).min(payoff), (payoff + gap / 4.0).min(high).max(payoff)];
+        [(payoff - gap / 16.0).max(low).min(payoff), (payoff + gap / 16.0).min(high).max(payoff)];
     let shift = shortest(near) - payoff;
     let values = survey.players.iter().enumerate().map(|(player, (who, _))| {
         let value = mean(&|at| survey.score(at, player))

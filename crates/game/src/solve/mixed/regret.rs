@@ -1,6 +1,15 @@
 //! Finds an equilibrium by counterfactual regret minimisation, with the sides taking turns.
+//!
+//! Old regrets are discounted (Brown and Sandholm, 2019), and a little of the latest is expected to
+//! come again (Farina and others, 2021). Discounting alone is twice as slow on Goofspiel, and full
+//! prediction is several times slower on Leduc and Liar's Dice.
 
 use super::form::{Profile, Side, normalise};
+
+/// What is kept of a negative regret in each round.
+const FORGIVING: f64 = 0.5;
+/// How much of the latest regret is expected again.
+const PREDICTION: f64 = 0.1;
 
 /// What one side has learnt.
 struct Learner {
@@ -16,7 +25,6 @@ pub struct Regrets<'a> {
     learners: [Learner; 2],
     gains: Vec<f64>,
     pub rounds: u64,
-    p: [f64; 4],
 }
 
 impl<'a> Regrets<'a> {
@@ -27,17 +35,14 @@ impl<'a> Regrets<'a> {
             side.plan(&shares, &mut plan);
             Learner { regrets: zeros.clone(), shares, plan, sum: zeros }
         });
-        let p = std::env::var("CFR").unwrap_or("1.5 -9 0 4".into());
-        let p = Vec::from_iter(p.split(' ').map(|it| it.parse::<f64>().unwrap()));
-        Self { sides, learners, gains: Vec::new(), rounds: 0, p: p.try_into().unwrap() }
+        Self { sides, learners, gains: Vec::new(), rounds: 0 }
     }
 
     pub fn round(&mut self) {
         self.rounds += 1;
         let t = self.rounds as f64;
-        let fade = |power: f64| if power < -5.0 { 0.0 } else { 1.0 - 1.0 / (t.powf(power) + 1.0) };
-        let (up, down, foresight, weight) =
-            (fade(self.p[0]), fade(self.p[1]), self.p[2], t.powf(self.p[3]));
+        // What is kept of a positive regret, and the weight of this round in the mean.
+        let (kept, weight) = (1.0 - 1.0 / (t * t.sqrt() + 1.0), t * t * t);
         for (at, side) in self.sides.iter().enumerate() {
             side.gains(&self.learners[1 - at].plan, &mut self.gains);
             let Learner { regrets, shares, plan, sum } = &mut self.learners[at];
@@ -48,8 +53,8 @@ impl<'a> Regrets<'a> {
                     regrets[choice.own()].iter_mut().zip(&mut *shares).zip(gains)
                 {
                     *regret += gain - mean;
-                    *regret *= if *regret > 0.0 { up } else { down };
-                    *share = (*regret + foresight * (gain - mean)).max(0.0);
+                    *regret *= if *regret > 0.0 { kept } else { FORGIVING };
+                    *share = (*regret + PREDICTION * (gain - mean)).max(0.0);
                 }
                 normalise(shares);
                 self.gains[choice.before as usize] += mean;

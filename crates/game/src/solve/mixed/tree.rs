@@ -2,6 +2,7 @@
 
 use super::form::{Choice, Side};
 use crate::draw::Dice;
+use crate::engine::Engine;
 use crate::graph::MAX_COMBINATIONS;
 use crate::hidden::observer::{Observer, Prints};
 use crate::lang::compiled::Frame;
@@ -20,7 +21,7 @@ const DEEPEST: usize = 10_000;
 /// The size of the tree is estimated from so many random plays, of at most so many ticks in all.
 const PROBES: (u64, u64) = (200, 20_000);
 /// An estimate that is so many times too large comes at most once in so many games, so it is believed.
-const HOPELESS: f64 = 1_000.0;
+const HOPELESS: f64 = 50.0;
 
 /// The end of a play.
 pub struct Ending {
@@ -111,7 +112,7 @@ impl<'a> Tree<'a> {
         if size > HOPELESS * options.max_positions as f64 || !tree.walk()? {
             return Err(tree.too_large(size));
         }
-        game.warn(crate::engine::Engine::take_warnings(&mut tree.engine));
+        game.warn(tree.engine.take_warnings());
         Ok(tree)
     }
 
