@@ -188,6 +188,8 @@ mod manual {
     mod grids {}
     #[doc = include_str!("../docs/players.md")]
     mod players {}
+    #[doc = include_str!("../docs/secrets.md")]
+    mod secrets {}
     #[doc = include_str!("../docs/lp.md")]
     mod lp {}
     #[doc = include_str!("../docs/stepping.md")]

@@ -175,10 +175,9 @@ fn other_games_are_refused_with_the_reason() {
     let refusal =
         |more: &str| solved(&format!("over[n] :- does[n](_, _). {more}"), None).unwrap_err();
     assert!(refusal("legal[n](P, go) :- member(P, [a, b, c]).").contains("more than two players"));
-    assert!(
-        refusal("legal[n](P, M) :- member(P, [a, b]), between(1, 2, M).")
-            .contains("both have a choice")
-    );
+    let together =
+        "legal[n](P, M) :- member(P, [a, b]), between(1, 2, M). score[n](P, M) :- does[n](P, M).";
+    assert!(refusal(together).contains("can end with 1 and 1, or with 2 and 2"));
     let unequal =
         "legal[n](a, M) :- between(1, 2, M). score[n](a, M) :- does[n](a, M). score[n](b, 0).";
     assert!(refusal(unequal).contains("can end with 1 and 0, or with 2 and 0"));

@@ -131,11 +131,11 @@ fn many_dice_at_once_are_fitted_one_by_one() {
 
 #[test]
 fn a_search_that_finds_no_position_moves_at_random_and_is_counted() {
-    // Only one deal in a million gives this number, and a near miss shows nothing.
+    // Only one deal in 10^12 gives this number, and a near miss shows nothing.
     let lock = game(
         ":- hidden.  :- state code(-> number: int).  code[0](0).
         chance[n](wheel(W), D, 1) :- n < 1, between(0, 11, W), between(0, 9, D).
-        code[n](S) :- does[n](wheel(0), _), S = sum D * 10 ^ W : { does[n](wheel(W), D) }.
+        code[n](S) :- does[n](wheel(0), _), S = sum V : { does[n](wheel(W), D), V = D * 10 ^ W }.
         sees[1](you, code[1]).
         legal[1](you, M) :- member(M, [left, right]).  over[2].",
     );
