@@ -66,11 +66,10 @@ pub fn goofspiel() -> Pair {
     }
 }
 
+/// Without passing, in which OpenSpiel's `ISMCTSBot` crashes.
 pub fn hearts() -> Pair {
     let sees = ":- hidden.
-        sees[n](P, shift(K)) :- does[n](direction, K), seat(P, _).
         sees[n](turn[n-1], dealt(C)) :- does[n](dealer, C).
-        sees[n](Q, got(C)) :- chosen[n](west), passed[n](P, C), left(P, shift[n], Q).
         sees[n](Q, played(P, C)) :- does[n](P, play(C)), seat(Q, _).";
     fn action(what: &Value) -> i64 {
         match what {
@@ -84,8 +83,10 @@ pub fn hearts() -> Pair {
     }
     Pair {
         name: "Hearts",
-        theirs: "hearts",
-        rules: format!("{}{sees}", include_str!("../plays/hearts.dl")),
+        theirs: "hearts(pass_cards=False)",
+        rules: include_str!("../plays/hearts.dl")
+            .replace("(direction), between(0, 3, K)", "(direction), K = 0")
+            + sees,
         players: &["north", "east", "south", "west"],
         action,
     }

@@ -135,7 +135,7 @@ fn a_search_that_finds_no_position_moves_at_random_and_is_counted() {
     let lock = game(
         ":- hidden.  :- state code(-> number: int).  code[0](0).
         chance[n](wheel(W), D, 1) :- n < 1, between(0, 11, W), between(0, 9, D).
-        code[n](S) :- does[n](wheel(0), _), S = sum V : { does[n](wheel(W), D), V = D * 10 ^ W }.
+        code[n](S) :- does[n](wheel(0), _), S = sum V : { does[n](wheel(W), D), V = D * 10 ** W }.
         sees[1](you, code[1]).
         legal[1](you, M) :- member(M, [left, right]).  over[2].",
     );
@@ -249,6 +249,6 @@ fn a_person_is_shown_a_view_until_the_end() {
             && during.matches("could tell a secret").count() == 2,
         "{out}"
     );
-    assert!(during.matches('7').count() == 1 && !during.contains("card"), "{out}");
+    assert!(during.matches(" 7").count() == 1 && !during.contains("card"), "{out}");
     assert!(after.contains("1. card: 7") && after.contains("secret[3](7)"), "{out}");
 }
