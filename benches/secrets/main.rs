@@ -8,8 +8,8 @@ mod matches;
 mod rival;
 
 use common::{best_cpu, figure};
+use ludolog::bridge::Loader;
 use ludolog::game::{Game, Player, Simulate, Solve};
-use ludolog::lang::{Program, World};
 use ludolog::{Result, Source};
 use std::process::Command;
 
@@ -55,7 +55,7 @@ fn scripts(options: &common::Options) -> Result<String> {
     for (file, seats, plays) in cases.into_iter().filter(|case| options.wants(case.0)) {
         let (trials, plays) = if options.small { (10, 1) } else { (1_000, plays) };
         let path = format!("{}/examples/games/{file}", env!("CARGO_MANIFEST_DIR"));
-        let mut world = World::new(&Program::compile(Source::read(path)?)?);
+        let (mut world, _) = Loader::default().source(Source::read(path)?).world()?;
         world.settings_mut().threads = 1;
         let (game, mut results, mut guesses) = (Game::new(&world)?, [0; 3], [0; 2]);
         let (seconds, played) = best_cpu(1, || {

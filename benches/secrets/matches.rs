@@ -11,10 +11,12 @@ use std::time::Duration;
 struct Match {
     pair: Pair,
     game: Game,
+    search: Search,
     rival: Rival,
     /// The processor seconds and the choices of each side, ours first, and our blind ones.
     thought: [(f64, u32); 2],
     blind: u32,
+    trials: u64,
 }
 
 impl Match {
@@ -30,8 +32,7 @@ impl Match {
         seed: u64,
         all: &mut BTreeMap<Value, Opponent>,
     ) -> Result<Value> {
-        let (before, time, mut search) = (cpu_time(), self.time(), Search::default());
-        search.effort = Effort::Time(time);
+        let (before, time, search) = (cpu_time(), self.time(), self.search);
         let own = match all.remove(who) {
             Some(mut known) => known.move_to(position).map(|()| known)?,
             None => position.opponent_with(who.clone(), seed, search)?,
@@ -40,6 +41,7 @@ impl Match {
         own.think(time.saturating_sub(cpu_time() - before))?;
         self.thought[0] =
             (self.thought[0].0 + (cpu_time() - before).as_secs_f64(), self.thought[0].1 + 1);
+        self.trials += own.trials();
         self.blind += u32::from(own.is_blind());
         Ok(own.best().clone())
     }
@@ -87,12 +89,15 @@ impl Match {
 
 pub fn table(options: &common::Options) -> Result<String> {
     let mut rows = Vec::new();
-    for (pair, simulations, deals) in
-        [(games::leduc(), 1_000, 3_000), (games::hearts(), 1_000, 100)]
+    // A search that has a depth makes trials even in a game that it could solve.
+    let cases = [
+        ("leduc", games::leduc(), None, 1_000, 10_000),
+        ("trials", games::leduc(), Some(1_000), 1_000, 3_000),
+        ("hearts", games::hearts(), None, 1_000, 150),
+    ];
+    for (_, pair, depth, simulations, deals) in
+        cases.into_iter().filter(|case| options.wants(case.0))
     {
-        if !options.wants(pair.theirs) {
-            continue;
-        }
         let (simulations, deals) = if options.small { (20, 2) } else { (simulations, deals) };
         let Some(rival) = Rival::start(&[SPIEL, "play", pair.theirs, &simulations.to_string()])
         else {
@@ -100,22 +105,38 @@ pub fn table(options: &common::Options) -> Result<String> {
             continue;
         };
         let (game, thought) = (Game::compile(&*pair.rules)?, Default::default());
-        let mut own = Match { pair, game, rival, thought, blind: 0 };
+        let mut own =
+            Match { pair, game, search: Search::default(), rival, thought, blind: 0, trials: 0 };
         // The first deal only shows how long the rival takes.
         own.play(deals, 1)?;
-        (own.thought[0], own.blind) = Default::default();
+        (own.search.effort, own.search.depth) = (Effort::Time(own.time()), depth);
+        let (preparing, _) = common::best_cpu(1, || own.game.prepare_search(&own.search));
+        (own.thought[0], own.blind, own.trials) = Default::default();
         let leads = (0..deals).map(|seed| Ok((own.play(seed, 0)? + own.play(seed, 1)?) / 2.0));
         let (leads, count) = (leads.collect::<Result<Vec<_>>>()?, deals as f64);
         let mean = leads.iter().sum::<f64>() / count;
         let variance = leads.iter().map(|lead| (lead - mean).powi(2)).sum::<f64>() / (count - 1.0);
-        let mut row = vec![own.pair.name.into(), (2 * deals).to_string()];
+        let name = own.pair.name.to_owned() + depth.map_or("", |_| ", by trials alone");
+        let mut row = vec![name, simulations.to_string(), (2 * deals).to_string()];
         row.push(format!("{mean:.2} ± {:.2}", 1.96 * (variance / count).sqrt()));
         row.extend(own.thought.map(|(seconds, moves)| figure(1e3 * seconds / f64::from(moves))));
+        row.push(figure(own.trials as f64 / f64::from(own.thought[0].1)));
         row.push(format!("{} of {}", own.blind, own.thought[0].1));
+        row.push(figure(1e3 * preparing));
         rows.push(row);
     }
     Ok(common::table(
-        &["Game", "Plays", "Our lead a play", "Our ms a move", "Theirs", "Our blind moves"],
+        &[
+            "Game",
+            "Its simulations",
+            "Plays",
+            "Our lead a play",
+            "Our ms a move",
+            "Theirs",
+            "Our trials a move",
+            "Our blind moves",
+            "Preparing, ms",
+        ],
         &rows,
     ))
 }

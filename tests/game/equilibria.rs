@@ -200,7 +200,11 @@ fn policy(rows: &[[&str; 4]]) -> Policy {
 #[test]
 fn a_mix_is_played_and_answered_as_it_is_typed() {
     let (hands, view) = (game(HANDS), "LEGAL[0]( paper,rock, scissors)");
-    let typed = policy(&[[view, "0,75", "bob", "Rock"], [view, "25 %", "Bob", "paper"]]);
+    let typed = policy(&[
+        [view, "0,75", "bob", "Rock"],
+        [view, "25 %", "Bob", "paper"],
+        [view, "", "bob", "scissors"],
+    ]);
     let answer = |policy: &Policy| {
         solved(&hands, |it| {
             (it.players, it.policies) =
@@ -232,6 +236,8 @@ fn a_mix_is_played_and_answered_as_it_is_typed() {
         let error = answer(&policy(&[row])).unwrap_err().to_string();
         assert!(error.contains(fault), "{error}");
     }
+    let error = Policy::new("mine", &["player", "move", "odds", "view"], []).unwrap_err();
+    assert!(error.to_string().contains("has no column `share`"), "{error}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::tiny::scaled;
 use crate::veiled::{PLAYERS, Veiled};
 use crate::{example, game, json, with};
-use ludolog::game::{Explore, Game, Player, Position, Search, Simulate, Solve};
+use ludolog::game::{Effort, Explore, Game, Player, Position, Search, Simulate, Solve};
 use ludolog::lang::{Program, World};
 use std::collections::HashMap;
 
@@ -21,6 +21,13 @@ fn played(game: &Game, plays: u64, kind: Player) -> ludolog::Result<ludolog::gam
     let mut options = Simulate::new(plays);
     options.others = kind;
     game.simulate(&options)?.finished()
+}
+
+/// A search that makes trials even in a game that it could solve, since it has a depth.
+fn by_trials(trials: u64) -> Search {
+    let mut search = Search::default();
+    (search.effort, search.depth) = (Effort::Trials(trials), Some(1_000));
+    search
 }
 
 fn warnings(game: &Game) -> Vec<String> {
@@ -67,13 +74,13 @@ fn two_plays_with_one_view_and_seed_get_one_move() {
         let (game, mut positions) = (game(&Veiled::new(seed).rules(true)), Vec::new());
         all_after(&game.start().unwrap(), &mut positions);
         let (mut moves, mut kept) = (HashMap::new(), HashMap::new());
-        let mut search = Search::default();
-        search.effort = ludolog::game::Effort::Trials(30);
+        let mut search = by_trials(30);
+        search.depth.take_if(|_| seed % 4 == 0);
         for (position, who) in positions.iter().flat_map(|it| PLAYERS.map(|who| (it, who))) {
             if position.moves(who).len() > 1 {
                 let (view, made) = (
                     position.view(who).unwrap(),
-                    position.choose(who, Player::Search(30), seed).unwrap(),
+                    position.choose(who, Player::Searching(search), seed).unwrap(),
                 );
                 // Nor does it matter what an opponent has been shown before, or whether it was ever shown a position.
                 let old =
@@ -96,14 +103,69 @@ fn a_search_knows_what_a_hint_shows_and_no_more() {
     for (rules, wins) in
         [(GUESS, 270..330), (&blind, 20..60), (&GUESS.replace(":- hidden.", ""), 400..401)]
     {
-        let found = played(&game(rules), 400, Player::Search(200)).unwrap();
-        assert!(wins.contains(&found.players[0].wins), "{found:?}");
-        assert_eq!(
-            found.guesses.map(|it| (it.moves, it.blind)),
-            rules.contains("hidden").then_some((400, 0))
-        );
+        for kind in [Player::Search(200), Player::Searching(by_trials(200))] {
+            let found = played(&game(rules), 400, kind).unwrap();
+            assert!(wins.contains(&found.players[0].wins), "{found:?}");
+            assert_eq!(
+                found.guesses.map(|it| (it.moves, it.blind)),
+                rules.contains("hidden").then_some((400, 0))
+            );
+        }
     }
     assert_eq!(game(GUESS).solve(&Solve::default()).unwrap().values[0].1, 0.75);
+}
+
+#[test]
+fn in_a_small_game_it_bluffs_as_often_as_is_best() {
+    let kuhn = example("kuhn.dl");
+    let mut position = kuhn.start().unwrap();
+    for card in ["queen", "jack"] {
+        position = position.after([(position.choices()[0].who.clone(), card)]).unwrap();
+    }
+    let position = position.after([("ann", "check")]).unwrap();
+    let bluffs =
+        |seed: &u64| position.choose("bob", Player::Search(100), *seed).unwrap() == "bet".into();
+    let count = (0..900).filter(bluffs).count();
+    assert!((255..345).contains(&count), "{count}");
+}
+
+/// One card lies face down, and then three of the others are turned up in one tick.
+const FLOP: &str = ":- hidden.  :- state secret(-> card), up(card).
+    chance[0](hole, C, 1) :- between(1, 20, C).
+    secret[n](C) :- does[n](hole, C).
+    chance[n](flop(K), C, 1) :- does[n](hole, S), between(1, 3, K), between(1, 20, C), C \\= S.
+    up[n](C) :- does[n](flop(_), C).
+    sees[n](you, card(K, C)) :- does[n](flop(K), C).
+    legal[2](you, M) :- member(M, [low, high]).  over[3].
+    score[n](you, 1) :- does[n](you, M), (secret[n] > 10 -> M = high ; M = low).";
+
+#[test]
+fn rolls_that_are_seen_together_leave_the_secret_open() {
+    let flop = game(FLOP);
+    let found = played(&flop, 30, Player::Searching(by_trials(20))).unwrap();
+    assert_eq!(found.guesses.map(|it| (it.moves, it.blind)), Some((30, 0)));
+    assert!(found.players[0].wins < 27, "{found:?}");
+    let cheat = game(&format!("{FLOP} prefer[n](you, high, 1) :- secret[n] > 10."));
+    played(&cheat, 1, Player::Rules).unwrap();
+    assert!(warnings(&cheat)[0].contains("`prefer` reads what `you` cannot see"));
+}
+
+#[test]
+fn a_rare_secret_is_found_once_it_has_shown_itself() {
+    let rare = game(
+        ":- hidden.  :- state secret(-> card).
+        chance[0](hole, C, W) :- between(1, 200, C), (C = 77 -> W = 1 ; W = 1000).
+        secret[n](C) :- does[n](hole, C).
+        legal[1](you, look).  sees[2](you, glow) :- secret[2](77).
+        legal[2](you, M) :- member(M, [leave, take]).  over[3].
+        score[n](you, 1) :- does[n](you, M), (secret[n](77) -> M = take ; M = leave).",
+    );
+    let position = rare.start().unwrap().after([("hole", 77)]).unwrap();
+    let position = position.after([("you", "look")]).unwrap();
+    for seed in 0..5 {
+        let mut you = position.opponent_with("you", seed, by_trials(20)).unwrap();
+        assert_eq!((you.decide().unwrap().clone(), you.is_blind()), ("take".into(), false));
+    }
 }
 
 #[test]
@@ -126,7 +188,7 @@ fn many_dice_at_once_are_fitted_one_by_one() {
         legal[1](you, F) :- between(1, 6, F).
         over[2].  score[n](you, 1) :- does[n](you, shows[n](7)).",
     );
-    assert_eq!(played(&cups, 10, Player::Search(30)).unwrap().players[0].wins, 10);
+    assert_eq!(played(&cups, 10, Player::Searching(by_trials(30))).unwrap().players[0].wins, 10);
 }
 
 #[test]
@@ -148,9 +210,11 @@ fn a_search_that_finds_no_position_moves_at_random_and_is_counted() {
 fn a_secret_that_chance_has_not_dealt_is_refused() {
     let seeded = game(
         ":- hidden.  secret(S) :- random(card, 10, S).  sees[0](you, nothing).
+        prefer[0](you, S, 1) :- secret(S).
         legal[0](you, K) :- between(0, 9, K).  over[1].  score[n](you, 1) :- does[n](you, K), secret(K).",
     );
-    assert!(played(&seeded, 5, Player::Random).is_ok());
+    assert!(played(&seeded, 5, Player::Rules).is_ok());
+    assert!(warnings(&seeded)[0].contains("nothing checks whether `prefer` reads a secret"));
     let errors = [
         played(&seeded, 5, Player::Search(5)).unwrap_err(),
         seeded.solve(&Solve::default()).unwrap_err(),
@@ -225,6 +289,7 @@ fn telling_a_stranger_or_nobody_gets_a_warning() {
         told(&GUESS.replace("sees[n](you", "hears[n](you"))
             .contains("no rule says what a player `sees`")
     );
+    assert!(told(&format!("{GUESS} sees[n](you, card, 1).")).contains("so `sees/3` means nothing"));
     // Without the directive, `sees` is the author's own.
     assert_eq!(told(&GUESS.replace("sees[n](you", "sees[n](yuo").replace(":- hidden.", "")), "");
 }
@@ -251,4 +316,21 @@ fn a_person_is_shown_a_view_until_the_end() {
     );
     assert!(during.matches(" 7").count() == 1 && !during.contains("card"), "{out}");
     assert!(after.contains("1. card: 7") && after.contains("secret[3](7)"), "{out}");
+}
+
+#[cfg(feature = "cli")]
+#[test]
+fn the_second_person_of_a_tick_takes_back_only_that_tick() {
+    use crate::common::{Scratch, program, run};
+    let scratch = Scratch::new();
+    let file = scratch.file(
+        "hands.dl",
+        ":- hidden.  player(ann). player(bob).
+        legal[n](P, M) :- player(P), member(M, [left, right]).
+        sees[n](P, did(M)) :- does[n](P, M).  over[2].",
+    );
+    let args = ["game", "play", &file, "--as", "ann", "--as", "bob"];
+    let out = run(program().args(args), "left\nleft\nleft\nundo\nright\nright\n").ok();
+    let whole = out.split_once("The whole play").unwrap().1;
+    assert!(whole.contains("1. ann: left, bob: left\n2. ann: right, bob: right\n"), "{out}");
 }

@@ -116,7 +116,8 @@ impl Game {
         let engine = Rules::new(self.world().clone(), self.names, options.goal.as_ref())?;
         self.warn_of_one_seed();
         let all = (options.ticks.unwrap_or(u64::MAX), options.max_positions);
-        self.check_scripts(self.check_sees(), Some(all).filter(|_| !options.first));
+        self.check_sees();
+        self.check_scripts(&|_| true, Some(all).filter(|_| !options.first));
         let Some(cost) = &options.cost else { return self.walk(engine, options) };
         if options.ticks.is_some() {
             return Err(Error::usage(

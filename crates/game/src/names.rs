@@ -67,6 +67,10 @@ impl Names {
             found
                 .push(source.warning(span, message).help(format!("tell them, as in `{}`", SEES.2)));
         }
+        let others = program
+            .relations()
+            .filter(|it| it.name() == SEES.0 && it.arity() != SEES.1 && sees.is_some());
+        found.extend(others.filter_map(|other| misfit(program, SEES, other.arity())));
         warnings.extend(Error::check(found)?);
         let (does, settle) = (does.expect("it was checked"), program.settling());
         let is_hidden = hidden.is_some();
@@ -110,17 +114,25 @@ pub(super) fn named(
     }
 }
 
-/// The relation for a name. One that is nearly it is a mistake, or at least suspect.
-fn find(program: &Program, (name, arity, usage): Name, found: &mut Vec<Diagnostic>) -> Option<Id> {
-    let about = |id, diagnostic: Diagnostic| match program.first_use(id) {
+fn about(program: &Program, id: Id, diagnostic: Diagnostic) -> Diagnostic {
+    match program.first_use(id) {
         Some((source, span)) => diagnostic.at(source, span),
         None => diagnostic,
-    };
+    }
+}
+
+/// The warning for a timed relation that has one of the names, with another arity.
+fn misfit(program: &Program, (name, arity, usage): Name, other: usize) -> Option<Diagnostic> {
+    let (id, other) = program.find(name, other).filter(|it| it.1.is_timed())?;
+    let message = format!("a game reads `{name}/{arity}`, so `{other}` means nothing to it");
+    Some(about(program, id, Diagnostic::warning(message).help(format!("write it as in `{usage}`"))))
+}
+
+/// The relation for a name. One that is nearly it is a mistake, or at least suspect.
+fn find(program: &Program, (name, arity, usage): Name, found: &mut Vec<Diagnostic>) -> Option<Id> {
     let Some((id, relation)) = program.find(name, arity) else {
         let other = program.relations().find(|other| other.name() == name && other.is_timed())?;
-        let message = format!("a game reads `{name}/{arity}`, so `{other}` means nothing to it");
-        let warning = Diagnostic::warning(message).help(format!("write it as in `{usage}`"));
-        found.push(about(program.find(name, other.arity())?.0, warning));
+        found.extend(misfit(program, (name, arity, usage), other.arity()));
         return None;
     };
     let fault = match () {
@@ -130,6 +142,6 @@ fn find(program: &Program, (name, arity, usage): Name, found: &mut Vec<Diagnosti
         () => return Some(id),
     };
     let error = Diagnostic::error(format!("in a game, `{relation}` {fault}"));
-    found.push(about(id, error.help(format!("write it as in `{usage}`"))));
+    found.push(about(program, id, error.help(format!("write it as in `{usage}`"))));
     None
 }

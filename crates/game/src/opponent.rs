@@ -213,19 +213,19 @@ impl Opponent {
         }
     }
 
-    /// Whether more thinking would change nothing: its move is forced, or proven to be a best one,
+    /// Whether more thinking would change nothing: its move is forced, or proven to be a best one or drawn from an equilibrium,
     /// or it has given up looking for a position that fits its view.
     pub fn is_sure(&self) -> bool {
         self.moves.len() == 1
             || match &self.mind {
                 Mind::Open(search, _) => search.is_settled(),
-                Mind::Hidden(search) => search.is_lost(),
+                Mind::Hidden(search) => search.is_settled(),
             }
     }
 
     /// Whether it has a choice, but so far no position that fits its view. Its move is then a random one.
     pub fn is_blind(&self) -> bool {
-        self.moves.len() > 1 && matches!(&self.mind, Mind::Hidden(search) if !search.has_position())
+        self.moves.len() > 1 && matches!(&self.mind, Mind::Hidden(search) if search.is_blind())
     }
 
     /// The best move so far. It is legal even before any thinking. Where others choose at the same

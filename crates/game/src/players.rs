@@ -70,12 +70,12 @@ impl Game {
                 .map(|policy| policy.expect_to_suit(self.names))
                 .transpose()?;
         }
-        let mut scripted = self.check_sees();
-        scripted.retain(|who| {
-            let kind = options.player(who);
-            kind == Player::Rules || searches.iter().any(|search| self.is_followed(search))
-        });
-        self.check_scripts(scripted, None);
+        searches.iter().try_for_each(|search| self.book(search, true).map(drop))?;
+        self.check_sees();
+        let is_followed = searches.iter().any(|search| self.is_followed(search));
+        if is_followed || options.kinds().any(|kind| kind == Player::Rules) {
+            self.check_scripts(&|who| is_followed || options.player(who) == Player::Rules, None);
+        }
         if self.rules.ticker.rolls_once() && !searches.is_empty() {
             let message =
                 "timeless rules use `random/3`, so a searching player sees its rolls in advance";

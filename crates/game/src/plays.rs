@@ -426,7 +426,7 @@ impl<'a> Worker<'a> {
         search.spend(game, engine, options.effort)?;
         engine.restore(&here);
         self.tally.guesses[0] += 1;
-        self.tally.guesses[1] += u64::from(!search.has_position());
+        self.tally.guesses[1] += u64::from(search.is_blind());
         Ok(self.view(who).1.insert(search).best())
     }
 

@@ -94,8 +94,7 @@ pub(super) fn describe(engine: &mut impl Engine, prefer: bool) -> Result<Vec<(St
 impl Policy {
     /// One with these headings and rows, such as a file has. Errors call it by its `name`.
     ///
-    /// Columns may come in any order and letter case, and `value` may be left out. So may `share`,
-    /// and then the moves of a view are equally likely.
+    /// Columns may come in any order and letter case, and `value` may be left out.
     pub fn new<S: AsRef<str>>(
         name: &str,
         headings: &[S],
@@ -107,7 +106,8 @@ impl Policy {
         if view.is_some() {
             first[2] = column(BY_VIEW[2]);
         }
-        if let Some((missing, _)) = FIRST.iter().zip(&first[..2]).find(|it| it.1.is_none()) {
+        let needed = &first[..if view.is_some() { 3 } else { 2 }];
+        if let Some((missing, _)) = BY_VIEW.iter().zip(needed).find(|it| it.1.is_none()) {
             let error = Diagnostic::error(format!("the policy `{name}` has no column `{missing}`"));
             let error = error.note(format!("its headings are read as `{}`", headings.join("`, `")));
             let fix = "name the columns in the first row, or below a title of one cell; a .csv file has commas or semicolons between its cells, and any other has tabs";
@@ -302,11 +302,11 @@ fn place(written: &str, moves: &[Value]) -> Option<usize> {
     find(false).or_else(|| find(true))
 }
 
-/// A share as a spreadsheet may have saved it. An empty cell is 1.
+/// A share as a spreadsheet may have saved it. An empty cell is 0.
 fn read_share(cell: &str) -> Option<f64> {
     let cell = cell.trim().replace(',', ".");
     let (number, whole) = cell.strip_suffix('%').map_or((&*cell, 1.0), |it| (it.trim(), 100.0));
-    let number: f64 = if cell.is_empty() { 1.0 } else { number.parse().ok()? };
+    let number: f64 = if cell.is_empty() { 0.0 } else { number.parse().ok()? };
     (0.0..1e100).contains(&number).then_some(number / whole)
 }
 

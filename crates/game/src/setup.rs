@@ -11,8 +11,12 @@ use super::trial::Stock;
 use crate::lang::drive::{Id, Range};
 use crate::lang::{Program, Settings, World};
 use crate::{Diagnostic, Error, ErrorKind, Result, Source, Value};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// By the hash of a player and a view, the share of each move in best play.
+pub(super) type Book = FxHashMap<u64, Box<[f64]>>;
 
 /// Rules and facts that make a game. Cloning is cheap.
 ///
@@ -30,6 +34,8 @@ pub struct Game {
     pub(super) runs: usize,
     /// The circuits of its opponents: for random trials, and for those that follow `prefer`.
     pub(super) stock: Arc<[Stock; 2]>,
+    /// For each limit on its size that has been tried, the book that its searches play by.
+    pub(super) books: Arc<Mutex<BTreeMap<u64, Option<Arc<Book>>>>>,
     /// The range of each player's score, once it has been asked for.
     ranges: Arc<Mutex<BTreeMap<Value, Range>>>,
     warnings: Arc<Mutex<Vec<Diagnostic>>>,
@@ -56,6 +62,7 @@ impl Game {
             rules: Arc::new(rules),
             warnings: Arc::new(Mutex::new(warnings)),
             stock: Arc::default(),
+            books: Arc::default(),
             ranges: Arc::default(),
             progress: None,
             notices: None,
@@ -82,6 +89,11 @@ impl Game {
         let mut world = self.world().clone();
         change(world.settings_mut());
         Self { world: Arc::new(world), ..self.clone() }
+    }
+
+    /// The same game, for work that is no part of its progress.
+    pub(super) fn quiet(&self) -> Self {
+        Self { progress: None, ..self.clone() }
     }
 
     /// A world that has played a play, and can be asked [`why`](World::why) about any moment of it.

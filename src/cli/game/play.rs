@@ -85,6 +85,10 @@ pub fn run(Options { humans, player, mut files }: Options, context: &Context) ->
     })?;
     game.check_players(&seats)?;
     game.take_warnings().iter().for_each(|warning| context.report(warning));
+    let has_board = |arity| game.world().program().find("show", arity).is_some();
+    if game.is_hidden() && has_board(3) && !has_board(4) {
+        context.report(&"note: `show/3` may show a secret, so it waits for the end; `show[n](Who, X, Y, Text)` draws for one player");
+    }
     let start = game.start()?;
     if named.iter().any(|&who| start.moves(who.clone()).is_empty()) {
         // What goes wrong in these plays is no concern of the one to come.
@@ -168,7 +172,7 @@ impl Session<'_> {
             })?;
             self.humans.extend(first);
         }
-        let mut done = Vec::new();
+        let (mut done, mut has_asked) = (Vec::new(), false);
         for choice in position.choices() {
             // A human's one move is made for it only while another player chooses, unless that is a secret.
             let waits = choice.options.len() == 1 && (!choosers.is_empty() || self.keeps_secrets());
@@ -178,7 +182,11 @@ impl Session<'_> {
                     false => self.draw(position)?,
                 }
                 match self.ask(Some(choice))? {
+                    Reply::Undo if has_asked => {
+                        return self.say("The moves of this tick are taken back.").map(|()| None);
+                    }
                     Reply::Move(what) => {
+                        has_asked = true;
                         self.positions.last_mut().expect("the start stays").1 = true;
                         what
                     }
@@ -254,6 +262,10 @@ impl Session<'_> {
                 .map(|what| format!("{who}: {what}"))
                 .chain(sees.map(|_| format!("{who} sees {seen}")));
             match Vec::from_iter(parts).join("; ") {
+                // How many ticks have passed is part of the view.
+                line if line.is_empty() && at + 1 == view.ticks.len() && at > 0 => {
+                    self.say(format!("{tick}. {who} sees nothing"))?
+                }
                 line if line.is_empty() => {}
                 line => self.say(format!("{tick}. {line}"))?,
             }

@@ -57,7 +57,8 @@ impl Files {
         }
         context.warn(&mut world);
         let game = Game::new(&world)?.with_backend(self.engine);
-        if self.looks_ahead && !game.is_hidden() {
+        let tells = world.program().find("sees", 2).is_some_and(|it| it.1.is_timed());
+        if (self.looks_ahead || tells) && !game.is_hidden() {
             context.report(&ALL_IS_SEEN);
         }
         Ok(game)

@@ -133,7 +133,7 @@ fn describe(solution: &Solution, solve: &Solve, out: &mut dyn Write) -> Result<(
     }
     if let Some(who) = solution.mover.as_ref().filter(|_| !solution.best.is_empty()) {
         writeln!(out, "Best for {who} at the start: {}", first_moves(solution))?;
-    } else if solution.values.is_empty() {
+    } else if solution.values.is_empty() && solution.cut_off == 0.0 {
         writeln!(out, "Nobody has a move or a score.")?;
     }
     Ok(())

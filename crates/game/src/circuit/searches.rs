@@ -117,7 +117,11 @@ impl Game {
     ///
     /// That can take seconds, so call it while a level loads. Without the feature `threads`, as in
     /// WebAssembly, it is the only way in which [`Opponent::think`](crate::Opponent::think) gets one.
+    /// A hidden game has no circuit, but a small one is solved, which `think` never stops to do.
     pub fn prepare_search(&self, search: &Search) -> bool {
+        if self.is_hidden() {
+            return matches!(self.book(search, true), Ok(Some(_)));
+        }
         let follows = self.is_followed(search);
         let stock = &self.stock[usize::from(follows)];
         if stock.gates.get().is_none() && search.estimate.is_none() {

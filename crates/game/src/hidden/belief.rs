@@ -6,26 +6,34 @@
 //!
 //! Invariant: its particles depend on the view and the seed, but not on when it was told or asked.
 
-use super::guide::{Clue, Guide};
+use super::guide::{Guide, Miss};
 use super::particles::{Particle, Place, Population, Step};
-use super::repair;
+use super::repair::{self, Aim};
 use crate::rules::Rules;
 use crate::state::{State, Token};
 use crate::trail::Trail;
 use crate::view::View;
 use crate::{Result, Value};
 
+/// However narrow it is, it stays exact for so many positions.
+const EXACT: usize = 64;
 /// Every way to go on is tried while there are at most so many for each place in the width.
 const THOROUGH: usize = 8;
-/// Beyond that, so many particles show whether the tick is seen, unless they have more ways than this.
-const SCOUTS: usize = 4;
+/// Beyond that, a tick is taken to be unseen if so many draws fit. Otherwise so many particles show
+/// whether just one way does, unless they have more ways than this.
+const PROBES: usize = 3;
+const SCOUTS: usize = 2;
 const MOST_WAYS: usize = 1_024;
+/// Repairs go on while less than one in so many places is filled.
+const FEW: usize = 8;
 /// For each place in the width, the ticks of repairs when few particles are left, and when none is.
-const TOP_UP: u64 = 64;
+const TOP_UP: u64 = 32;
 const RESCUE: u64 = 1_024;
 /// Each new start is so many times as wide, until its width times its ticks would be more than this.
 const WIDENING: usize = 8;
 const MOST_WORK: usize = 1 << 20;
+/// Nor is one made that would play more ticks than this for each place in the usual width.
+const MOST_TICKS: u64 = 16_384;
 
 /// How the ticks that can follow a particle are found.
 #[derive(Clone, Copy)]
@@ -51,13 +59,17 @@ struct Child {
 /// What is known of the tick in hand.
 #[derive(Default)]
 struct Progress {
-    /// How many particles have been taken up, and how many have had a child.
-    taken: usize,
+    /// How many particles have had a child.
     fertile: usize,
-    /// Of the scouts: their number, the sum of the odds that fitted, and what did, unless that differed.
+    /// Whether any way to go on seems to fit, once that has been probed.
+    is_unseen: Option<bool>,
+    /// The number of scouts, and the one way that has fitted for all of them.
     scouts: usize,
-    fitted: f64,
-    known: Option<Option<Box<[(Token, Token)]>>>,
+    known: Option<Box<[(Token, Token)]>>,
+    /// How near each particle that has been taken up has come to the view.
+    misses: Vec<Miss>,
+    /// The particle that the one in hand has replaced.
+    replaced: Option<Particle>,
     /// The guide's ticks when repairs began.
     repairs_from: Option<u64>,
 }
@@ -72,8 +84,11 @@ pub struct Belief {
     wide: (usize, usize),
     /// How many ticks of the view the particles fit. Without any, it has not started or has given up.
     ticks: usize,
+    /// The ticks that it has played since the latest start, without those of repairs.
+    spent: u64,
     pub particles: Vec<Particle>,
-    is_exact: bool,
+    /// Whether they are all that fit.
+    pub is_exact: bool,
     progress: Progress,
     /// The particle in hand, and its children so far.
     open: Option<(usize, Plan)>,
@@ -91,8 +106,9 @@ impl Belief {
             seed,
             follows,
             usual_width: width,
-            wide: (width, 0),
+            wide: (width.max(EXACT), 0),
             ticks: 0,
+            spent: 0,
             particles,
             is_exact: true,
             progress,
@@ -105,21 +121,24 @@ impl Belief {
 
     /// Takes up a view. It keeps its work if that goes on from the last.
     pub fn see(&mut self, view: &View) {
-        let clues = Vec::from_iter(view.ticks.iter().map(Clue::of));
-        if view.who != self.who || !clues.starts_with(&self.guide.clues) {
-            *self = Self::new(&view.who, self.follows, self.usual_width, self.seed);
+        if !self.guide.extend(view) {
+            *self = Self::new(&self.who, self.follows, self.usual_width, self.seed);
+            self.guide.extend(view);
         }
-        self.guide.clues = clues;
     }
 
     /// Whether it has followed the view to its end, or has given up.
     pub fn is_done(&self) -> bool {
-        self.ticks == self.guide.clues.len() || self.ticks > 0 && self.particles.is_empty()
+        self.ticks == self.guide.length() || self.ticks > 0 && self.particles.is_empty()
     }
 
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
-        (self.particles.len() + self.next.all.len()) * (1_024 + 64 * self.key_size)
+        (self.particles.len() + self.next.all.len()) * self.particle_bytes()
+    }
+
+    pub fn particle_bytes(&self) -> usize {
+        1_024 + 64 * self.key_size
     }
 
     fn width(&self) -> usize {
@@ -131,50 +150,103 @@ impl Belief {
         if self.ticks == 0 {
             let first = |place| Particle { place, weight: 1.0, way: Trail::EMPTY };
             self.particles = Vec::from_iter(self.guide.start(engine)?.map(first));
-            (self.ticks, self.is_exact) = (1, true);
+            (self.ticks, self.spent, self.is_exact) = (1, 0, true);
         } else if let Some((parent, plan)) = self.open {
+            let before = self.guide.ticks;
             self.open = self.try_one(engine, parent, plan)?.map(|plan| (parent, plan));
+            if self.progress.repairs_from.is_none() {
+                self.spent += self.guide.ticks - before;
+            }
             if self.open.is_none() {
                 self.adopt(parent, plan);
+                let Progress { misses, replaced, .. } = &mut self.progress;
+                let [new, old] = [&self.guide.miss, &misses[parent]].map(Miss::rank);
+                let is_worse = new.0 > old.0 || new > old && self.guide.dice.below(4) > 0;
+                match replaced.take() {
+                    Some(old) if is_worse && self.next.all.is_empty() => {
+                        self.particles[parent] = old
+                    }
+                    _ => misses[parent] = std::mem::take(&mut self.guide.miss),
+                }
             }
-        } else if self.progress.taken < self.particles.len() {
-            self.progress.taken += 1;
-            self.take_up(engine, self.progress.taken - 1)?;
+        } else if self.progress.misses.len() < self.particles.len() {
+            self.progress.misses.push(Miss::default());
+            self.take_up(engine, self.progress.misses.len() - 1)?;
         } else if self.wants_repair() {
-            let at = self.guide.dice.below(self.particles.len() as u64) as usize;
-            if let Some((changed, gain)) = repair::change(&mut self.guide, engine, &self.particles[at])?
-                // Metropolis's rule keeps particles as likely as they were, but any is better than none.
-                && (self.next.all.is_empty() || self.guide.dice.share() < gain)
-            {
-                self.particles[at] = changed;
-                self.take_up(engine, at)?;
-            }
+            self.repair(engine)?;
         } else {
             self.close();
         }
         Ok(())
     }
 
+    /// Changes a particle, and takes it up again. While none has had a child, that is mostly one
+    /// of the nearest, and it is changed back if it ends up further away.
+    fn repair(&mut self, engine: &mut Rules) -> Result<()> {
+        let (count, is_rescue, dice) =
+            (self.particles.len(), self.next.all.is_empty(), &mut self.guide.dice);
+        let mut at = dice.below(count as u64) as usize;
+        if is_rescue && dice.below(4) > 0 {
+            at = (at..count)
+                .chain(0..at)
+                .min_by_key(|&at| self.progress.misses[at].rank())
+                .unwrap_or(at);
+        }
+        let changed = repair::change(
+            &mut self.guide,
+            engine,
+            &self.particles[at],
+            Aim::Next(&self.progress.misses[at].shown),
+        )?;
+        // Metropolis's rule keeps particles as likely as they were, but any is better than none.
+        if let Some((changed, _)) = changed.filter(|it| is_rescue || self.guide.dice.share() < it.1)
+        {
+            self.progress.replaced = Some(std::mem::replace(&mut self.particles[at], changed));
+            self.take_up(engine, at)?;
+        }
+        Ok(())
+    }
+
     fn take_up(&mut self, engine: &mut Rules, parent: usize) -> Result<()> {
+        self.guide.miss = Miss::default();
         engine.restore(&self.particles[parent].place.frame);
-        if !self.guide.offer(engine)? {
+        if !self.guide.offer(engine, false)? {
             return Ok(());
         }
-        let (width, Progress { scouts, fitted, known, .. }) = (self.width(), &self.progress);
         let ways = self.guide.turn.combinations().map_or(usize::MAX, |count| count as usize);
-        let draws = (2 * width).div_ceil(self.particles.len());
+        let (draws, room) = (
+            self.width().div_ceil(self.particles.len()),
+            THOROUGH * self.width() / self.particles.len(),
+        );
+        let is_thorough = ways <= if self.is_exact { room } else { draws + 1 };
+        if !is_thorough && self.progress.is_unseen.is_none() {
+            self.progress.is_unseen = Some(self.probe(engine, parent)?);
+        }
         let draw = |mends| Plan::Draw { left: draws, of: draws, mends };
         let plan = match () {
-            () if ways <= THOROUGH * width / self.particles.len() || ways <= draws => Plan::Each(0),
+            () if is_thorough => Plan::Each(0),
             () if ways > MOST_WAYS => draw(true),
-            () if *scouts < SCOUTS => Plan::Each(0),
-            () if matches!(known, Some(Some(_))) => Plan::Known,
-            () if 2.0 * fitted >= *scouts as f64 => draw(false),
+            () if self.progress.is_unseen == Some(true) => draw(false),
+            () if self.progress.scouts >= SCOUTS && self.progress.known.is_some() => Plan::Known,
             () => Plan::Each(0),
         };
         self.is_exact &= matches!(plan, Plan::Each(_));
         self.open = Some((parent, plan));
         Ok(())
+    }
+
+    /// Whether some draws all fit, and are not all the same.
+    fn probe(&mut self, engine: &mut Rules, parent: usize) -> Result<bool> {
+        let mut drawn = Vec::new();
+        while drawn.len() < PROBES {
+            engine.restore(&self.particles[parent].place.frame);
+            self.guide.draw_all();
+            if !self.guide.play(engine)? {
+                return Ok(false);
+            }
+            drawn.push(self.guide.picks.clone());
+        }
+        Ok(drawn.iter().any(|picks| *picks != drawn[0]))
     }
 
     /// Tries one way to go on from a particle, and gives the plan for the rest.
@@ -183,7 +255,7 @@ impl Belief {
         engine.restore(&from.frame);
         let (fits, rest) = match plan {
             Plan::Known => {
-                let (turn, known) = (&guide.turn, self.progress.known.iter().flatten().flatten());
+                let (turn, known) = (&guide.turn, self.progress.known.iter().flatten());
                 let picks = turn.choosers.iter().zip(known).filter_map(|(chooser, done)| {
                     chooser.options.clone().find(|&at| (chooser.who, turn.options[at]) == *done)
                 });
@@ -229,15 +301,22 @@ impl Belief {
         let Some(first) = self.brood.first() else { return };
         progress.fertile += 1;
         if matches!(plan, Plan::Each(_)) {
+            if progress.scouts == 0 {
+                progress.known = Some(first.done.clone());
+            }
             progress.scouts += 1;
-            progress.fitted += self.brood.iter().map(|child| child.odds).sum::<f64>();
-            let known = progress.known.get_or_insert_with(|| Some(first.done.clone()));
-            known.take_if(|known| *known != first.done || self.brood.len() > 1);
+            progress.known.take_if(|known| *known != first.done || self.brood.len() > 1);
         }
         let is_loose = self.brood.len() > 1 || matches!(plan, Plan::Draw { .. });
         let (parent, settles) = (&self.particles[parent], self.guide.turn.settles);
         for Child { key, place, done, odds, share } in self.brood.drain(..) {
-            let step = Step { done, odds, settles, from: is_loose.then(|| parent.place.clone()) };
+            let step = Step {
+                done,
+                odds,
+                settles,
+                is_loose,
+                from: is_loose.then(|| parent.place.clone()),
+            };
             let child =
                 Particle { place, weight: parent.weight * share, way: parent.way.with(step) };
             self.next.add(key, child, &mut self.guide.dice);
@@ -254,13 +333,17 @@ impl Belief {
             return false;
         }
         let spent = self.guide.ticks - *self.progress.repairs_from.get_or_insert(self.guide.ticks);
-        4 * found < width && spent < width as u64 * if found == 0 { RESCUE } else { TOP_UP }
+        FEW * found < width
+            && spent
+                < if found == 0 { RESCUE * width.max(EXACT) as u64 } else { TOP_UP * width as u64 }
     }
 
     /// Goes on to the next tick, or back to the start.
     fn close(&mut self) {
         let (width, wider) = (self.width(), WIDENING * self.wide.0);
-        let may_retry = !self.is_exact && wider * self.ticks <= MOST_WORK;
+        let may_retry = !self.is_exact
+            && wider * self.ticks <= MOST_WORK
+            && WIDENING as u64 * self.spent <= MOST_TICKS * self.usual_width.max(EXACT) as u64;
         self.is_exact &= self.next.thin(width, &mut self.guide.dice);
         (self.particles, self.progress) = (self.next.take(), Progress::default());
         self.ticks += 1;

@@ -93,11 +93,10 @@ impl Game {
         }
     }
 
-    /// Warns of what some random plays show to be amiss with `sees`, and gives those who had a choice.
-    #[doc(hidden)]
-    pub fn check_sees(&self) -> Vec<Value> {
+    /// Warns of what some random plays show to be amiss with `sees`.
+    pub(crate) fn check_sees(&self) {
         if !self.names.is_hidden {
-            return Vec::new();
+            return;
         }
         let (mut engine, mut company) = (Rules::clone(&self.rules), Company::default());
         let (mut plays, mut ticks, mut is_whole) = (0, 0, false);
@@ -133,6 +132,5 @@ impl Game {
             }
             warnings.into_iter().for_each(|warning| self.notify(warning));
         }
-        company.choosers.into_iter().collect()
     }
 }

@@ -6,27 +6,52 @@ use crate::draw::{self, Dice};
 use crate::engine::Engine;
 use crate::rules::Rules;
 use crate::state::{State, Token, Turn};
-use crate::view::Seen;
+use crate::view::{Seen, View};
 use crate::{ErrorKind, Result, Value};
+use rustc_hash::FxHashMap;
 
 /// How often others are taken to follow `prefer`, where trials do. They may still make any move.
 const LOYALTY: f64 = 0.75;
 
-const FITS: [usize; 2] = [0, 0];
+/// The misfits of what is seen and then, if that has none, of what is legal.
+type Distance = [usize; 2];
+const FITS: Distance = [0, 0];
+const FAR: Distance = [usize::MAX; 2];
+const MOST_SHOWN: usize = 64;
+
+/// How some ticks have failed to fit.
+pub struct Miss {
+    nearest: Distance,
+    /// Some of what the player would have seen in them.
+    pub shown: Vec<Token>,
+}
+
+impl Miss {
+    /// Less is nearer. Of two that are as far off, the one with fewer wrong ways has less to mend.
+    pub fn rank(&self) -> (Distance, usize) {
+        (self.nearest, self.shown.len())
+    }
+}
+
+impl Default for Miss {
+    fn default() -> Self {
+        Self { nearest: FAR, shown: Vec::new() }
+    }
+}
 
 /// One tick of the view, as hashes.
 #[derive(PartialEq)]
-pub struct Clue {
+struct Clue {
     did: Option<u64>,
     /// Its items, sorted, and how many of them are legal moves.
     items: Vec<u64>,
     moves: usize,
     /// Every value within what was seen, sorted.
-    pub named: Vec<u64>,
+    named: Vec<u64>,
 }
 
 impl Clue {
-    pub fn of(seen: &Seen) -> Self {
+    fn of(seen: &Seen) -> Self {
         let (mut items, mut named) = (Vec::from_iter(observer::items(seen)), Vec::new());
         for value in &seen.sees {
             observer::print_parts(value, &mut |part| named.push(part));
@@ -42,12 +67,16 @@ pub struct Guide {
     pub player: u64,
     follows: bool,
     /// One for each tick.
-    pub clues: Vec<Clue>,
+    clues: Vec<Clue>,
+    /// For each value that they name, the first tick that does.
+    firsts: FxHashMap<u64, usize>,
     pub observer: Observer,
     pub dice: Dice,
     /// What the position in hand offers, as far as the player knows. The weights are probabilities.
     pub turn: Turn,
     pub picks: Vec<usize>,
+    /// Of the ticks since this was last taken.
+    pub miss: Miss,
     /// What the latest climb has come to.
     summit: Vec<(Token, Token)>,
     /// The ticks that it has played.
@@ -64,9 +93,47 @@ pub fn unless_broken<T>(result: Result<T>) -> Result<Option<T>> {
 
 impl Guide {
     pub fn new(who: &Value, follows: bool, seed: u64) -> Self {
-        let (clues, observer, turn, picks, summit, ticks) = Default::default();
+        let (clues, firsts, observer, turn, picks, summit, ticks) = Default::default();
         let (player, dice) = (observer::print(who), Dice::new(seed));
-        Self { player, follows, clues, observer, dice, turn, picks, summit, ticks }
+        Self {
+            player,
+            follows,
+            clues,
+            firsts,
+            observer,
+            dice,
+            turn,
+            picks,
+            miss: Miss::default(),
+            summit,
+            ticks,
+        }
+    }
+
+    /// Takes up the clues of a view, unless they do not go on from those that it has.
+    pub fn extend(&mut self, view: &View) -> bool {
+        let clues = Vec::from_iter(view.ticks.iter().map(Clue::of));
+        let goes_on = clues.starts_with(&self.clues);
+        if goes_on {
+            for (tick, clue) in clues.iter().enumerate().skip(self.clues.len()) {
+                clue.named.iter().for_each(|&value| _ = self.firsts.entry(value).or_insert(tick));
+            }
+            self.clues = clues;
+        }
+        goes_on
+    }
+
+    /// The number of ticks of the view.
+    pub fn length(&self) -> usize {
+        self.clues.len()
+    }
+
+    pub fn first_named(&mut self, engine: &Rules, what: Token) -> Option<usize> {
+        self.firsts.get(&self.observer.hashes.of(engine, what)).copied()
+    }
+
+    pub fn is_named_in(&mut self, engine: &Rules, what: Token, tick: usize) -> bool {
+        self.clues[tick].named.binary_search(&self.observer.hashes.of(engine, what)).is_ok()
     }
 
     /// The start, if that fits.
@@ -76,9 +143,13 @@ impl Guide {
     }
 
     /// Reads what the engine's position offers, and says whether the view can go on from there.
-    pub fn offer(&mut self, engine: &mut Rules) -> Result<bool> {
+    /// If it `has_played` the tick that led there, it knows that already.
+    pub fn offer(&mut self, engine: &mut Rules, has_played: bool) -> Result<bool> {
         let Self { turn, observer, .. } = self;
-        engine.turn(turn)?;
+        match has_played {
+            true => std::mem::swap(turn, &mut observer.turn),
+            false => engine.turn(turn)?,
+        }
         let mut own = None;
         let mut has_rival = false;
         for (at, player) in turn.choosers.iter().enumerate().filter(|it| !it.1.is_die) {
@@ -93,14 +164,15 @@ impl Guide {
         for chooser in &turn.choosers {
             let weights = &mut turn.weights[chooser.options.clone()];
             let (count, most) = (weights.len() as f64, weights.iter().copied().fold(0.0, f64::max));
+            if weights.iter().all(|&it| it == most) {
+                weights.fill(1.0 / count);
+                continue;
+            }
             let total: f64 = weights.iter().map(|it| it / most).sum();
             let trust = if chooser.is_die { 1.0 } else { LOYALTY };
-            for weight in weights {
-                *weight = match most {
-                    0.0 => 1.0 / count,
-                    _ => trust * *weight / most / total + (1.0 - trust) / count,
-                };
-            }
+            weights
+                .iter_mut()
+                .for_each(|it| *it = trust * *it / most / total + (1.0 - trust) / count);
         }
         match (own, self.clues[engine.tick() as usize + 1].did) {
             (Some(own), Some(did)) => {
@@ -145,8 +217,8 @@ impl Guide {
         count
     }
 
-    /// Plays the picks, and gives the misfits of what is seen and then, if it has none, of what is legal.
-    fn distance(&mut self, engine: &mut Rules) -> Result<[usize; 2]> {
+    /// Plays the picks, and says how far the tick is from the view.
+    fn distance(&mut self, engine: &mut Rules) -> Result<Distance> {
         self.ticks += 1;
         let distance = self.observer.advance(engine, &self.turn, &self.picks).and_then(|()| {
             match self.misfits(engine, self.clues[engine.tick() as usize].moves) {
@@ -154,7 +226,14 @@ impl Guide {
                 count => Ok([count, 0]),
             }
         });
-        Ok(unless_broken(distance)?.unwrap_or([usize::MAX; 2]))
+        let distance = unless_broken(distance)?.unwrap_or(FAR);
+        self.miss.nearest = self.miss.nearest.min(distance);
+        if distance[0] > 0 && distance != FAR {
+            let Observer { told, hashes, .. } = &mut self.observer;
+            let own = told.sees.iter().filter(|it| hashes.of(engine, it.0) == self.player);
+            self.miss.shown.extend(own.map(|it| it.1).take(MOST_SHOWN - self.miss.shown.len()));
+        }
+        Ok(distance)
     }
 
     /// Plays the picks, and says whether the tick fits.

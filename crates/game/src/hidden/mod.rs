@@ -8,8 +8,9 @@ mod checks;
 mod guide;
 pub mod observer;
 mod particles;
+mod peeks;
 mod repair;
-mod scripts;
+mod sample;
 pub mod search;
 #[cfg(test)]
 mod tests;

@@ -20,7 +20,9 @@ pub struct Step {
     /// How likely that was.
     pub odds: f64,
     pub settles: bool,
-    /// Where it began, if it is *loose*: the view would have allowed something else to be done.
+    /// Whether the view would have allowed something else to be done.
+    pub is_loose: bool,
+    /// Where it began, if that is kept. It is for the first loose step of a way.
     pub from: Option<Place>,
 }
 
@@ -67,11 +69,11 @@ impl Population {
             *sum += it;
             Some(*sum)
         }));
-        let bars = (0..most).map(|heavy| {
+        let mut bars = (0..most).map(|heavy| {
             let last = weights.len() - 1 - heavy;
             (weights[last], sums[last] / (most - heavy) as f64)
         });
-        let bar = bars.clone().find(|(heaviest, bar)| heaviest < bar).or(bars.last());
+        let bar = bars.clone().find(|(heaviest, bar)| heaviest < bar).or(bars.next_back());
         let bar = bar.expect("some stay").1;
         let mut due = dice.share() * bar;
         self.all.retain_mut(|particle| {

@@ -3,10 +3,13 @@
 //! Each trial starts at a position that fits the view. Every player has a node for each of its own
 //! views, so none can act on what it has not seen. The `k`th trial of every first move has the same
 //! position and dice, so that moves are compared on equal luck.
+//!
+//! Such a search cannot bluff. So where the game is small, it plays by the equilibrium instead.
 
 use super::belief::Belief;
 use super::guide::unless_broken;
-use super::observer::Prints;
+use super::observer::{self, Prints};
+use super::sample::Sample;
 use crate::cascades;
 use crate::draw::{self, Dice, stir};
 use crate::engine::Engine;
@@ -23,7 +26,7 @@ use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 /// How many standard deviations a move that has been tried once gets for the doubt about it.
-const CURIOSITY: f64 = 2.0;
+const CURIOSITY: f64 = 4.0;
 /// Below the first move a script is followed, until a view has come up so often for each of its moves.
 const PATIENCE: u32 = 16;
 /// A first move has to be so many standard errors better than the script's.
@@ -124,8 +127,11 @@ pub struct Guesser {
     limit: u64,
     longest: u64,
     luck: u64,
-    /// The running sum of the particles' weights, once they are known.
-    weights: Vec<f64>,
+    /// The key of its view in a book, and the move that a book has given.
+    page: u64,
+    booked: Option<usize>,
+    /// The positions of its trials, once the belief has any.
+    sample: Option<Sample>,
     /// For each first move whether the script has it, and the result of each of its trials.
     moves: Vec<(bool, Vec<f64>)>,
     tree: Tree,
@@ -150,18 +156,18 @@ impl Guesser {
             (game.is_followed(&options), game.read_estimate(engine, &options)?);
         let width = match options.effort {
             Effort::Trials(trials) => trials / 4,
-            Effort::Time(time) => time.as_micros() as u64 / 256,
+            Effort::Time(time) => time.as_micros() as u64 / 2_048,
         };
         let (seed, mut judge) = (stir(seed, draw::chooser_key(who)), Judge::default());
         judge.begin(game, estimate, who);
-        let (cast, numbers, rewards, weights, moves, tree, trial) = Default::default();
+        let (cast, numbers, rewards, sample, moves, tree, trial) = Default::default();
         Ok(Self {
             who: who.clone(),
             options,
             follows,
             estimate,
             seed,
-            belief: Belief::new(who, follows, width.clamp(32, 1_024) as usize, seed),
+            belief: Belief::new(who, follows, width.clamp(8, 1_024) as usize, seed),
             cast,
             numbers,
             judge,
@@ -169,7 +175,9 @@ impl Guesser {
             limit,
             longest: 0,
             luck: 0,
-            weights,
+            page: 0,
+            booked: None,
+            sample,
             moves,
             tree,
             trial,
@@ -186,23 +194,29 @@ impl Guesser {
         self.moves = vec![(false, Vec::new()); view.moves().len()];
         self.tree = Tree { nodes: vec![Node::default()], ..Tree::default() };
         self.tree.open(0, self.moves.len());
-        self.weights.clear();
+        let print = view.ticks.iter().flat_map(observer::items).fold(0, u64::wrapping_add);
+        (self.page, self.booked, self.sample) =
+            (stir(observer::print(&self.who), print), None, None);
         (self.is_playing, self.trials) = (false, 0);
     }
 
     pub fn bytes(&self) -> usize {
         let Tree { nodes, arms, .. } = &self.tree;
-        self.belief.bytes() + 128 * nodes.len() + 48 * arms.len() + 16 * self.trials as usize
+        self.belief.bytes()
+            + 128 * nodes.len()
+            + 48 * arms.len()
+            + 16 * self.trials as usize
+            + self.sample.as_ref().map_or(0, Sample::bytes)
     }
 
-    /// Whether it has found a position that fits the view.
-    pub fn has_position(&self) -> bool {
-        self.belief.is_done() && !self.belief.particles.is_empty()
+    /// Whether it has neither a book nor a position that fits the view.
+    pub fn is_blind(&self) -> bool {
+        self.booked.is_none() && (!self.belief.is_done() || self.belief.particles.is_empty())
     }
 
-    /// Whether it has given up looking for one.
-    pub fn is_lost(&self) -> bool {
-        self.belief.is_done() && self.belief.particles.is_empty()
+    /// Whether it has a book, or has given up looking for such a position.
+    pub fn is_settled(&self) -> bool {
+        self.booked.is_some() || self.belief.is_done() && self.belief.particles.is_empty()
     }
 
     /// Searches some more.
@@ -212,7 +226,14 @@ impl Guesser {
             Effort::Time(time) => (u64::MAX, Some((Instant::now(), time))),
         };
         let is_late = || clock.is_some_and(|(started, time)| started.elapsed() >= time);
-        while self.trials < goal && !is_late() {
+        if let Some(shares) = game
+            .book(&self.options, clock.is_none())?
+            .as_ref()
+            .and_then(|book| book.get(&self.page))
+        {
+            self.booked = Some(draw::weighted(shares, |count| Dice::new(self.luck).below(count)));
+        }
+        while self.trials < goal && !self.is_settled() && !is_late() {
             if self.is_playing {
                 self.is_playing = false;
                 match unless_broken(self.tick(engine))?.unwrap_or(End::Broken) {
@@ -226,9 +247,8 @@ impl Guesser {
             game.keep(engine, self.beside + self.bytes())?;
             match () {
                 () if !self.belief.is_done() => self.belief.step(engine)?,
-                () if self.is_lost() => break,
-                () if self.weights.is_empty() => self.prepare(engine)?,
-                () => self.begin(engine),
+                () if self.sample.is_none() => self.prepare(engine)?,
+                () => self.begin(engine)?,
             }
         }
         Ok(())
@@ -249,26 +269,22 @@ impl Guesser {
             let weights = &turn.weights[own.options.clone()];
             self.moves.iter_mut().zip(weights).for_each(|(own, &weight)| own.0 = weight > 0.0);
         }
-        self.weights.extend(particles.iter().scan(0.0, |sum, it| {
-            *sum += it.weight;
-            Some(*sum)
-        }));
+        self.sample = Some(Sample::new(&self.belief, self.luck));
         Ok(())
     }
 
-    fn begin(&mut self, engine: &mut Rules) {
+    fn begin(&mut self, engine: &mut Rules) -> Result<()> {
         let trial = &mut self.trial;
         trial.first = self.tree.select(0, (self.luck % self.moves.len() as u64) as usize);
         let number = self.moves[trial.first].1.len() as u64;
-        // Steps of the golden ratio spread any number of trials evenly over the weights.
-        let point = self.luck.wrapping_add(number.wrapping_mul(0x9e37_79b9_7f4a_7c15));
-        let at = self.weights.partition_point(|&sum| sum <= point as f64 / u64::MAX as f64);
-        let place = &self.belief.particles[at.min(self.weights.len() - 1)].place;
+        let sample = self.sample.as_mut().expect("it is prepared");
+        let place = sample.place(&mut self.belief.guide, engine, number as usize)?;
         engine.restore(&place.frame);
         trial.prints.clone_from(&place.prints);
         trial.path.clear();
         (trial.luck, trial.played.ticks, trial.cascading) = (stir(self.luck, number), 0, 0);
         (trial.is_in_tree, self.is_playing) = (true, true);
+        Ok(())
     }
 
     /// Plays a tick of the trial in hand, unless that has come to its end.
@@ -354,10 +370,14 @@ impl Guesser {
             }
         }
         self.trials += 1;
+        self.sample.iter_mut().for_each(|sample| sample.earn(trial.played.ticks));
     }
 
     /// The place of the best move so far. Without a trial, the seed draws one.
     pub fn best(&self) -> usize {
+        if let Some(booked) = self.booked {
+            return booked;
+        }
         let (count, arms) = (self.moves.len(), &self.tree.arms);
         let order = (0..count).map(|at| (at + (self.luck % count as u64) as usize) % count);
         // How far one move is ahead of another in the trials that both have had, and the error of that.

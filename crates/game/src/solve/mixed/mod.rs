@@ -1,5 +1,6 @@
 //! Best play where a player does not know all that the other has done: a mix of moves for each view.
 
+mod book;
 mod form;
 mod regret;
 mod tree;
@@ -7,6 +8,7 @@ mod tree;
 use super::numbers::{TOLERANCE, shortest, tidy};
 use super::options::{Solution, Solve};
 use super::survey::cut_short;
+use crate::engine::Engine;
 use crate::options::Player;
 use crate::play::label;
 use crate::policy::Policy;
@@ -23,10 +25,18 @@ const WITHIN: f64 = 1e-4;
 const WORK_A_NODE: u64 = 20_000;
 
 pub(super) fn solve(game: &Game, rules: Rules, options: &Solve) -> Result<Solution> {
-    let mut scripted = game.check_sees();
-    scripted.retain(|who| options.player(who) == Some(Player::Rules));
-    game.check_scripts(scripted, None);
+    game.check_sees();
+    if options.kinds().any(|kind| kind == Player::Rules) {
+        game.check_scripts(&|who| options.player(who) == Some(Player::Rules), None);
+    }
     let mut tree = Tree::of(game, rules, options)?;
+    game.warn(tree.engine.take_warnings());
+    let (profile, payoffs, unit) = profile(game, &mut tree, options)?;
+    Ok(conclude(&tree, &profile, (&payoffs, unit), options))
+}
+
+/// Best play in a tree; the payoff for each list of scores; and the unit of the profile's bounds.
+fn profile(game: &Game, tree: &mut Tree, options: &Solve) -> Result<(Profile, Vec<f64>, f64)> {
     let sum = tree.survey.constant_sum()?;
     tree.survey.expect_named(game)?;
     let survey = &tree.survey;
@@ -58,7 +68,7 @@ pub(super) fn solve(game: &Game, rules: Rules, options: &Solve) -> Result<Soluti
             bounds,
         )
     })?;
-    Ok(conclude(&tree, &profile, (&payoffs, unit), options))
+    Ok((profile, payoffs, unit))
 }
 
 /// A profile whose exploitability is at most `within`, or else why not, with the bounds so far.

@@ -2,7 +2,6 @@
 
 use super::form::{Choice, Side};
 use crate::draw::Dice;
-use crate::engine::Engine;
 use crate::graph::MAX_COMBINATIONS;
 use crate::hidden::observer::{Observer, Prints};
 use crate::lang::compiled::Frame;
@@ -53,13 +52,15 @@ struct Level {
 pub struct Tree<'a> {
     game: &'a Game,
     options: &'a Solve,
-    engine: Rules,
+    pub engine: Rules,
     observer: Observer,
     pub survey: Survey<'a>,
     pub sides: [Side; 2],
     pub endings: Vec<Ending>,
     /// For the print of each view in which a side has a move, its first sequence if that is a choice.
     views: [FxHashMap<u64, u32>; 2],
+    /// The print of each choice's view.
+    pub prints: [Vec<u64>; 2],
     /// If a policy is wanted: for each choice its view as text, and its moves.
     pub texts: [Vec<(String, Vec<String>)>; 2],
     /// If views have to be written out, what each tick of the play in hand has told.
@@ -80,7 +81,7 @@ fn view(engine: &Rules, told: &Option<Vec<Told>>, who: Token) -> View {
 
 impl<'a> Tree<'a> {
     fn new(game: &'a Game, engine: Rules, options: &'a Solve) -> Self {
-        let (observer, sides, endings, views, texts, first, levels, picks, nodes, bytes) =
+        let (observer, sides, endings, views, prints, texts, first, levels, picks, nodes, bytes) =
             Default::default();
         let (survey, told) =
             (Survey::new(options), (options.policy || !options.policies.is_empty()).then(Vec::new));
@@ -93,6 +94,7 @@ impl<'a> Tree<'a> {
             sides,
             endings,
             views,
+            prints,
             texts,
             told,
             first,
@@ -112,7 +114,6 @@ impl<'a> Tree<'a> {
         if size > HOPELESS * options.max_positions as f64 || !tree.walk()? {
             return Err(tree.too_large(size));
         }
-        game.warn(tree.engine.take_warnings());
         Ok(tree)
     }
 
@@ -123,7 +124,9 @@ impl<'a> Tree<'a> {
     /// About how many nodes there are (Knuth, 1975).
     fn estimate(&mut self) -> Result<f64> {
         let (mut dice, mut total, mut probes) = (Dice::new(0), 0.0, 0);
-        while probes < PROBES.0 && self.nodes < PROBES.1 {
+        // Beyond this sum, no further probe could change the verdict.
+        let enough = HOPELESS * PROBES.0 as f64 * self.options.max_positions as f64;
+        while probes < PROBES.0 && self.nodes < PROBES.1 / if total > enough { 10 } else { 1 } {
             let (mut depth, mut alike) = (0, 1.0);
             self.start()?;
             while let ways @ 1.. = self.levels[depth].left.end {
@@ -168,7 +171,9 @@ impl<'a> Tree<'a> {
             "with secrets or simultaneous moves all of it is needed, and the limit is {most}"
         ));
         let raise = if estimate < 1e9 { "raise `max_positions`; or " } else { "" };
-        let fix = format!("{raise}solve it with fewer cards or rounds; or {SIMULATE}");
+        let fix = format!(
+            "{raise}use fewer cards or rounds, or end plays early with `Solve::ticks`; or {SIMULATE}"
+        );
         error.limited_by("max_positions").help_host(fix).into()
     }
 
@@ -248,6 +253,7 @@ impl<'a> Tree<'a> {
                 let first = self.sides[side].sequences() as u32;
                 self.bytes += 32;
                 if count > 1 {
+                    self.prints[side].push(level.prints.of(player.who));
                     let before = level.sequences[side];
                     self.sides[side]
                         .choices
