@@ -112,10 +112,11 @@ pub mod export {
 pub mod game {
     pub(crate) use ludolog_game::internal::*;
     pub use ludolog_game::{
-        Backend, Choice, Chooser, Edge, Effort, Estimate, Exploration, Explore, Game, Guesses,
-        Length, MoveFigures, Opponent, Play, Player, PlayerFigures, Policy, Position, Report,
-        RuleShare, Search, Seen, Simulate, Simulation, Solution, Solve, State, Stuck, Token, Turn,
-        Vary, View, Violation, test,
+        Aim, Backend, Bar, Choice, Chooser, Contender, Edge, Effort, Estimate, EventFigures,
+        Exploration, Explore, Game, Guesses, Heading, Kept, Length, MeasureFigures, Moment,
+        MoveFigures, Opponent, Play, Player, PlayerFigures, Policy, Position, Quantiles, Reached,
+        Record, Repeats, Report, RuleShare, Search, Seen, Simulate, Simulation, Solution, Solve,
+        State, Stuck, Token, Tune, Tuned, Turn, Vary, View, Violation, test,
     };
 }
 
@@ -188,6 +189,8 @@ mod manual {
     mod grids {}
     #[doc = include_str!("../docs/players.md")]
     mod players {}
+    #[doc = include_str!("../docs/questions.md")]
+    mod questions {}
     #[doc = include_str!("../docs/secrets.md")]
     mod secrets {}
     #[doc = include_str!("../docs/lp.md")]

@@ -3,7 +3,7 @@
 use ludolog::Value;
 
 /// The script that runs OpenSpiel.
-pub const SPIEL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/secrets/spiel.py");
+pub const SPIEL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/secrets/peer.py");
 
 pub struct Pair {
     pub name: &'static str,

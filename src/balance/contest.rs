@@ -26,6 +26,19 @@ pub trait Contest {
         Ok(None)
     }
 
+    /// For a source that samples: how many plays a pair has in each seating.
+    #[doc(hidden)]
+    fn plays(&self) -> Option<u64> {
+        None
+    }
+
+    /// For such a source: an entrant's record from so many plays, of the dice that have this number.
+    /// No other answer uses those dice.
+    #[doc(hidden)]
+    fn sampled_record(&mut self, entrant: SpeciesId, _dice: u64, _plays: u64) -> Result<Record> {
+        self.record(entrant)
+    }
+
     /// Changes a number of the roster. Later answers follow it.
     fn set_stat(&mut self, entrant: SpeciesId, column: &str, value: f64) -> Result<()>;
 }

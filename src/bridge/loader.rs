@@ -2,6 +2,7 @@
 
 use crate::battle::Battles;
 use crate::facts::{Facts, Roster};
+use crate::game::Game;
 use crate::lang::{Predicate, Program, ProgramBuilder, World};
 use crate::table::{Table, read_inputs, share_identifiers};
 use crate::{Diagnostic, Error, Result, SharedFiles, Source};
@@ -112,6 +113,37 @@ impl Loader {
         let mut all = predicates(move || roster.facts());
         all.extend(super::roster::lazy_predicates(move || Ok(columns)));
         Ok(all)
+    }
+
+    /// A game of these rules in which the cells of their roster can [vary](crate::game::Vary), as
+    /// `stat(imp, power, 5..7)` or `tag(imp, size, [small, large])`.
+    ///
+    /// ```
+    /// use ludolog::bridge::{Loader, roster};
+    /// use ludolog::game::{Game, Simulate, Vary};
+    ///
+    /// let cards = ludolog::facts::Roster::parse("name,power\nimp,1")?;
+    /// let rules = "legal[0](you, go).  score[n](you, K) :- does[n](you, go), stat(imp, power, K).  over[1].";
+    /// let loader = Loader::default().predicates(roster::predicates(&cards)).source(rules);
+    /// let game = loader.varying(Game::new(&loader.world()?.0)?, move || Ok(cards));
+    /// let vary: Vary = "stat(imp, power, 5..7)".parse()?;
+    /// let plays = game.varied(&vary, &6.into())?.simulate(&Simulate::new(1))?;
+    /// assert_eq!(plays.players[0].score.unwrap().mean, 6.0);
+    /// # Ok::<(), ludolog::Error>(())
+    /// ```
+    pub fn varying(
+        &self,
+        game: Game,
+        roster: impl FnOnce() -> Result<Roster> + Send + 'static,
+    ) -> Game {
+        let (loader, roster) = (self.clone(), LazyLock::new(roster));
+        game.with_host(move |cells| {
+            let mut roster = LazyLock::force(&roster).clone()?;
+            cells.iter().try_for_each(|cell| super::roster::set(&mut roster, cell))?;
+            let columns = super::roster::predicates(&roster);
+            let bundled = Some(predicates(move || roster.facts()));
+            Self { bundled, ..loader.clone() }.predicates(columns).compile()
+        })
     }
 
     /// A world before its first tick that holds the tables' rows, and any warnings about those.

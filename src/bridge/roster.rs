@@ -36,6 +36,26 @@ pub(crate) fn lazy_predicates(
         .into()
 }
 
+/// Changes the cell that a fact of `stat` or `tag` names.
+pub(super) fn set(roster: &mut Roster, fact: &Value) -> Result<()> {
+    let wrong = |why: &str| Err(Error::input(format!("`{fact}` cannot be set: {why}")));
+    let (kind, args) = match fact {
+        Value::Compound(kind, args) if ["stat", "tag"].contains(&&**kind) && args.len() == 3 => {
+            (&**kind, args)
+        }
+        _ => return wrong("the host answers it; vary a cell of `stat` or `tag` instead"),
+    };
+    let [name, column] = [&args[0], &args[1]].map(crate::game::label);
+    let entrant = roster.find(&name)?;
+    match (kind, &args[2]) {
+        ("tag", Value::Symbol(text)) => roster.set_tag(entrant, &column, text),
+        ("stat", value) if let Some(number) = value.as_number() => {
+            roster.set_stat(entrant, &column, number)
+        }
+        _ => wrong("`stat` has numbers, and `tag` has text"),
+    }
+}
+
 fn answer(roster: &Roster, numbers: bool, call: &mut Call) -> Result<()> {
     let name = |at: usize| match call.value(at) {
         Some(Value::Symbol(name)) => Some(name.to_string()),

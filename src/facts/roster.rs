@@ -121,6 +121,22 @@ impl Roster {
         Ok(())
     }
 
+    /// Puts a text in an entrant's cell. Types are fixed when a roster is read.
+    pub(crate) fn set_tag(&mut self, entrant: SpeciesId, column: &str, text: &str) -> Result<()> {
+        let (at, old) = (self.twins(column)?[0], self.tag(entrant, column));
+        if self
+            .typed
+            .as_ref()
+            .is_ok_and(|facts| old.is_some_and(|old| facts.chart().get_type(old).is_some()))
+        {
+            return Err(Error::input(format!(
+                "`{column}` holds a type of the chart, which cannot change"
+            )));
+        }
+        self.columns[at].cells[entrant.index()] = Some(text.into());
+        Ok(())
+    }
+
     /// The roster as the bundled fight sees it, or the reasons why it cannot.
     pub fn facts(&self) -> Result<Facts> {
         let facts = self.facts.clone()?;

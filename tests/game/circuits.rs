@@ -182,6 +182,15 @@ fn random_games_play_and_explore_alike() {
         let (circuit, violation) = same_plays(&twins, &plays(70, 8, kind), &text);
         (tried, on_circuit) = (tried + 1, on_circuit + u64::from(circuit));
         broken += u64::from(circuit && violation);
+        let (mut watching, turn) =
+            (plays(70, [8, 125][seed as usize / 2 % 2], kind), seed as usize);
+        let names = |names: &str| names.split(' ').map(String::from).collect();
+        watching.events = names(["does on", "legal reach over", "gold turn"][turn % 3]);
+        watching.measures = names(["gold", "held far", "gold top", "on", "held gold"][turn % 5]);
+        watching.clock = [None, Some("round"), None, Some("top")][turn % 4].map(String::from);
+        watching.keep = true;
+        let timed = format!("{text}\nround[n](95 + 3 * (n // 2)) :- turn[n](a).");
+        same_plays(&self::twins(&*timed, seed), &watching, &timed);
         let search =
             ["search:4", "search:100,trials=random", "search:150,depth=3"][seed as usize % 3];
         same_plays(&twins, &plays(2, 5, search.parse().unwrap()), &text);

@@ -17,9 +17,13 @@ mod mistakes;
 mod players;
 mod positions;
 mod puzzles;
+mod questions;
 mod search;
 mod secrets;
+#[cfg(all(unix, feature = "cli"))]
+mod tables;
 mod tiny;
+mod tuning;
 mod veiled;
 mod verdicts;
 

@@ -37,15 +37,20 @@ fn a_seed_gives_the_same_figures_on_any_number_of_threads() {
 /// The scheme of `crates/game/src/draw.rs`, written out again from its description.
 #[test]
 fn random_moves_follow_the_documented_scheme() {
+    assert_follows_the_scheme(2_500, 2_500);
+    assert_follows_the_scheme(66_000, 2_048);
+}
+
+fn assert_follows_the_scheme(plays: u64, lanes: u64) {
     let stir = |key: u64, counter: u64| {
         let mut z = key.wrapping_add((counter.wrapping_add(1)).wrapping_mul(0x9e37_79b9_7f4a_7c15));
         z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         z ^ (z >> 31)
     };
-    let (seed, plays, you) = (9, 2_500, b"you".map(u64::from).into_iter().fold(0, stir));
+    let (seed, you) = (9, b"you".map(u64::from).into_iter().fold(0, stir));
     let mut chosen = [0; 5];
-    for (lane, step) in (0..plays).map(|play| (play % 1_024, play / 1_024 * 2)) {
+    for (lane, step) in (0..plays).map(|play| (play % lanes, play / lanes * 2)) {
         let source = [0, 1, lane / 64, step, you].into_iter().fold(seed, stir);
         let bit =
             |attempt: u64, at: u64| (stir(source, attempt * 64 + at) >> (lane % 64) & 1) << at;
@@ -190,7 +195,8 @@ fn a_fact_or_the_start_of_a_state_can_vary() {
         ("cost(fire, 2)", "exactly one argument"),
         ("cost(fire, 2..1)", "no values"),
         ("cost(fire, 0.5..1.5)", "or one list"),
-        ("cost(_, 1..2)", "plain values"),
+        ("cost(Spell, 1..2)", "plain values"),
+        ("cost(_, 1..2)", "2 facts match"),
         ("cost(fire, 1..9223372036854775807)", "limit of 1000 values"),
     ] {
         let error = values(rules, vary).unwrap_err().to_string();

@@ -34,7 +34,7 @@ fn write(scratch: &Scratch, format: Format, count: usize) -> String {
     scratch.file(&format!("rows{count}.{}", format.extension()), rows.finish().unwrap())
 }
 
-fn duckdb(query: &str) -> serde_json::Value {
+pub fn duckdb(query: &str) -> serde_json::Value {
     let script = "import duckdb, json, sys; print(json.dumps(duckdb.sql(sys.argv[1]).fetchall()))";
     serde_json::from_str(&run(Command::new("python3").args(["-c", script, query]), "").ok())
         .unwrap()

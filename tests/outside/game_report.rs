@@ -110,12 +110,17 @@ fn on_a_phone_the_playtest_report_keeps_its_place_and_its_names() {
     assert!(shares[0].contains("(99.9") && shares[1].starts_with(&format!("{stalled} (0.0")));
     assert!(!shares[1].contains("(0.0%"), "{shares:?}");
 
-    page.eval("$('.scroll').scrollTo(999, 999)");
+    page.eval("$('#move-section .scroll').scrollTo(999, 999)");
     let left = "[1, 2].map(n => $(`#moves td:nth-child(${n})`).getBoundingClientRect().left > 0)";
     assert_eq!(page.eval(left), json!([true, true]));
-    assert_eq!(page.eval("$('.scroll').scrollLeft > 0 && $('.scroll').scrollTop > 0"), true);
+    assert_eq!(
+        page.eval(
+            "$('#move-section .scroll').scrollLeft > 0 && $('#move-section .scroll').scrollTop > 0"
+        ),
+        true
+    );
     page.eval("$('#moves th:nth-child(2)').click()");
-    assert_eq!(page.eval("$('.scroll').scrollTop"), 0);
+    assert_eq!(page.eval("$('#move-section .scroll').scrollTop"), 0);
     for typed in ["put(1,2)", " PUT ( 1 ,  2", "put 1 2"] {
         page.eval("($('#filter').focus(), $('#filter').select())");
         page.write(typed);

@@ -16,6 +16,7 @@ mod gdl;
 mod libraries;
 mod lp_solve;
 mod plunit;
+mod questions;
 mod report;
 mod report_use;
 mod rewritten;

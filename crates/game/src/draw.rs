@@ -2,7 +2,8 @@
 //! the same plays for a seed, on any processor and any number of threads.
 //!
 //! - **Lanes.** N plays are dealt to [`lanes`]`(N)` lanes: lane `l` of `L` plays numbers `l`,
-//!   `l + L`, `l + 2L` and so on, each to its end. A *block* is 64 lanes in a row.
+//!   `l + L`, `l + 2L` and so on, each to its end. A *block* is 64 lanes in a row. A play that has a
+//!   lane of its own rolls the same dice whatever the other plays do, so all those of a varied game have one.
 //! - **Steps.** A lane counts its steps from 0 through all its plays. Each position that it stands
 //!   at takes one, the last of a play included, so a play of `k` ticks takes `k + 1`.
 //! - **Bits.** [`Source::word`] hashes the seed, the block, the step, the chooser, the attempt and a
@@ -19,14 +20,20 @@ use crate::Value;
 /// The lanes of a block.
 pub(super) const BLOCK: u64 = 64;
 
-/// Lanes come in groups that fill a vector engine, as long as each lane gets this many plays.
+/// Up to so many plays have a lane each.
+const FEW_PLAYS: u64 = 1 << 16;
+/// For more, lanes come in groups that fill a vector engine, as long as each lane gets this many plays.
 const GROUP: u64 = 1_024;
 const LEAST_SHARE: u64 = 32;
 const MOST_GROUPS: u64 = 256;
 
 /// How many lanes share so many plays.
 pub(super) fn lanes(plays: u64) -> u64 {
-    plays.min(GROUP * (plays / (GROUP * LEAST_SHARE)).clamp(1, MOST_GROUPS))
+    if plays <= FEW_PLAYS {
+        plays
+    } else {
+        GROUP * (plays / (GROUP * LEAST_SHARE)).min(MOST_GROUPS)
+    }
 }
 
 /// SplitMix64's output number `counter + 1` from the state `key`.
@@ -102,7 +109,7 @@ impl Source {
 
 /// A series of numbers, for choices that only one piece of code makes.
 #[derive(Default)]
-pub(super) struct Dice {
+pub struct Dice {
     seed: u64,
     drawn: u64,
 }
@@ -128,6 +135,12 @@ impl Dice {
     /// A number from 0 up to 1, but not 1.
     pub fn share(&mut self) -> f64 {
         self.below(1 << 53) as f64 / (1_u64 << 53) as f64
+    }
+
+    /// A standard normal number.
+    pub fn normal(&mut self) -> f64 {
+        (-2.0 * libm::log(1.0 - self.share())).sqrt()
+            * libm::cos(std::f64::consts::TAU * self.share())
     }
 }
 
@@ -201,6 +214,6 @@ mod tests {
     #[test]
     fn lanes_depend_on_the_plays_alone() {
         let counts = [0, 5, 1_024, 65_535, 100_000, u64::MAX].map(lanes);
-        assert_eq!(counts, [0, 5, 1_024, 1_024, 3_072, 262_144]);
+        assert_eq!(counts, [0, 5, 1_024, 65_535, 3_072, 262_144]);
     }
 }

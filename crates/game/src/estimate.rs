@@ -32,18 +32,37 @@ impl Estimate {
     /// The estimate for values between two `ends`, with so many more that are `missing` and could be
     /// any. Each bound is wrong with the chance `tail`.
     pub(super) fn of(samples: &[Sample], ends: [f64; 2], missing: u64, tail: f64) -> Option<Self> {
+        Self::of_groups(samples, 1, ends, missing, tail)
+    }
+
+    /// The same for samples that come in groups of up to some size, within which they may go together.
+    pub(super) fn of_groups(
+        samples: &[Sample],
+        size: usize,
+        ends: [f64; 2],
+        missing: u64,
+        tail: f64,
+    ) -> Option<Self> {
         let (mean, samples) = (mean(samples)?, pooled(samples));
         let bound = |end: f64| {
             let span = samples.iter().fold(0.0, |span, sample| (sample.0 - end).abs().max(span));
             if !(span > 0.0 && span.is_finite()) {
                 return end;
             }
-            let parts =
-                samples.iter().map(|&(value, times)| ((value - end).abs() / span, times as f64));
+            let parts = samples
+                .iter()
+                .map(|&(value, times)| ((value - end).abs() / span, times as f64 / size as f64));
             let parts = Vec::from_iter(parts.chain([(0.0, missing as f64 + 1.0)]));
             end + (span * quantile(&parts, tail)).copysign(mean - end)
         };
         Some(Self { mean, low: bound(ends[0]).min(mean), high: bound(ends[1]).max(mean) })
+    }
+
+    /// The difference of two whose errors are independent, so that their squares add up.
+    pub(super) fn less(self, other: Self) -> Self {
+        let mean = self.mean - other.mean;
+        let low = mean - libm::hypot(self.mean - self.low, other.high - other.mean);
+        Self { mean, low, high: mean + libm::hypot(self.high - self.mean, other.mean - other.low) }
     }
 
     /// The mean and the bounds for people, with enough digits to tell them apart.

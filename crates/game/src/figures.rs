@@ -1,8 +1,10 @@
 //! What a simulation found, as data and in words.
 
 use super::estimate::{Estimate, rounded};
+use super::kept::{Kept, Repeats};
 use super::options::Player;
 use super::play::{ByPlayer, Violation};
+use super::watch::{EventFigures, MeasureFigures};
 use crate::{Error, Result, Value};
 use ordered_float::OrderedFloat;
 use serde::{Serialize, Serializer};
@@ -55,6 +57,25 @@ pub struct Simulation {
     /// Each player's moves in the total order, if they were counted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub moves: Vec<MoveFigures>,
+    /// The relation that told time and length, unless the ticks did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clock: Option<String>,
+    /// Each fact of the [events](super::Simulate::events) that held in any play, finished or not.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<EventFigures>,
+    /// Those of them that begin with a player, pooled over the seats. Each seat of a play counts
+    /// as one play, and the first column is left out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pooled: Vec<EventFigures>,
+    /// Each key of the [measures](super::Simulate::measures), in all plays.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub measures: Vec<MeasureFigures>,
+    /// What the first play that went on too long kept doing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<Repeats>,
+    /// The plays that were [kept](super::Simulate::keep).
+    #[serde(skip)]
+    pub kept: Vec<Kept>,
     /// What each rule has cost, the costliest first, if the world's settings ask for a
     /// [`profile`](ludolog_rules::Settings::profile).
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -114,6 +135,15 @@ impl Simulation {
         moves
     }
 
+    /// The events and the pooled ones, from the highest lower bound of an effect down. Those
+    /// without one come last, the earliest first.
+    pub fn ranked_events(&self) -> Vec<&EventFigures> {
+        let mut events = Vec::from_iter(self.pooled.iter().chain(&self.events));
+        let low = |one: &EventFigures| one.effect.map(|effect| OrderedFloat(effect.low));
+        events.sort_by_key(|one| (Reverse(low(one)), OrderedFloat(one.first.mean)));
+        events
+    }
+
     /// The figures of one player.
     pub fn player(&self, who: impl Into<Value>) -> Option<&PlayerFigures> {
         let who = who.into();
@@ -146,7 +176,7 @@ pub struct Guesses {
     pub blind: u64,
 }
 
-/// The lengths of the finished plays, in ticks.
+/// The lengths of the finished plays, in ticks or by their clock.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Length {

@@ -58,22 +58,30 @@ mod figures;
 mod graph;
 mod hidden;
 mod judge;
+mod kept;
 mod known;
 mod live;
+mod log;
 mod opponent;
 mod plays;
 mod policy;
 mod position;
 mod roles;
+mod scoreboard;
 mod search;
 mod simulate;
 mod solve;
+mod spread;
 mod tally;
 mod test;
+mod tune;
 mod vary;
+mod watch;
 mod ways;
+mod worker;
 
 mod advice;
+mod board;
 mod options;
 mod play;
 mod players;
@@ -83,7 +91,9 @@ mod setup;
 pub use estimate::Estimate;
 pub use explore::{Exploration, Explore, Stuck};
 pub use figures::{Edge, Guesses, Length, MoveFigures, PlayerFigures, Simulation};
+pub use kept::{Kept, Repeats};
 pub use live::Choice;
+pub use log::{Heading, Record};
 pub use ludolog_rules::internal::compiled::RuleShare;
 use ludolog_syntax::internal as term;
 pub use ludolog_syntax::{Diagnostic, Error, ErrorKind, Result, Source, Value};
@@ -95,10 +105,13 @@ pub use position::Position;
 pub use report::Report;
 pub use setup::Game;
 pub use solve::{Solution, Solve};
+pub use spread::{Bar, Quantiles};
 pub use state::{Chooser, State, Token, Turn};
 pub use test::test;
+pub use tune::{Aim, Contender, Reached, Tune, Tuned};
 pub use vary::Vary;
 pub use view::{Seen, View};
+pub use watch::{EventFigures, MeasureFigures, Moment};
 
 mod lang {
     pub use ludolog_rules::internal::*;
@@ -109,8 +122,13 @@ mod lang {
 #[doc(hidden)]
 pub mod internal {
     pub use crate::advice::warnings;
+    pub use crate::board::lines as board_lines;
     pub use crate::draw::stir;
     pub use crate::estimate::{percent, rounded};
     pub use crate::play::label;
+    pub use crate::report::one_script;
     pub use crate::simulate::expect_player;
+    pub use crate::tune::search::search;
+    pub use crate::tune::space::{Knob, Subject};
+    pub use crate::tune::verdict::Effect;
 }

@@ -23,7 +23,7 @@ impl Game {
     pub(super) fn in_shares<T>(
         &self,
         most: u64,
-        work: impl Fn(&Self) -> T,
+        mut work: impl FnMut(&Self) -> T,
         to_blame: impl Fn(&T) -> bool,
     ) -> T {
         let mut threads = self.threads(most);

@@ -221,13 +221,36 @@ pub struct Simulate {
     pub policies: Vec<Policy>,
     /// Whether to count each move.
     pub moves: bool,
+    /// Timed relations, as `name` or `name/arity`, of which each fact is counted.
+    pub events: Vec<String>,
+    /// Timed relations whose last column is a number, which is followed for each key.
+    pub measures: Vec<String>,
+    /// A timed relation of one whole number, which tells time and length in place of the ticks.
+    pub clock: Option<String>,
+    /// Whether to keep the shortest, the longest and an unfinished play.
+    pub keep: bool,
+    /// Players who count even if they have no move and no score.
+    pub(crate) seats: Vec<Value>,
 }
 
 impl Simulate {
     /// So many plays by random players.
     pub fn new(plays: u64) -> Self {
-        let (players, policies) = Default::default();
-        Self { plays, ticks: 10_000, players, others: Player::Random, policies, moves: false }
+        let (players, others, policies, moves, events, measures, clock, keep, seats) =
+            Default::default();
+        Self {
+            plays,
+            ticks: 10_000,
+            players,
+            others,
+            policies,
+            moves,
+            events,
+            measures,
+            clock,
+            keep,
+            seats,
+        }
     }
 
     /// How a player chooses.

@@ -1,37 +1,16 @@
-//! Plays one play at a time on each thread, by compiled ticks. `draw` decides every random choice.
+//! Deals the plays of a simulation to threads, which play them by compiled ticks.
 
-use super::cascades;
-use super::draw::{self, BLOCK, Dice, Stream};
-use super::engine::Engine;
-use super::hidden::search::Guesser;
-use super::options::{Player, Search, Simulate};
+use super::log::{self, Headings, Page, Reader};
 use super::play::Play;
-use super::policy::Policy;
-use super::rules::Rules;
-use super::search::Searcher;
 use super::setup::Game;
-use super::state::{Chooser, State, Token, Turn};
 use super::tally::Tally;
-use super::trial::{Gates, Passed};
-use super::view::{Told, View};
+use super::worker::{Job, Worker};
 use crate::lang::threads;
-use crate::{Error, ErrorKind, Result, Value};
-use rustc_hash::FxHashMap;
-use std::sync::Arc;
+use crate::{Error, ErrorKind, Result};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// An engine forgets the values of earlier plays at the latest once they take so many bytes, and at
-/// the earliest at twice the second.
-const MOST_GARBAGE: u64 = 64 << 20;
-const LITTLE_GARBAGE: u64 = 256 << 10;
-/// The first plays are reported one by one, and later ones after about so many ticks.
-const REPORTED: usize = 4_096;
-const FIRST_PLAYS: u64 = 64;
-/// So many seats and endings are kept by their tokens, before they go into the tally.
-const MOST_KEPT: usize = 4_096;
-
-/// The circuits of searches: for random trials, and for those that follow `prefer`.
-pub(super) type TrialGates = [Option<Arc<dyn Gates>>; 2];
+/// For a log, so many plays are played between one handing over and the next.
+const WAVE: u64 = 4_096;
 
 /// The play that ended a simulation, by its number.
 pub(super) struct Failure {
@@ -42,446 +21,90 @@ pub(super) struct Failure {
     pub play: Play,
 }
 
+/// A log that is being written: its headings, who takes its rows, and how many it has taken.
+struct Log<'a, 'b>(&'a Headings, &'a mut Reader<'b>, u64);
+
 /// Plays every lane, one play at a time. Of the plays that fail, it gives the first.
 pub(super) fn play_all(
     game: &Game,
-    engine: Rules,
-    options: &Simulate,
-    gates: &TrialGates,
+    job: &Job,
+    log: Option<&mut Reader>,
 ) -> (Tally, Option<Failure>) {
     let is_starved = |failure: &Failure| crate::lang::is_out_of_memory(&failure.error);
     let fits_alone = |&Failure { number, step, .. }: &Failure| {
-        !play_one(game, engine.clone(), options, number, step).is_some_and(|it| is_starved(&it))
+        !play_one(game, job, number, step).is_some_and(|it| is_starved(&it))
     };
-    let play = |game: &Game| play_lanes(game, &engine, options, gates);
-    game.in_shares(options.plays, play, |played| {
+    let headings = Headings::default();
+    let mut log = log.map(|reader| Log(&headings, reader, 0));
+    let play = |game: &Game| play_lanes(game, job, log.as_mut());
+    game.in_shares(job.options.plays, play, |played| {
         played.1.as_ref().filter(|it| is_starved(it)).is_some_and(fits_alone)
     })
 }
 
-fn play_lanes(
-    game: &Game,
-    engine: &Rules,
-    options: &Simulate,
-    gates: &TrialGates,
-) -> (Tally, Option<Failure>) {
-    let (lanes, next_lane) = (draw::lanes(options.plays), AtomicU64::new(0));
+fn play_lanes(game: &Game, job: &Job, mut log: Option<&mut Log>) -> (Tally, Option<Failure>) {
+    let (plays, headings) = (job.options.plays, log.as_ref().map(|log| log.0));
+    let (lanes, wave) = (game.lanes(plays), if log.is_some() { WAVE } else { plays.max(1) });
+    // The step of each lane, where one goes on in a later wave.
+    let steps = Vec::from_iter(
+        (0..lanes).take_while(|_| wave < plays && lanes < plays).map(|_| AtomicU64::new(0)),
+    );
     // No play from this number on is needed.
-    let bound = AtomicU64::new(options.plays);
-    let results = threads::run(game.threads(lanes), || {
-        let mut worker = Worker::new(game, engine.clone(), options, gates);
-        let mut failure = None::<Failure>;
-        while let Some(lane) = Some(next_lane.fetch_add(1, Relaxed)).filter(|&lane| lane < lanes) {
-            let mut step = 0;
-            let numbers = (lane..options.plays).step_by(lanes as usize);
-            for number in numbers.take_while(|&number| number < bound.load(Relaxed)) {
-                let begun = step;
-                if let Err(error) = worker.play(number, lane, &mut step) {
-                    let cancelled = error.kind() == ErrorKind::Cancelled;
-                    bound.fetch_min(if cancelled { 0 } else { number }, Relaxed);
-                    failure =
-                        Some(Failure { number, step: begun, error, play: worker.record(number) });
+    let bound = AtomicU64::new(plays);
+    let new = |_| (Worker::new(game, job, headings.map(Page::new)), None::<Failure>);
+    let mut workers = Vec::from_iter((0..game.threads(lanes)).map(new));
+    let mut start = 0;
+    while start < bound.load(Relaxed) {
+        let (end, next) = (plays.min(start.saturating_add(wave)), AtomicU64::new(start));
+        let (own, others) = workers.split_first_mut().expect("there is a thread");
+        threads::each(own, others, |(worker, failure)| {
+            let firsts = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+            for first in firsts
+                .take_while(|&first| first - start < lanes && first < bound.load(Relaxed).min(end))
+            {
+                let (lane, kept) = (first % lanes, steps.get((first % lanes) as usize));
+                let mut step = kept.map_or(0, |step| step.load(Relaxed));
+                let numbers = (first..end).step_by(usize::try_from(lanes).unwrap_or(usize::MAX));
+                for number in numbers.take_while(|&number| number < bound.load(Relaxed)) {
+                    let begun = step;
+                    if let Err(error) = worker.play(number, lane, &mut step) {
+                        let cancelled = error.kind() == ErrorKind::Cancelled;
+                        bound.fetch_min(if cancelled { 0 } else { number }, Relaxed);
+                        let play = worker.record(number, usize::MAX);
+                        *failure = Some(Failure { number, step: begun, error, play });
+                    }
                 }
+                kept.iter().for_each(|kept| kept.store(step, Relaxed));
+            }
+        });
+        if let Some(Log(_, reader, taken)) = &mut log {
+            let mut pages = Vec::from_iter(workers.iter_mut().filter_map(|it| it.0.page.as_mut()));
+            if let Err(error) = log::hand_over(&mut pages, taken, reader) {
+                workers[0].1 = Some(Failure { number: 0, step: 0, error, play: Play::default() });
+                break;
             }
         }
-        (worker.finish(), failure)
-    });
-    let (tallies, failures): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+        start = end;
+    }
+    let (tallies, failures): (Vec<_>, Vec<_>) =
+        workers.into_iter().map(|it| (it.0.finish(), it.1)).unzip();
     let first = failures.into_iter().flatten().min_by_key(|failure| failure.number);
-    (tallies.into_iter().fold(Tally::default(), Tally::merged), first)
+    (tallies.into_iter().reduce(Tally::merged).expect("there is a thread"), first)
 }
 
 /// Plays one play, which begins at a given step of its lane, to see whether it fails.
-pub(super) fn play_one(
-    game: &Game,
-    engine: Rules,
-    options: &Simulate,
-    number: u64,
-    step: u64,
-) -> Option<Failure> {
-    let (mut worker, mut now) = (Worker::new(game, engine, options, &[None, None]), step);
-    let error = worker.play(number, number % draw::lanes(options.plays), &mut now).err()?;
-    Some(Failure { number, step, error, play: worker.record(number) })
+pub(super) fn play_one(game: &Game, job: &Job, number: u64, step: u64) -> Option<Failure> {
+    let (mut worker, mut now) = (Worker::new(game, job, None), step);
+    let error = worker.play(number, number % game.lanes(job.options.plays), &mut now).err()?;
+    Some(Failure { number, step, error, play: worker.record(number, usize::MAX) })
 }
 
-/// Decides when an engine forgets. Values that come up again are worth keeping, and they come ever more
-/// slowly. Those that do not, as a sum of floats, only drive all else out of the cache.
-#[derive(Default)]
-struct Garbage {
-    plays: u64,
-    /// The plays and the bytes when those last doubled.
-    doubled: (u64, u64),
-}
-
-impl Garbage {
-    /// Is told before each play what the engine has come to need.
-    fn is_due(&mut self, bytes: u64, room: u64) -> bool {
-        let ((plays, then), mut is_due) = (self.doubled, bytes > MOST_GARBAGE.min(room / 8));
-        if bytes > LITTLE_GARBAGE.max(2 * then) {
-            is_due |= then > 0 && 4 * bytes / self.plays >= 3 * then / plays;
-            self.doubled = (self.plays.max(1), bytes);
-        }
-        self.plays += 1;
-        if is_due {
-            *self = Self { plays: 1, doubled: (0, 0) };
-        }
-        is_due
+/// The play that has a number. The plays before it in its lane are played too.
+pub(super) fn replay(game: &Game, job: &Job, number: u64) -> Result<Play> {
+    let (game, lanes, mut step) = (game.quiet(), game.lanes(job.options.plays), 0);
+    let mut worker = Worker::new(&game, job, None);
+    for round in 0..=number / lanes {
+        worker.play(round * lanes + number % lanes, number % lanes, &mut step)?;
     }
-}
-
-/// A player or a die.
-struct Seat {
-    who: Value,
-    key: u64,
-    kind: Player,
-    has_moved: bool,
-    /// For a scripted player: its choices, and those of them that `prefer` guided.
-    script: [u64; 2],
-}
-
-/// The players of a play that has ended, each with the bits of its score.
-type Ending = Vec<(Token, u64)>;
-
-/// What has been seen under the engine's present tokens, and is not in the tally yet.
-#[derive(Default)]
-struct Seen {
-    generation: u64,
-    seats: Vec<Seat>,
-    places: FxHashMap<Token, usize>,
-    /// For each ending its players, and the number of plays.
-    endings: FxHashMap<Ending, (Vec<Value>, u64)>,
-}
-
-/// One thread's engine, and what it has seen.
-struct Worker<'a> {
-    game: &'a Game,
-    options: &'a Simulate,
-    gates: &'a TrialGates,
-    engine: Rules,
-    /// For the play in hand, if anyone searches: its ticks, and each search with how many it has heard of.
-    trail: Option<Vec<Passed>>,
-    searches: FxHashMap<Token, (Searcher, usize)>,
-    /// If anyone goes by its view: what each tick has told, and those views with their searches.
-    told: Option<Vec<Told>>,
-    views: FxHashMap<Token, (View, Option<Guesser>)>,
-    tally: Tally,
-    seen: Seen,
-    garbage: Garbage,
-    turn: Turn,
-    picks: Vec<usize>,
-    scores: Vec<(Token, f64)>,
-    ending: Ending,
-    /// For the play in hand: all that was done, with the number of choosers in each tick, and how
-    /// often each move was offered and chosen.
-    done: Vec<(Token, Token)>,
-    ticks: Vec<usize>,
-    moves: FxHashMap<(Token, Token), [u64; 2]>,
-    /// How many of those ticks belong to cascades.
-    cascading: u64,
-    /// The plays that have not been reported, and their ticks.
-    unreported: (u64, usize),
-    played: u64,
-}
-
-impl<'a> Worker<'a> {
-    fn new(
-        game: &'a Game,
-        mut engine: Rules,
-        options: &'a Simulate,
-        gates: &'a TrialGates,
-    ) -> Self {
-        engine.reserve(game.settings().reserved);
-        let (tally, seen, garbage, turn, picks, scores, ending, done, ticks, moves) =
-            Default::default();
-        let (cascading, unreported, played) = (0, (0, 0), 0);
-        let searches = options.kinds().any(|kind| kind.search().is_some());
-        let has_views =
-            searches && game.is_hidden() || options.policies.iter().any(Policy::is_by_view);
-        Self {
-            game,
-            options,
-            gates,
-            engine,
-            trail: (searches && !game.is_hidden()).then(Vec::new),
-            searches: FxHashMap::default(),
-            told: has_views.then(Vec::new),
-            views: FxHashMap::default(),
-            tally,
-            seen,
-            garbage,
-            turn,
-            picks,
-            scores,
-            ending,
-            done,
-            ticks,
-            moves,
-            cascading,
-            unreported,
-            played,
-        }
-    }
-
-    fn finish(mut self) -> Tally {
-        self.empty_seen();
-        self.game.report(self.unreported.0);
-        self.game.warn(self.engine.take_warnings());
-        self.tally.profile = self.engine.ticker.take_profile();
-        self.tally
-    }
-
-    /// Moves what it has seen into the tally.
-    fn empty_seen(&mut self) {
-        self.seen.places.clear();
-        for Seat { who, has_moved, script, .. } in self.seen.seats.drain(..) {
-            if script[0] > 0 {
-                self.tally.add_choices(who.clone(), script);
-            }
-            if has_moved {
-                self.tally.meet(who);
-            }
-        }
-        for (scores, (players, plays)) in self.seen.endings.drain() {
-            let scores = scores.into_iter().map(|score| f64::from_bits(score.1));
-            self.tally.add_scores(players.into_iter().zip(scores), plays);
-        }
-    }
-
-    /// Plays the next play of a lane, and counts its steps.
-    fn play(&mut self, number: u64, lane: u64, step: &mut u64) -> Result<()> {
-        let settings = self.game.settings();
-        let (seed, stream) =
-            (draw::play_seed(settings.seed, number), Stream::new(settings.seed, lane / BLOCK));
-        self.done.clear();
-        self.ticks.clear();
-        self.moves.clear();
-        if let Some(trail) = &mut self.trail {
-            trail.clear();
-            self.searches.clear();
-        }
-        if let Some(told) = &mut self.told {
-            told.clear();
-            self.views.clear();
-        }
-        if self.garbage.is_due(self.engine.memory() as u64, settings.room()) {
-            self.engine.ticker.forget();
-            self.engine.reserve(settings.reserved);
-        }
-        let mut cascade = 0;
-        self.cascading = 0;
-        self.engine.start(seed)?;
-        let generation =
-            std::mem::replace(&mut self.seen.generation, self.engine.ticker.generation());
-        if generation != self.seen.generation
-            || self.seen.seats.len() + self.seen.endings.len() > MOST_KEPT
-        {
-            self.empty_seen();
-        }
-        loop {
-            self.game.go_on()?;
-            self.game.keep(&mut self.engine, size_of_val(&self.done[..]))?;
-            self.engine.turn(&mut self.turn)?;
-            *step += 1;
-            if self.turn.is_last() || (self.length() == self.options.ticks && !self.turn.settles) {
-                break;
-            } else if self.turn.settles && cascade == cascades::LONGEST {
-                // The play that is reported ends where the cascade begins.
-                self.ticks.truncate(self.ticks.len() - cascade as usize);
-                self.cascading -= cascade;
-                return Err(cascades::too_long(self.game.world().program()));
-            }
-            cascade = if self.turn.settles { cascade + 1 } else { 0 };
-            if let Some(all) = &mut self.told {
-                let done = &self.done[self.done.len() - self.ticks.last().unwrap_or(&0)..];
-                all.push_mut(Told { done: done.into(), ..Told::default() })
-                    .read(&mut self.engine, &self.turn)?;
-            }
-            self.choose(seed, (stream, lane), *step - 1)?;
-            self.done.extend(self.turn.done(&self.picks));
-            self.ticks.push(self.picks.len());
-            self.cascading += u64::from(self.turn.settles);
-            if let Some(trail) = &mut self.trail {
-                trail.push(Passed::new(&self.turn, &self.picks));
-            }
-            self.engine.apply(&self.turn, &self.picks)?;
-        }
-        self.count()?;
-        self.unreported = (self.unreported.0 + 1, self.unreported.1 + 1 + self.ticks.len());
-        self.played += 1;
-        if self.unreported.1 >= REPORTED || self.played <= FIRST_PLAYS {
-            self.game.report(std::mem::take(&mut self.unreported).0);
-        }
-        Ok(())
-    }
-
-    fn length(&self) -> u64 {
-        self.ticks.len() as u64 - self.cascading
-    }
-
-    /// The place of a chooser's seat.
-    #[inline]
-    fn seat(&mut self, chooser: &Chooser) -> usize {
-        let at = self
-            .seen
-            .places
-            .get(&chooser.who)
-            .copied()
-            .unwrap_or_else(|| self.new_seat(chooser.who));
-        self.seen.seats[at].has_moved |= !chooser.is_die;
-        at
-    }
-
-    #[cold]
-    fn new_seat(&mut self, token: Token) -> usize {
-        let who = self.engine.value(token);
-        let (key, kind) = (draw::chooser_key(&who), self.options.player(&who));
-        self.seen.places.insert(token, self.seen.seats.len());
-        self.seen.seats.push(Seat { who, key, kind, has_moved: false, script: [0; 2] });
-        self.seen.seats.len() - 1
-    }
-
-    fn choose(&mut self, seed: u64, (stream, lane): (Stream, u64), step: u64) -> Result<()> {
-        let mut has_preferred = false;
-        self.picks.clear();
-        for at in 0..self.turn.choosers.len() {
-            let chooser = &self.turn.choosers[at].clone();
-            let (seat, options) = (self.seat(chooser), chooser.options.clone());
-            let key = self.seen.seats[seat].key;
-            let below =
-                |count| if count == 1 { 0 } else { stream.at(step, key).below(lane, count) };
-            let pick = match self.seen.seats[seat].kind {
-                _ if options.len() == 1 => 0,
-                _ if chooser.is_die => draw::weighted(&self.turn.weights[options.clone()], below),
-                Player::Random => below(options.len() as u64) as usize,
-                Player::Rules => {
-                    if !std::mem::replace(&mut has_preferred, true) {
-                        self.engine.prefer(&mut self.turn)?;
-                    }
-                    let is_guided = self.turn.weights[options.clone()].iter().any(|&it| it > 0.0);
-                    let script = &mut self.seen.seats[seat].script;
-                    *script = [script[0] + 1, script[1] + u64::from(is_guided)];
-                    draw::weighted(&self.turn.weights[options.clone()], below)
-                }
-                kind => self.think(at, kind, seed, key)?,
-            };
-            self.picks.push(options.start + pick);
-            if self.options.moves && !chooser.is_die {
-                for at in options.clone() {
-                    let counts =
-                        self.moves.entry((chooser.who, self.turn.options[at])).or_default();
-                    *counts = [counts[0] + 1, counts[1] + u64::from(at == options.start + pick)];
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// The place among its own of the move of a chooser that searches or has a policy.
-    #[inline(never)]
-    fn think(&mut self, at: usize, kind: Player, play_seed: u64, key: u64) -> Result<usize> {
-        let Chooser { who, options, .. } = self.turn.choosers[at].clone();
-        let seed = draw::stir(draw::stir(play_seed, self.ticks.len() as u64), key);
-        match kind.policy(&self.options.policies)? {
-            Some(policy) if policy.is_by_view() => {
-                let (shares, mut dice) = (policy.shares(&self.view(who).0)?, Dice::new(seed));
-                Ok(draw::weighted(&shares, |count| dice.below(count)))
-            }
-            Some(policy) => {
-                let moves = Vec::from_iter(
-                    self.turn.options[options].iter().map(|&it| self.engine.value(it)),
-                );
-                let who = self.engine.value(who);
-                policy.pick(&mut self.engine, &who, &moves)
-            }
-            None => {
-                let search = kind.search().expect("no other kind is left");
-                let best = match self.game.is_hidden() {
-                    true => self.guess(who, search, play_seed),
-                    false => self.search(at, search, seed),
-                };
-                // A play can take long, and this lets progress show before its end.
-                self.game.report(0);
-                self.unreported.1 = REPORTED;
-                best
-            }
-        }
-    }
-
-    /// A player's view up to now, and its search if it has one.
-    fn view(&mut self, who: Token) -> &mut (View, Option<Guesser>) {
-        let own =
-            self.views.entry(who).or_insert_with(|| (View::new(self.engine.value(who)), None));
-        let news = &self.told.as_deref().unwrap_or_default()[own.0.ticks.len()..];
-        news.iter().for_each(|told| own.0.add(&self.engine, told));
-        own
-    }
-
-    fn guess(&mut self, who: Token, options: Search, seed: u64) -> Result<usize> {
-        let (known, here) = (self.view(who).1.take(), self.engine.frame()?);
-        let (game, engine, view) = (self.game, &mut self.engine, &self.views[&who].0);
-        let new = || Guesser::new(game, engine, &view.who, options, (seed, self.options.ticks));
-        let mut search = known.map_or_else(new, Ok)?;
-        search.beside = self.views.values().flat_map(|it| &it.1).map(Guesser::bytes).sum();
-        search.see(view);
-        search.spend(game, engine, options.effort)?;
-        engine.restore(&here);
-        self.tally.guesses[0] += 1;
-        self.tally.guesses[1] += u64::from(search.is_blind());
-        Ok(self.view(who).1.insert(search).best())
-    }
-
-    fn search(&mut self, at: usize, options: Search, seed: u64) -> Result<usize> {
-        let (game, who, left) =
-            (self.game, self.turn.choosers[at].who, self.options.ticks - self.length());
-        let (mut search, heard) =
-            self.searches.remove(&who).unwrap_or_else(|| (Searcher::new(game, options), 0));
-        let trail = self.trail.as_deref().unwrap_or_default();
-        trail[heard..].iter().for_each(|passed| search.pass(passed));
-        search.use_gates(self.gates[usize::from(game.is_followed(&options))].as_ref());
-        search.beside =
-            128 * trail.len() + self.searches.values().map(|other| other.0.bytes()).sum::<usize>();
-        search.begin(game, &mut self.engine, &self.turn, at, seed, left)?;
-        search.spend(game, &mut self.engine, options.effort, |_| {})?;
-        search.leave(&mut self.engine);
-        let best = search.best();
-        self.searches.insert(who, (search, trail.len()));
-        Ok(best)
-    }
-
-    /// Counts the play that has just stopped.
-    fn count(&mut self) -> Result<()> {
-        if !self.turn.over {
-            self.turn.choosers.clone().iter().for_each(|chooser| _ = self.seat(chooser));
-            self.tally.add_unfinished(self.turn.is_last(), 1);
-            return Ok(());
-        }
-        self.engine.scores(&mut self.scores)?;
-        self.ending.clear();
-        self.ending.extend(self.scores.iter().map(|&(who, score)| (who, score.to_bits())));
-        match self.seen.endings.get_mut(&self.ending) {
-            Some((_, plays)) => *plays += 1,
-            None => {
-                let players = self.scores.iter().map(|score| self.engine.value(score.0));
-                self.seen.endings.insert(self.ending.clone(), (players.collect(), 1));
-            }
-        }
-        self.tally.add_length(self.length(), 1);
-        for (&(who, choice), &[offered, chosen]) in &self.moves {
-            let score =
-                self.scores.iter().find(|score| score.0 == who).map_or(0.0, |score| score.1);
-            let (who, choice) = (self.engine.value(who), self.engine.value(choice));
-            self.tally.add_move(who, choice, [offered, chosen, chosen.min(1)], score);
-        }
-        Ok(())
-    }
-
-    /// The play in hand.
-    fn record(&self, number: u64) -> Play {
-        let seed = draw::play_seed(self.game.settings().seed, number);
-        let mut play = self.game.empty_play(self.game.world().tick().unwrap_or(0), seed);
-        let mut done = self.done.iter().copied();
-        play.cascading = self.cascading;
-        self.ticks.iter().for_each(|&count| play.push(&self.engine, done.by_ref().take(count)));
-        play
-    }
+    Ok(worker.record(number, usize::MAX))
 }

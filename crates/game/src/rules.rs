@@ -70,8 +70,8 @@ pub(super) struct Rules {
 #[derive(Clone, Copy)]
 pub(super) struct Extra {
     pub id: Id,
-    group: usize,
-    reader: Reader,
+    pub group: usize,
+    pub reader: Reader,
 }
 
 impl Rules {
@@ -197,9 +197,15 @@ impl Rules {
         if let Some(&known) = self.extras.iter().find(|extra| extra.id == id) {
             return Ok(known);
         }
+        let extra = self.read_apart(id)?;
+        Ok(*self.extras.push_mut(extra))
+    }
+
+    /// The same for a caller that has to hear of each change itself. It always makes frames void.
+    pub fn read_apart(&mut self, id: Id) -> Result<Extra> {
         let group = self.ticker.read_also(id)?;
         self.dice = None;
-        Ok(*self.extras.push_mut(Extra { id, group, reader: self.ticker.reader(id) }))
+        Ok(Extra { id, group, reader: self.ticker.last_reader() })
     }
 
     /// Reads a relation of players and numbers as [`State::scores`] does `score`.
@@ -285,7 +291,7 @@ impl Rules {
 
     /// An error about the facts that a relation has now.
     #[cold]
-    fn mistake(&self, id: Option<Id>, message: String, fix: &str) -> Error {
+    pub fn mistake(&self, id: Option<Id>, message: String, fix: &str) -> Error {
         let error = Diagnostic::error(format!("{message} at tick {}", self.tick())).help(fix);
         match id.and_then(|id| self.program.first_clause(id)) {
             Some((source, span)) => error.at(source, span).into(),

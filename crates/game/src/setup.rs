@@ -18,6 +18,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 /// By the hash of a player and a view, the share of each move in best play.
 pub(super) type Book = FxHashMap<u64, Box<[f64]>>;
 
+/// Compiles a game's rules again, with some facts of host predicates in place of those that they had.
+pub(super) type Host = dyn Fn(&[Value]) -> Result<Program> + Send + Sync;
+
 /// Rules and facts that make a game. Cloning is cheap.
 ///
 /// To try other facts, edit a clone of its [`world`](Self::world) and make a new game of that.
@@ -32,6 +35,7 @@ pub struct Game {
     pub(super) backend: Backend,
     /// Of how many varied games this is one.
     pub(super) runs: usize,
+    pub(super) host: Option<Arc<Host>>,
     /// The circuits of its opponents: for random trials, and for those that follow `prefer`.
     pub(super) stock: Arc<[Stock; 2]>,
     /// For each limit on its size that has been tried, the book that its searches play by.
@@ -68,6 +72,7 @@ impl Game {
             notices: None,
             backend: Backend::Auto,
             runs: 1,
+            host: None,
         })
     }
 
@@ -80,8 +85,8 @@ impl Game {
     /// A game of the same rules over other facts, which reports its progress and warnings as this.
     pub(super) fn with_world(&self, world: &World) -> Result<Self> {
         let (warnings, progress) = (self.warnings.clone(), self.progress.clone());
-        let notices = self.notices.clone();
-        Ok(Self { warnings, progress, notices, backend: self.backend, ..Self::new(world)? })
+        let (notices, host) = (self.notices.clone(), self.host.clone());
+        Ok(Self { warnings, progress, notices, host, backend: self.backend, ..Self::new(world)? })
     }
 
     /// The same game for work under other limits, of which its engines must be told.
@@ -152,6 +157,11 @@ impl Game {
         locked(&self.warnings).extend(warnings);
     }
 
+    /// Drops the warnings so far that begin with some words.
+    pub(super) fn unwarn(&self, words: &str) {
+        locked(&self.warnings).retain(|warning| !warning.message().starts_with(words));
+    }
+
     /// Whether it says `:- hidden`, so that its players see only what `sees` tells them.
     pub fn is_hidden(&self) -> bool {
         self.names.is_hidden
@@ -182,10 +192,20 @@ impl Game {
         }
     }
 
-    /// What the rules show of a player's number in a relation such as `score`.
-    pub(super) fn range(&self, id: Id, who: &Value) -> Range {
+    /// How many lanes share so many plays.
+    pub(super) fn lanes(&self, plays: u64) -> u64 {
+        if self.runs > 1 { plays } else { super::draw::lanes(plays) }
+    }
+
+    /// What the rules show of the number that follows a key in a relation.
+    pub(super) fn stated_range(&self, id: Id, key: &[Value]) -> Range {
         let offers = Vec::from_iter([self.names.legal, self.names.chance].into_iter().flatten());
-        let stated = self.world().range(id, who, self.names.does, &offers);
+        self.world().range(id, key, self.names.does, &offers)
+    }
+
+    /// The same for a player's number in a relation such as `score`.
+    pub(super) fn range(&self, id: Id, who: &Value) -> Range {
+        let stated = self.stated_range(id, std::slice::from_ref(who));
         // A player may be left without one.
         if stated.is_open { stated } else { stated.with(0.0) }
     }

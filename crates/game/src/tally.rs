@@ -1,24 +1,21 @@
 //! Counts plays.
 //!
 //! A tally holds only integers, so it does not depend on the order of its plays or on how they
-//! were shared out. `judge` makes figures of it.
+//! were shared out, and its size does not depend on their number. `judge` makes figures of it.
 
 use crate::Value;
+use crate::kept::Notable;
 use crate::lang::compiled::Profile;
-use ordered_float::OrderedFloat;
+use crate::scoreboard::Scoreboard;
+use crate::spread::Spread;
+use crate::watch::Sightings;
 use std::collections::{BTreeMap, BTreeSet};
-
-/// The scores at one ending, in the total order of the players who have one.
-pub(super) type Outcome = Vec<(Value, OrderedFloat<f64>)>;
-
-/// For each of a player's scores, in how many plays it came up.
-pub(super) type Scores = BTreeMap<OrderedFloat<f64>, u64>;
 
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Tally {
     /// The players who had a legal move.
     pub movers: BTreeSet<Value>,
-    pub outcomes: BTreeMap<Outcome, u64>,
+    pub scores: Scoreboard,
     pub lengths: BTreeMap<u64, u64>,
     pub too_long: u64,
     pub dead_ends: u64,
@@ -28,6 +25,8 @@ pub(super) struct Tally {
     /// In a hidden game, the moves of searches, and those of them for which no position was found.
     pub guesses: [u64; 2],
     pub profile: Profile,
+    pub sightings: Sightings,
+    pub notable: Notable,
 }
 
 /// What is known of one player's move.
@@ -37,7 +36,7 @@ pub(super) struct MoveCounts {
     pub offered: u64,
     pub chosen: u64,
     /// Of the plays in which it was made.
-    pub scores: Scores,
+    pub scores: Spread,
 }
 
 impl Tally {
@@ -51,15 +50,7 @@ impl Tally {
         *(if dead_end { &mut self.dead_ends } else { &mut self.too_long }) += plays;
     }
 
-    /// Counts finished plays by their scores, which are in the total order of the players.
-    pub fn add_scores(&mut self, scores: impl Iterator<Item = (Value, f64)>, plays: u64) {
-        *self
-            .outcomes
-            .entry(scores.map(|(who, score)| (who, score.into())).collect())
-            .or_default() += plays;
-    }
-
-    /// Counts the same plays by their ticks.
+    /// Counts finished plays by their length.
     pub fn add_length(&mut self, ticks: u64, plays: u64) {
         *self.lengths.entry(ticks).or_default() += plays;
     }
@@ -70,9 +61,7 @@ impl Tally {
         let (own, [offered, chosen, plays]) =
             (self.moves.entry((who, choice)).or_default(), counts);
         (own.offered, own.chosen) = (own.offered + offered, own.chosen + chosen);
-        if plays > 0 {
-            *own.scores.entry(score.into()).or_default() += plays;
-        }
+        own.scores.add(score, plays);
     }
 
     /// Counts a scripted player's choices, and those of them that `prefer` guided.
@@ -83,12 +72,14 @@ impl Tally {
 
     pub fn merged(mut self, other: Self) -> Self {
         self.movers.extend(other.movers);
-        add_all(&mut self.outcomes, other.outcomes);
-        add_all(&mut self.lengths, other.lengths);
+        self.scores.merge(other.scores);
+        self.sightings.merge(other.sightings);
+        self.notable.merge(other.notable);
+        other.lengths.into_iter().for_each(|(length, plays)| self.add_length(length, plays));
         for (key, more) in other.moves {
             let own = self.moves.entry(key).or_default();
             (own.offered, own.chosen) = (own.offered + more.offered, own.chosen + more.chosen);
-            add_all(&mut own.scores, more.scores);
+            own.scores.merge(&more.scores);
         }
         other.scripts.into_iter().for_each(|(who, counts)| self.add_choices(who, counts));
         self.profile.merge(&other.profile);
@@ -100,15 +91,11 @@ impl Tally {
 
     /// The players who had a score.
     pub fn scorers(&self) -> BTreeSet<&Value> {
-        let mut all = BTreeSet::new();
-        all.extend(self.outcomes.keys().flatten().map(|(who, _)| who));
-        all
+        self.scores.seats.iter().map(|seat| &seat.who).collect()
     }
-}
 
-pub(super) fn add_all<K: Ord>(
-    counts: &mut BTreeMap<K, u64>,
-    more: impl IntoIterator<Item = (K, u64)>,
-) {
-    more.into_iter().for_each(|(key, count)| *counts.entry(key).or_default() += count);
+    /// How many plays it has counted.
+    pub fn plays(&self) -> u64 {
+        self.scores.plays + self.too_long + self.dead_ends
+    }
 }

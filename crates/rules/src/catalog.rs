@@ -122,6 +122,12 @@ impl Signature {
         self.columns.iter().map(|column| &*column.name)
     }
 
+    /// Whether its last column is a `count`, so that a key without a row stands for 0.
+    #[doc(hidden)]
+    pub fn counts(&self) -> bool {
+        self.columns.last().is_some_and(|column| column.is_count())
+    }
+
     pub(super) fn parts(&self) -> Option<Parts> {
         if let Role::State(parts) = self.role { Some(parts) } else { None }
     }

@@ -123,7 +123,7 @@ impl Report {
         let data = self.data(roster, matchups, fought)?.to_string().replace('<', "\\u003c");
         Ok(include_str!("page.html")
             .replacen("/* style */", include_str!("page.css"), 1)
-            .replacen("/* script */", &script(), 1)
+            .replacen("/* script */", &crate::game::one_script(&SCRIPT), 1)
             .replacen("\"DATA\"", &data, 1))
     }
 
@@ -183,17 +183,6 @@ impl Report {
             "dominated": Vec::from_iter(dominated),
         }))
     }
-}
-
-/// The modules as one script: they share a scope, so their imports and exports can go.
-fn script() -> String {
-    let (mut script, mut in_import) = (String::new(), false);
-    for line in SCRIPT.iter().flat_map(|module| module.split_inclusive('\n')) {
-        in_import |= line.starts_with("import ");
-        script.extend((!in_import).then(|| line.trim_start_matches("export ")));
-        in_import &= !line.contains(';');
-    }
-    script
 }
 
 fn cell(column: &Column, entrant: SpeciesId) -> Json {

@@ -17,6 +17,9 @@ const PAIRS_AT_ONCE: usize = 64;
 /// Fresh samples judge a patch, so they are this many times as large as those that find it.
 const FRESH_TIMES: u64 = 4;
 
+/// Round 0 is the usual sample. The fresh ones follow it, and those of a search begin here.
+const TRIAL_ROUNDS: u64 = 1 << 32;
+
 /// A [game](crate::game) between the players `first` and `second`, played by each pair of a roster.
 ///
 /// The rules are told `entrant(first, A)` and `entrant(second, B)`, and see the roster as a
@@ -207,7 +210,11 @@ impl Playoff {
         if plays.plays == 0 {
             return Err(Error::input("each pair needs at least one play"));
         }
-        plays.plays = plays.plays.saturating_mul(if round > 0 { FRESH_TIMES } else { 1 });
+        plays.plays = plays.plays.saturating_mul(if (1..TRIAL_ROUNDS).contains(&round) {
+            FRESH_TIMES
+        } else {
+            1
+        });
         let (world, roster) = rules.world(|_, _| Ok(()))?;
         let mut world = world.clone();
         // The threads take a pair each, unless there are too few.
@@ -338,6 +345,17 @@ impl Contest for Playoff {
         let samples = self.row(entrant, self.fresh)?;
         self.endings = self.endings.and(Endings::of(&samples));
         Ok(Some(vec![record_of(entrant, &samples)]))
+    }
+
+    fn plays(&self) -> Option<u64> {
+        Some(self.plays.plays)
+    }
+
+    fn sampled_record(&mut self, entrant: SpeciesId, dice: u64, plays: u64) -> Result<Record> {
+        let usual = std::mem::replace(&mut self.plays.plays, plays);
+        let samples = self.row(entrant, TRIAL_ROUNDS + dice);
+        self.plays.plays = usual;
+        Ok(record_of(entrant, &samples?))
     }
 
     fn set_stat(&mut self, entrant: SpeciesId, column: &str, value: f64) -> Result<()> {

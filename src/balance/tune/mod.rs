@@ -5,6 +5,7 @@
 
 mod all;
 mod one;
+mod sampled;
 
 pub use all::even_out;
 pub use one::tune;

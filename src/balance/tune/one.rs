@@ -1,5 +1,6 @@
 //! The best value of one stat of one entrant.
 
+use super::sampled::Sampled;
 use super::{ERRORS_95, Figure, Tuning, change, rounded, scale, span, spread, trial};
 use crate::balance::{Contest, Record};
 use crate::facts::{Roster, SpeciesId};
@@ -23,8 +24,9 @@ const FROM_ZERO: i64 = 10;
 /// far below 0, if the column has such values. Up to 5,000 values are all tried, so a score need
 /// not rise with its stat. A wider range is sampled and narrowed.
 ///
-/// If the contest [samples](Contest::fresh_records), fresh samples must confirm the gain, and the
-/// scores before and after are theirs.
+/// A [`Playoff`](crate::balance::Playoff) spends its plays as [`Game::tune`](crate::game::Game::tune)
+/// does. If the contest [samples](Contest::fresh_records), fresh samples must confirm the gain, and
+/// the scores before and after are theirs.
 ///
 /// ```
 /// use ludolog::balance::{Contest, Formula, tune};
@@ -73,6 +75,14 @@ pub fn tune(
     };
     let (mut best, mut has_effect, mut skipped) = (None, false, 0);
     let (after, new) = loop {
+        if let Some(plays) = contest.plays() {
+            let values =
+                Vec::from_iter(spread(low, high, MOST_VALUES).iter().map(|&it| it as f64 / scale));
+            let stat = Sampled { contest, entrant, stat: &stat, old, target, values };
+            let (new, differs) = stat.search(plays)?;
+            has_effect = differs;
+            break (before.score, new);
+        }
         let is_last = span(low, high) < if is_whole { MOST_VALUES } else { SAMPLES };
         let values = spread(low, high, if is_last { MOST_VALUES } else { SAMPLES });
         let own = Some(steps(old)).filter(|own| !is_last && (low..=high).contains(own));

@@ -5,7 +5,7 @@ use super::setup::{self, Files};
 use super::varied;
 use crate::cli::shared::Context;
 use crate::cli::shared::cells::counted;
-use crate::game::{Exploration, Explore, Play, Vary, percent};
+use crate::game::{Exploration, Explore, Play, percent};
 use crate::{Error, Result, Source};
 use std::io::Write;
 use std::path::PathBuf;
@@ -39,9 +39,9 @@ pub struct Options {
     /// Make the shortest play that with the least total of NAME[n](Amount)
     #[arg(long, value_name = "NAME", conflicts_with = "ticks")]
     cost: Option<String>,
-    /// Repeat the work with each value in place of a stated fact: 'level(1..100)'
+    /// Repeat the work with each value in place of a stated fact: 'level(1..100)'; may be repeated
     #[arg(long, value_name = "FACT", conflicts_with = "output")]
-    vary: Option<String>,
+    vary: Vec<String>,
     /// A folder for the plays that are found: goal.dl, stuck.dl and violation.dl
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
@@ -56,8 +56,7 @@ pub fn run(options: Options, context: &Context) -> Result<()> {
     let mut explore = Explore::default();
     (explore.goal, explore.max_positions, explore.ticks) = (goal, max_positions, ticks);
     (explore.first, explore.cost) = (first, cost);
-    if let Some(vary) = vary {
-        let vary: Vary = vary.parse()?;
+    if let Some(vary) = setup::varied(&vary)? {
         let runs = files
             .work(context, ("positions", None), |game| Ok(game.explore_each(&vary, &explore)))?;
         let ended = |found: &Exploration| {
@@ -72,11 +71,7 @@ pub fn run(options: Options, context: &Context) -> Result<()> {
         .map(|dir| ["goal.dl", "stuck.dl", "violation.dl"].map(|name| dir.join(name)));
     let found = files.work(context, ("positions", None), |game| {
         paths.iter().try_for_each(|paths| context.spare_inputs(paths))?;
-        let make = |dir: &PathBuf| {
-            std::fs::create_dir_all(dir)
-                .map_err(|e| Error::io(format!("cannot make {}", dir.display()), e))
-        };
-        output.iter().try_for_each(make)?;
+        output.iter().try_for_each(|dir| setup::make_folder(dir))?;
         game.explore(&explore)
     })?;
     let plays = [
@@ -85,7 +80,7 @@ pub fn run(options: Options, context: &Context) -> Result<()> {
         found.violation.as_ref().map(|violation| &violation.play),
     ];
     let written = Error::all(paths.iter().flatten().zip(plays).map(|(path, play)| match play {
-        Some(play) => saved::write(play, path, &files, context),
+        Some(play) => saved::write(play, None, path, &files, context),
         None => saved::remove(path),
     }));
     setup::print(context, &found, |out| describe(&found, out))?;

@@ -1,13 +1,16 @@
 //! `game`: playtests any rule program that is a game.
 
-mod board;
 mod explore;
+mod figures;
+mod log;
 mod play;
 mod saved;
 mod seats;
 mod setup;
 mod simulate;
 mod solve;
+mod tables;
+mod tune;
 mod varied;
 
 use super::shared::Context;
@@ -16,11 +19,12 @@ use crate::Result;
 const EXAMPLES: &str = "Examples:
   ludolog game explore crypt.dl --goal 'has(crown)'
   ludolog game simulate cards.dl --plays 10000 --moves
+  ludolog game tune cards.dl --vary 'cost(fireball, 1..9)' --even
   ludolog game play connect4.kif --player search:500";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Playtests a game from its rules: explores, solves, simulates or plays it
+    /// Playtests a game from its rules: explores, solves, simulates, tunes or plays it
     #[command(subcommand, after_help = EXAMPLES)]
     Game(Verb),
 }
@@ -33,6 +37,8 @@ pub enum Verb {
     Solve(solve::Options),
     /// Plays many games, and says who wins, by how much and with which moves
     Simulate(simulate::Options),
+    /// Searches for the best deck, price or threshold, by playing many games of each
+    Tune(tune::Options),
     /// Plays a game in the terminal
     Play(play::Options),
 }
@@ -42,6 +48,7 @@ pub(super) fn run(Command::Game(verb): Command, context: &Context) -> Result<()>
         Verb::Explore(options) => explore::run(options, context),
         Verb::Solve(options) => solve::run(options, context),
         Verb::Simulate(options) => simulate::run(options, context),
+        Verb::Tune(options) => tune::run(options, context),
         Verb::Play(options) => play::run(options, context),
     }
 }

@@ -1,10 +1,11 @@
 //! `game play`: one game in the terminal, a line of input for each move.
 
+use super::saved;
 use super::seats::{Seat, Seats};
 use super::setup::{self, Files};
-use super::{board, saved};
 use crate::cli::shared::cells::counted;
 use crate::cli::shared::{Context, Format};
+use crate::game::board_lines;
 use crate::game::{
     Backend, Choice, Game, Opponent, Play, Player, Position, Seen, Simulate, expect_player, label,
 };
@@ -271,7 +272,7 @@ impl Session<'_> {
             }
         }
         let cells = position.board_for(who.clone())?;
-        board::lines(&cells).into_iter().try_for_each(|line| self.say(line))
+        board_lines(&cells).into_iter().try_for_each(|line| self.say(line))
     }
 
     /// Shows all that was done in a hidden game.
@@ -379,7 +380,7 @@ impl Session<'_> {
             &["dl"],
             "a play is a rule file: write `save play.dl`",
         )?;
-        saved::write(&self.play, path, self.files, self.context)?;
+        saved::write(&self.play, None, path, self.files, self.context)?;
         self.say(format!("Saved {}.", path.display()))
     }
 
@@ -388,7 +389,7 @@ impl Session<'_> {
         let cells = position.board()?;
         let lines = match &cells[..] {
             [] => Vec::from_iter(position.facts().iter().map(|fact| format!("  {fact}"))),
-            cells => board::lines(cells),
+            cells => board_lines(cells),
         };
         lines.into_iter().try_for_each(|line| self.say(line))
     }

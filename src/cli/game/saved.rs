@@ -30,7 +30,13 @@ fn seal<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 }
 
 /// Writes a play, unless another kind of file has its name.
-pub fn write(play: &Play, path: &Path, files: &Files, context: &Context) -> Result<()> {
+pub fn write(
+    play: &Play,
+    needs: Option<&str>,
+    path: &Path,
+    files: &Files,
+    context: &Context,
+) -> Result<()> {
     context.spare_inputs(&[path])?;
     let has_content = path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
     if has_content && path != Path::new("-") && !is_play(path) {
@@ -41,7 +47,7 @@ pub fn write(play: &Play, path: &Path, files: &Files, context: &Context) -> Resu
         let fix = "move that file, or write to another place";
         return Err(Diagnostic::error(message).kind(ErrorKind::Usage).help(fix).into());
     }
-    let text = text(play, None, path, files, context);
+    let text = text(play, needs, path, files, context);
     context.write_to(Some(path), |out| Ok(out.write_all(text.as_bytes())?))
 }
 

@@ -4,9 +4,9 @@ use crate::cli::shared::wording::ALL_IS_SEEN;
 use crate::cli::shared::world::options::{Evaluation, Inputs};
 use crate::cli::shared::{Context, Format};
 use crate::export::{self, Cell, Column, Kind, RowWriter};
-use crate::game::Game;
+use crate::game::{Game, Vary};
 use crate::lang::Cancel;
-use crate::{Result, Source, Value, term};
+use crate::{Error, Result, Source, Value, term};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::collections::HashSet;
 use std::io::Write;
@@ -56,7 +56,9 @@ impl Files {
             ctrlc::set_handler(on_interrupt).map_err(std::io::Error::other)?;
         }
         context.warn(&mut world);
-        let game = Game::new(&world)?.with_backend(self.engine);
+        let (files, own) = (self.files.clone(), context.clone());
+        let roster = move || own.for_rule_files(&files).and_then(|it| it.roster_from(&it.facts));
+        let game = loader.varying(Game::new(&world)?.with_backend(self.engine), roster);
         let tells = world.program().find("sees", 2).is_some_and(|it| it.1.is_timed());
         if (self.looks_ahead || tells) && !game.is_hidden() {
             context.report(&ALL_IS_SEEN);
@@ -142,6 +144,18 @@ pub fn print(
 
 pub fn is_json(context: &Context) -> Result<bool> {
     Ok(context.format(&[Format::Text, Format::Json])? == Format::Json)
+}
+
+/// All the combinations of some `--vary` options, if there are any.
+pub fn varied(texts: &[String]) -> Result<Option<Vary>> {
+    let mut all = Error::all(texts.iter().map(|text| text.parse::<Vary>()))?.into_iter();
+    all.next().map(|first| all.try_fold(first, Vary::and)).transpose()
+}
+
+/// Makes a folder, unless it is there.
+pub fn make_folder(path: &Path) -> Result<()> {
+    std::fs::create_dir_all(path)
+        .map_err(|e| Error::io(format!("cannot make {}", path.display()), e))
 }
 
 /// One tick of a play: `ann: take(1), die: 6`.

@@ -1,31 +1,29 @@
 //! `game simulate`.
 
-use super::saved;
+use super::log::Log;
 use super::seats::{Seat, Seats};
-use super::setup::{self, Files, table};
-use crate::cli::shared::Context;
-use crate::cli::shared::cells::counted;
-use crate::game::{
-    Estimate, Game, Guesses, Report, Simulate, Simulation, Vary, label, percent, rounded,
-};
-use crate::{Result, Value};
-use std::collections::BTreeSet;
+use super::setup::{self, Files};
+use super::tables::{Name, Table};
+use super::{figures, saved};
+use crate::cli::shared::{Context, Format};
+use crate::game::{Game, Play, Report, Simulate, Simulation, Vary};
+use crate::{Error, Result, Value};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "Examples:
   ludolog game simulate tictactoe.dl --plays 100000
   ludolog game simulate cards.dl --plays 2000 --player ann=search:200 --player bob=rules --moves
-  ludolog game simulate cards.dl --plays 5000 --vary 'cost(fireball, 1..9)' -o report.html
+  ludolog game simulate cards.dl --event drew --measure gold --clock round -o report.html
+  ludolog game simulate cards.dl --plays 5000 --vary 'cost(fireball, 1..9)' --log plays.parquet
 
 A search takes options after a comma: search:500,trials=random or search:500,depth=40,estimate=lead.";
 
-const TICKS: &str = "Count a play that has not ended after N ticks as unfinished [default: 10000]";
+pub const TICKS: &str =
+    "Count a play that has not ended after N ticks as unfinished [default: 10000]";
 
-/// How many rules a profile names in text.
-const COSTLIEST: usize = 12;
-
-const UNFINISHED: &str = "Shares are of all plays, and the other figures of those that finished.";
+/// The page has kept plays if there are at most so many runs.
+const MOST_SHOWN: usize = 16;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("ticks", |arg| arg.help(TICKS)))]
@@ -40,12 +38,33 @@ pub struct Options {
     /// Add how often each move was offered and chosen, and how far its player then scored above its mean
     #[arg(long)]
     moves: bool,
+    /// Count each fact of a timed relation: in how many plays it held, when, and how its player then scored; may be repeated
+    #[arg(long, value_name = "NAME")]
+    event: Vec<String>,
+    /// Follow the number in the last column of a timed relation, for each key; may be repeated
+    #[arg(long, value_name = "NAME")]
+    measure: Vec<String>,
+    /// Read time and length from NAME[n](N), in place of the ticks
+    #[arg(long, value_name = "NAME")]
+    clock: Option<String>,
     /// Add the rules that cost most, with their shares of the work; no circuit plays
     #[arg(long)]
     profile: bool,
-    /// Repeat the run with each value in place of a stated fact: 'cost(fireball, 1..9)'
+    /// Repeat the run with each value in place of a stated fact: 'cost(fireball, 1..9)'; may be repeated
     #[arg(long, value_name = "FACT")]
-    vary: Option<String>,
+    vary: Vec<String>,
+    /// Print only this table, in any --format of `dump`
+    #[arg(long, ignore_case = true)]
+    table: Option<Name>,
+    /// Write a row for each play, in the format of `dump` that the name says
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+    /// A folder for the shortest, the longest and an unfinished play
+    #[arg(long, value_name = "DIR")]
+    keep: Option<PathBuf>,
+    /// Write play N to the folder of --keep, or without one, print it and nothing else
+    #[arg(long, value_name = "N")]
+    replay: Option<u64>,
     /// Also write a page of charts, which needs no network
     #[arg(short, long, value_name = "FILE.html")]
     output: Option<PathBuf>,
@@ -63,194 +82,211 @@ struct Run {
     name: String,
     #[serde(flatten)]
     found: Simulation,
+    /// The play of `--replay`.
+    #[serde(skip)]
+    replayed: Option<Play>,
 }
 
-pub fn run(options: Options, context: &Context) -> Result<()> {
-    let Options { plays, player, moves, profile, vary, output, mut files } = options;
-    files.counts_work = profile;
-    setup::is_json(context)?;
-    if let Some(path) = &output {
+impl Run {
+    /// The varied facts that its plays need.
+    fn needs(&self) -> Option<&str> {
+        self.value.as_ref().map(|_| &*self.name)
+    }
+}
+
+/// What the runs leave to be written.
+struct Results {
+    runs: Vec<Run>,
+    report: Option<Report>,
+    log: Option<Log>,
+}
+
+pub fn run(mut options: Options, context: &Context) -> Result<()> {
+    options.files.counts_work = options.profile;
+    let table = options.table(context)?;
+    if let Some(path) = &options.output {
         context.check_extension(
             path,
             &["html", "htm"],
             "the report is a page: write `-o report.html`",
         )?;
     }
-    let vary = vary.map(|text| text.parse::<Vary>()).transpose()?;
-    let mut simulate = Seats::read(&player, context)?.simulate(plays, &mut files);
-    simulate.moves = moves || output.is_some();
-    let total = plays.saturating_mul(vary.as_ref().map_or(1, |vary| vary.values().len() as u64));
-    let mut runs = files.work(context, ("plays", Some(total)), |game| {
-        context.spare_inputs(output.as_slice())?;
-        play_runs(game, &simulate, vary.as_ref())
-    })?;
-    let last = &runs.last().expect("there is a value").found;
-    let (violation, stopped) = (last.violation.clone(), last.stopped.clone());
-    if let Some(path) = output.as_ref().filter(|_| violation.is_none()) {
-        let mut report =
-            Report::new(files.files[0].file_stem().unwrap_or_default().to_string_lossy());
-        report.files(files.words(None, context).join(" "));
-        runs.iter().for_each(|run| _ = report.run(&run.name, &run.found));
-        context.write_to(Some(path), |out| Ok(out.write_all(report.html().as_bytes())?))?;
+    let vary = setup::varied(&options.vary)?;
+    let mut simulate =
+        Seats::read(&options.player, context)?.simulate(options.plays, &mut options.files);
+    let Options { moves, output, keep, files, .. } = &options;
+    simulate.moves = *moves || output.is_some() || table == Some(Name::Moves);
+    simulate.keep = keep.is_some() || output.is_some();
+    (simulate.events, simulate.measures, simulate.clock) =
+        (options.event.clone(), options.measure.clone(), options.clock.clone());
+    if let Some(number) = options.replay.filter(|_| keep.is_none()) {
+        if vary.is_some() || output.is_some() || options.log.is_some() || table.is_some() {
+            return Err(Error::usage(
+                "without `--keep DIR`, `--replay` prints one play and nothing else",
+            ));
+        }
+        let play = files.work(context, ("plays", None), |game| game.play_of(&simulate, number))?;
+        let text = saved::text(&play, None, Path::new("play.dl"), files, context);
+        return setup::print(context, &play, |out| Ok(write!(out, "{text}")?));
+    }
+    let total =
+        options.plays.saturating_mul(vary.as_ref().map_or(1, |vary| vary.values().len() as u64));
+    let Results { mut runs, report, log } =
+        files.work(context, ("plays", Some(total)), |game| {
+            options.play_runs(game, &simulate, vary.as_ref(), context)
+        })?;
+    let last = runs.last().expect("there is a value");
+    if let Some(violation) = &last.found.violation {
+        let text = saved::text(&violation.play, last.needs(), Path::new("play.dl"), files, context);
+        let text = |out: &mut dyn Write| Ok(write!(out, "{text}")?);
+        match (table, &vary) {
+            (Some(_), _) => {}
+            (None, Some(_)) => setup::print(context, &runs, text)?,
+            (None, None) => setup::print(context, last, text)?,
+        }
+        return Err(violation.error.clone());
+    }
+    let stopped = last.found.stopped.clone();
+    let knobs = Vec::from_iter(vary.iter().flat_map(|vary| vary.knobs().map(|knob| knob.0)));
+    let parts = Vec::from_iter(runs.iter().map(|run| {
+        (
+            vary.as_ref()
+                .zip(run.value.as_ref())
+                .map_or(&[][..], |(vary, value)| vary.parts(value)),
+            &run.found,
+        )
+    }));
+    log.map(|log| log.finish(&knobs, &parts, context)).transpose()?;
+    if let Some(report) = report {
+        context.write_to(output.as_deref(), |out| Ok(out.write_all(report.html().as_bytes())?))?;
+    }
+    keep.iter().try_for_each(|folder| options.write_plays(&runs, folder, context))?;
+    if [output, &options.log].iter().any(|path| path.as_deref() == Some(Path::new("-"))) {
+        return stopped.map_or(Ok(()), Err);
+    } else if let Some(name) = table {
+        let relation = clap::ValueEnum::to_possible_value(&name).expect("none is hidden");
+        let tables = parts.iter().map(|&(values, found)| (values, Table::of(name, found)));
+        Table::stacked(knobs, tables).print(relation.get_name(), context)?;
+        return stopped.map_or(Ok(()), Err);
     }
     runs.iter_mut().filter(|_| !moves).for_each(|run| run.found.moves.clear());
-    let text = |out: &mut dyn Write| match (&violation, &vary) {
-        (Some(violation), _) => {
-            let needs = runs.last().filter(|run| run.value.is_some()).map(|run| &*run.name);
-            let text = saved::text(&violation.play, needs, Path::new("play.dl"), &files, context);
-            Ok(write!(out, "{text}")?)
+    let named = Vec::from_iter(runs.iter().map(|run| (&*run.name, &run.found)));
+    match vary {
+        Some(_) => setup::print(context, &runs, |out| figures::compare(&named, out))?,
+        None => setup::print(context, &runs[0], |out| figures::describe(&runs[0].found, out))?,
+    }
+    stopped.map_or(Ok(()), Err)
+}
+
+impl Options {
+    /// The one table to print: that of `--table`, or in a format of rows, that which the options ask for.
+    fn table(&self, context: &Context) -> Result<Option<Name>> {
+        context.row_format()?;
+        let asked = [
+            (Name::Moves, self.moves),
+            (Name::Events, !self.event.is_empty()),
+            (Name::Measures, !self.measure.is_empty()),
+        ];
+        let asked = Vec::from_iter(asked.into_iter().filter(|it| it.1).map(|it| it.0));
+        match (self.table, &asked[..]) {
+            (Some(Name::Events), _) if self.event.is_empty() => {
+                Err(Error::usage("that table needs `--event NAME`"))
+            }
+            (Some(Name::Measures | Name::Series | Name::Histogram), _)
+                if self.measure.is_empty() =>
+            {
+                Err(Error::usage("that table needs `--measure NAME`"))
+            }
+            (Some(name), _) => Ok(Some(name)),
+            _ if matches!(context.format, None | Some(Format::Text | Format::Json)) => Ok(None),
+            _ if self.log.as_deref() == Some(Path::new("-")) => Ok(None),
+            (None, []) => Ok(Some(Name::Players)),
+            (None, &[only]) => Ok(Some(only)),
+            _ => {
+                Err(Error::usage("this format holds one table; say which, as in `--table events`"))
+            }
         }
-        (None, None) => describe(&runs[0].found, out),
-        (None, Some(_)) => compare(&runs, out),
-    };
-    match &vary {
-        _ if output.as_deref() == Some(Path::new("-")) && violation.is_none() => {}
-        Some(_) => setup::print(context, &runs, text)?,
-        None => setup::print(context, &runs[0], text)?,
     }
-    violation.map(|violation| violation.error).or(stopped).map_or(Ok(()), Err)
-}
 
-/// A run for each value, up to the first that does not finish.
-fn play_runs(game: &Game, simulate: &Simulate, vary: Option<&Vary>) -> Result<Vec<Run>> {
-    let Some(vary) = vary else {
-        return Ok(vec![Run { value: None, name: String::new(), found: game.simulate(simulate)? }]);
-    };
-    let mut runs = Vec::new();
-    for value in vary.values() {
-        let name = vary.text(value);
-        let found = game.varied(vary, value)?.simulate(simulate);
-        let found = found.map_err(|error| error.note(&format!("with `{name}`")))?;
-        let stops = found.violation.is_some() || found.stopped.is_some();
-        runs.push(Run { value: Some(value.clone()), name, found });
-        if stops {
-            break;
+    /// A run for each value, up to the first that does not finish.
+    fn play_runs(
+        &self,
+        game: &Game,
+        simulate: &Simulate,
+        vary: Option<&Vary>,
+        context: &Context,
+    ) -> Result<Results> {
+        context.spare_inputs(self.output.as_slice())?;
+        self.keep.iter().try_for_each(|folder| setup::make_folder(folder))?;
+        let (mut runs, mut log) =
+            (Vec::new(), self.log.as_ref().map(|path| Log::new(path, context)).transpose()?);
+        let mut report = self.output.as_ref().map(|_| {
+            let mut report =
+                Report::new(self.files.files[0].file_stem().unwrap_or_default().to_string_lossy());
+            vary.iter().for_each(|vary| _ = report.varied(vary));
+            report.files(self.files.words(None, context).join(" "));
+            report
+        });
+        let values = vary.map_or(vec![None], |vary| {
+            vary.values().iter().map(|value| Some((vary, value))).collect()
+        });
+        for &varied in &values {
+            let name = varied.map(|(vary, value)| vary.text(value)).unwrap_or_default();
+            let game = varied.map_or(Ok(game.clone()), |(vary, value)| game.varied(vary, value))?;
+            let mut play = || -> Result<_> {
+                let replayed =
+                    self.replay.map(|number| game.play_of(simulate, number)).transpose()?;
+                let found = match &mut log {
+                    Some(log) => {
+                        log.begin_run();
+                        game.simulate_logged(simulate, |record| log.add(record))?
+                    }
+                    None => game.simulate(simulate)?,
+                };
+                if let Some(report) = &mut report {
+                    let shown = found
+                        .kept
+                        .iter()
+                        .filter(|_| values.len() <= MOST_SHOWN && found.stopped.is_none());
+                    shown.into_iter().try_fold(report.run(&name, &found), |report, kept| {
+                        report.play(&game, kept)
+                    })?;
+                }
+                Ok((found, replayed))
+            };
+            let (found, replayed) = play().map_err(|error| {
+                if varied.is_some() { error.note(&format!("with `{name}`")) } else { error }
+            })?;
+            let stops = found.violation.is_some() || found.stopped.is_some();
+            runs.push(Run { value: varied.map(|it| it.1.clone()), name, found, replayed });
+            if stops {
+                break;
+            }
         }
+        Ok(Results { runs, report, log })
     }
-    Ok(runs)
-}
 
-fn figures(estimate: Option<Estimate>) -> [String; 3] {
-    estimate.map_or(["-"; 3].map(String::from), Estimate::figures)
-}
-
-fn describe(found: &Simulation, out: &mut dyn Write) -> Result<()> {
-    let share = |count| percent(count, found.plays);
-    write!(out, "{}", counted(found.plays as usize, "play"))?;
-    if let Some(length) = &found.length {
-        write!(
-            out,
-            " of {} to {} ticks, {} on average",
-            length.min,
-            length.max,
-            rounded(length.mean)
-        )?;
-    }
-    if found.players.len() > 1 && found.length.is_some() {
-        write!(out, "; {} ({})", counted(found.draws as usize, "draw"), share(found.draws))?;
-    }
-    writeln!(out)?;
-    if found.unfinished > 0 {
-        let (stuck, long) = (found.dead_ends, found.unfinished - found.dead_ends);
-        let parts =
-            [(stuck, "at a dead end".into()), (long, format!("after {} ticks", found.ticks))];
-        let parts =
-            parts.iter().filter(|part| part.0 > 0).map(|(count, why)| format!("{count} {why}"));
-        let (parts, share) = (Vec::from_iter(parts).join(", "), share(found.unfinished));
-        writeln!(out, "Unfinished: {parts} ({share}). {UNFINISHED}")?;
-    }
-    let players = found.players.iter().map(|player| {
-        let counts = [label(&player.who), player.wins.to_string(), share(player.wins)];
-        [counts, figures(player.score)].concat()
-    });
-    if found.length.is_some() && !found.players.is_empty() {
-        table(out, &["player", "wins", "share", "mean", "low", "high"], 1, players.collect())?;
-    }
-    found.verdict().iter().try_for_each(|line| writeln!(out, "{line}"))?;
-    if let Some(Guesses { moves, blind, .. }) = found.guesses {
-        let (found, moves) = (moves - blind, counted(moves as usize, "move"));
-        writeln!(out, "Searches found positions that fit their views for {found} of {moves}.")?;
-    }
-    list_moves(found, out)?;
-    list_costs(found, out)
-}
-
-fn list_costs(found: &Simulation, out: &mut dyn Write) -> Result<()> {
-    if found.profile.is_empty() {
-        return Ok(());
-    }
-    let (first, rest) = found.profile.split_at(found.profile.len().min(COSTLIEST));
-    let row = |place, rule, share: f64| vec![place, rule, format!("{:.1}%", 100.0 * share)];
-    let mut rows =
-        Vec::from_iter(first.iter().map(|it| row(it.place.clone(), it.rule.clone(), it.share)));
-    if !rest.is_empty() {
-        rows.push(row(
-            "elsewhere".into(),
-            counted(rest.len(), "rule"),
-            rest.iter().map(|it| it.share).sum(),
-        ));
-    }
-    writeln!(out)?;
-    table(out, &["place", "rule", "work"], 2, rows)
-}
-
-fn list_moves(found: &Simulation, out: &mut dyn Write) -> Result<()> {
-    if found.moves.is_empty() {
-        return Ok(());
-    }
-    let rows = found.ranked_moves().into_iter().map(|one| {
-        let mut row = vec![label(&one.who), label(&one.choice)];
-        row.extend([one.offered, one.chosen, one.plays].map(|count| count.to_string()));
-        row.push(one.mean.map_or("-".into(), rounded));
-        row.extend(figures(one.lead));
-        row
-    });
-    writeln!(out)?;
-    let heads = ["player", "move", "offered", "chosen", "plays", "mean", "lead", "low", "high"];
-    table(out, &heads, 2, rows.collect())
-}
-
-fn compare(runs: &[Run], out: &mut dyn Write) -> Result<()> {
-    let players =
-        BTreeSet::from_iter(runs.iter().flat_map(|run| &run.found.players).map(|p| &p.who));
-    let mut heads = ["fact", "plays", "unfinished", "draws", "ticks"].map(String::from).to_vec();
-    heads.extend(
-        players.iter().flat_map(|who| ["wins", "mean"].map(|of| format!("{} {of}", label(who)))),
-    );
-    let row = |Run { name, found, .. }: &Run| {
-        let share = |count| percent(count, found.plays);
-        let mut row = vec![name.clone(), found.plays.to_string()];
-        row.extend([found.unfinished, found.draws].map(share));
-        row.push(found.length.as_ref().map_or("-".into(), |length| rounded(length.mean)));
-        for player in players.iter().map(|&who| found.player(who.clone())) {
-            let score = player.and_then(|player| player.score).map(Estimate::figures);
-            row.push(share(player.map_or(0, |player| player.wins)));
-            row.push(
-                score.map_or("-".into(), |[mean, low, high]| format!("{mean} ({low} to {high})")),
+    /// Writes the plays that were kept, and removes those of an earlier run that this one has not.
+    fn write_plays(&self, runs: &[Run], folder: &Path, context: &Context) -> Result<()> {
+        let mut plays = Vec::new();
+        for (at, run) in (1..).zip(runs) {
+            let kept =
+                |name| run.found.kept.iter().find(|kept| kept.name == name).map(|kept| &kept.play);
+            let kept =
+                ["shortest", "longest", "unfinished"].map(|name| (name.to_owned(), kept(name)));
+            let replayed =
+                self.replay.map(|number| (format!("play-{number}"), run.replayed.as_ref()));
+            let first = if run.value.is_some() { format!("run-{at}-") } else { String::new() };
+            plays.extend(
+                kept.into_iter().chain(replayed).map(|(name, play)| {
+                    (folder.join(format!("{first}{name}.dl")), play, run.needs())
+                }),
             );
         }
-        row
-    };
-    table(
-        out,
-        &Vec::from_iter(heads.iter().map(String::as_str)),
-        1,
-        runs.iter().map(row).collect(),
-    )?;
-    if runs.iter().any(|run| run.found.unfinished > 0) {
-        writeln!(out, "{UNFINISHED}")?;
+        context.spare_inputs(&Vec::from_iter(plays.iter().map(|it| &it.0)))?;
+        plays.iter().try_for_each(|(path, play, needs)| match play {
+            Some(play) => saved::write(play, *needs, path, &self.files, context),
+            None => saved::remove(path),
+        })
     }
-    for Run { name, found, .. } in runs {
-        found.leads().iter().try_for_each(|line| writeln!(out, "{name}: {line}"))?;
-    }
-    let least_sure = runs.iter().map(|run| &run.found).max_by(|a, b| a.unseen.total_cmp(&b.unseen));
-    least_sure.iter().try_for_each(|found| writeln!(out, "{}", found.missed()))?;
-    for run in
-        runs.iter().filter(|run| !run.found.moves.is_empty() || !run.found.profile.is_empty())
-    {
-        write!(out, "\nWith {}:", run.name)?;
-        list_moves(&run.found, out)?;
-        list_costs(&run.found, out)?;
-    }
-    Ok(())
 }

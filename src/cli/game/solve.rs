@@ -5,7 +5,7 @@ use super::setup::{self, Files};
 use super::varied;
 use crate::cli::shared::Context;
 use crate::cli::shared::cells::counted;
-use crate::game::{Solution, Solve, Vary, label};
+use crate::game::{Solution, Solve, label};
 use crate::{Result, Value};
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -30,9 +30,9 @@ pub struct Options {
     /// With secrets or simultaneous moves, stop at this exploitability [default: 1e-4 of the scores' spread]
     #[arg(long, value_name = "E")]
     within: Option<f64>,
-    /// Repeat the work with each value in place of a stated fact: 'target(10..20)'
+    /// Repeat the work with each value in place of a stated fact: 'target(10..20)'; may be repeated
     #[arg(long, value_name = "FACT")]
-    vary: Option<String>,
+    vary: Vec<String>,
     /// The most positions to keep; other work is limited in proportion
     #[arg(long, value_name = "N", default_value_t = Solve::default().max_positions)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=u32::MAX.into()))]
@@ -53,8 +53,7 @@ pub fn run(
         (files.evaluation.ticks, max_positions, policy.is_some());
     (solve.players, solve.others, solve.policies) = (players, others, policies);
     (solve.within, files.looks_ahead) = (within, true);
-    if let Some(vary) = vary {
-        let vary: Vary = vary.parse()?;
+    if let Some(vary) = setup::varied(&vary)? {
         let runs =
             files.work(context, ("positions", None), |game| Ok(game.solve_each(&vary, &solve)))?;
         return varied::report(

@@ -27,6 +27,8 @@ const WORDS: &[(&str, &str)] = &[
     ),
     ("leave out the `Encoding`", "leave out `--encoding`"),
     ("`Player::Search`", "`--player WHO=search:N`"),
+    ("`Tune::vary`", "`--vary`"),
+    ("`Game::tune`", "`game tune`"),
     ("`Game::explore`", "`game explore`"),
     ("`Game::simulate`", "`game simulate`"),
     ("`Game::replay`", "`ludolog run` or `ludolog why`"),

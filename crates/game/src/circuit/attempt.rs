@@ -7,7 +7,7 @@ use crate::lang::drive::Id;
 use crate::lang::drive::ground::{Refusal, Request, Wiring};
 use crate::names::Names;
 use crate::options::Player;
-use crate::rules::Rules;
+use crate::rules::{Extra, Rules};
 use crate::setup::Game;
 use crate::trial::LONGEST_TRIAL;
 use crate::{Diagnostic, ErrorKind, Result};
@@ -27,6 +27,8 @@ pub(super) struct Attempts<'a> {
     start: Rules,
     names: Names,
     offers: Vec<Id>,
+    /// The relations that a simulation watches.
+    watched: Vec<Extra>,
     longest: u64,
     /// Whether each play has rolls of its own, which no circuit can follow.
     rolls: bool,
@@ -60,7 +62,7 @@ impl<'a> Attempts<'a> {
             start.watch().ok()?;
         }
         let (prefers, longest) = match purpose {
-            Purpose::Plays(options) => {
+            Purpose::Plays(options, _) => {
                 (options.kinds().any(|kind| kind == Player::Rules), options.ticks)
             }
             Purpose::Trials { follows } => (follows, LONGEST_TRIAL),
@@ -69,6 +71,11 @@ impl<'a> Attempts<'a> {
         let names = Names { prefer: game.names.prefer.filter(|_| prefers), ..game.names };
         // A start at which `prefer` has a fault is left to `rules`, too.
         names.prefer.map(|_| start.try_prefer()).transpose().ok()?;
+        let watched = match purpose {
+            Purpose::Plays(_, watch) => Vec::from_iter(watch.all().map(|it| it.extra)),
+            _ => Vec::new(),
+        };
+        watched.iter().try_for_each(|extra| start.ticker.derive(extra.group)).ok()?;
         let offers = Vec::from_iter([names.legal, names.chance].into_iter().flatten());
         let (most_rows, most_gates) =
             (MOST_ROWS.min(room / ROW_BYTES), MOST_GATES.min(room / GATE_BYTES));
@@ -77,6 +84,7 @@ impl<'a> Attempts<'a> {
             start,
             names,
             offers,
+            watched,
             longest,
             rolls,
             probe: None,
@@ -109,7 +117,9 @@ impl<'a> Attempts<'a> {
         let Self { game, start, names, offers, probe: Some(probe), .. } = self else {
             unreachable!("it has been probed")
         };
-        let read = Vec::from_iter([names.over, names.settle, names.prefer].into_iter().flatten());
+        let mut read =
+            Vec::from_iter([names.over, names.settle, names.prefer].into_iter().flatten());
+        read.extend(self.watched.iter().map(|extra| extra.id));
         let (mut rows, watched) = (granted.min(self.most_rows), start.unfired.clauses());
         loop {
             let bounds = &probe.bounds;

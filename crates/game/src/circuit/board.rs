@@ -47,7 +47,7 @@ pub(super) fn holds(wiring: &mut Wiring, id: Option<Id>) -> Outcome<Wire> {
     Ok(wiring.net.any(wires))
 }
 
-fn rows(wiring: &mut Wiring, id: Option<Id>) -> Outcome<Vec<(Vec<Value>, Wire)>> {
+pub(super) fn rows(wiring: &mut Wiring, id: Option<Id>) -> Outcome<Vec<(Vec<Value>, Wire)>> {
     let mut rows = wiring.rows(id);
     for (_, fact) in &mut rows {
         *fact = wiring.wire(*fact, When::Now)?;

@@ -152,10 +152,8 @@ impl<'a> Endings<'a> {
     pub fn add_to(self, tally: &mut Tally) {
         for (outcome, plays) in self.outcomes.into_iter().filter(|(_, plays)| *plays > 0) {
             let scores = self.board.scores.iter().zip(outcome);
-            tally.add_scores(
-                scores.filter_map(|((who, own), at)| Some((who.clone(), own.get(at)?.0))),
-                plays,
-            );
+            let scores = scores.filter_map(|((who, own), at)| Some((who.clone(), own.get(at)?.0)));
+            tally.scores.add(&Vec::from_iter(scores), plays);
         }
         let offers = Vec::from_iter(self.board.offers());
         for ((at, score), counts) in self.moves {

@@ -9,14 +9,16 @@ use super::board::Alarms;
 use super::code::Machine;
 use super::endings::Endings;
 use super::stepper::Stepper;
+use super::watch::Watcher;
+use crate::cascades;
+use crate::kept::Trait;
 use crate::lang::drive::ground::{Exit, Latch, Wire};
 use crate::lang::threads;
 use crate::options::Simulate;
 use crate::plays::{Failure, play_one};
-use crate::rules::Rules;
 use crate::setup::{Game, locked};
 use crate::tally::Tally;
-use crate::{cascades, draw};
+use crate::worker::Job;
 use fearless_simd::{Level, dispatch};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -37,10 +39,11 @@ struct Shared<'a> {
 pub(super) fn play(
     circuit: &Stepper,
     game: &Game,
-    options: &Simulate,
+    job: &Job,
     level: Level,
 ) -> Result<(Tally, Option<Failure>), Setback> {
-    let (lanes, next_group) = (draw::lanes(options.plays), AtomicU64::new(0));
+    let options = job.options;
+    let (lanes, next_group) = (game.lanes(options.plays), AtomicU64::new(0));
     let (bound, exits, suspect) = (options.plays.into(), Mutex::default(), Mutex::default());
     let shared = Shared { game, options, lanes, bound, exits, suspect };
     let groups = lanes.div_ceil(LANES as u64);
@@ -61,7 +64,7 @@ pub(super) fn play(
     let failure = match (errors.into_iter().flatten().next(), *locked(&shared.suspect)) {
         (Some(error), _) => Some(Failure { number: 0, step: 0, error, play: Default::default() }),
         (None, Some((number, step))) => {
-            let failure = play_one(game, Rules::clone(&game.rules), options, number, step);
+            let failure = play_one(game, job, number, step);
             Some(failure.ok_or(Setback::Alarm)?)
         }
         (None, None) => None,
@@ -78,6 +81,7 @@ struct Worker<'a> {
     shared: &'a Shared<'a>,
     machine: Machine<Wide>,
     endings: Endings<'a>,
+    watcher: Option<Watcher<'a>>,
     /// For each lane the play in hand, and the one before it.
     plays: Vec<[Begun; 2]>,
     /// For each lane, the step from which the length of its play counts. A tick of a cascade puts that off.
@@ -105,6 +109,7 @@ impl<'a> Worker<'a> {
             shared,
             machine,
             endings,
+            watcher: Watcher::new(&circuit.watched),
             plays,
             starts,
             cascades,
@@ -127,6 +132,7 @@ impl<'a> Worker<'a> {
         for latch in &circuit.latches {
             self.machine.set(latch.wire, Wide::splat(latch.first));
         }
+        self.watcher.iter_mut().for_each(Watcher::begin);
         // No play can be too long before step `due`.
         let (mut step, mut due, mut outcome) = (0, options.ticks, Ok(()));
         while active.any() && bound.load(Relaxed) > 0 && outcome.is_ok() {
@@ -151,21 +157,23 @@ impl<'a> Worker<'a> {
                 (goes_on, *met) = (goes_on | chooses, *met || chooses.any());
             }
             goes_on = goes_on | settles;
-            self.tally.add_unfinished(true, (active & !over & !goes_on).count());
+            let stuck = active & !over & !goes_on;
+            if stuck.any() {
+                each_one(&stuck.0, |lane| self.add_unfinished(true, lane));
+            }
             if step >= due {
                 due = self.stop_long_plays(step, &mut goes_on, settles);
             }
             let stopped = active & !goes_on;
+            if let Some(watcher) = &mut self.watcher {
+                let lanes = [active, settles, stopped];
+                let wrong = watcher.see(&self.machine, lanes, step, &self.starts);
+                each_one(&wrong.0, |lane| self.shared.note(None, self.plays[lane][0]));
+            }
             if stopped.any() {
                 self.end(over, stopped);
+                self.add_lengths(over, step);
                 let bound = bound.load(Relaxed);
-                each_one(&over.0, |lane| {
-                    let length = (step - self.starts[lane]) as usize;
-                    if length >= self.lengths.len() {
-                        self.lengths.resize(length + 1, 0);
-                    }
-                    self.lengths[length] += 1;
-                });
                 each_one(&stopped.0, |lane| {
                     let [current, before] = &mut self.plays[lane];
                     *before =
@@ -186,6 +194,33 @@ impl<'a> Worker<'a> {
         }
         self.score(Wide::splat(true));
         outcome
+    }
+
+    /// Counts the lengths of the plays that are over.
+    #[inline(always)]
+    fn add_lengths(&mut self, over: Wide, step: u64) {
+        let clock = self.watcher.as_ref().and_then(Watcher::times);
+        if clock.is_some() || self.shared.options.keep {
+            return each_one(&over.0, |lane| {
+                let length = clock.map_or(step - self.starts[lane], |times| times[lane]);
+                self.tally.add_length(length, 1);
+                for found in [Trait::Short(length), Trait::Long(length)] {
+                    self.tally.notable.offer(found, self.plays[lane][0].0);
+                }
+            });
+        }
+        each_one(&over.0, |lane| {
+            let length = (step - self.starts[lane]) as usize;
+            if length >= self.lengths.len() {
+                self.lengths.resize(length + 1, 0);
+            }
+            self.lengths[length] += 1;
+        });
+    }
+
+    fn add_unfinished(&mut self, is_stuck: bool, lane: usize) {
+        self.tally.add_unfinished(is_stuck, 1);
+        self.tally.notable.offer(Trait::Unfinished { is_stuck }, self.plays[lane][0].0);
     }
 
     /// Counts a tick of a cascade in some lanes, and gives those whose cascade has gone on too long.
@@ -213,7 +248,7 @@ impl<'a> Worker<'a> {
             began if step - began < ticks => oldest = oldest.min(began),
             _ => {
                 goes_on.flip(lane);
-                self.tally.add_unfinished(false, 1);
+                self.add_unfinished(false, lane);
             }
         });
         oldest.saturating_add(ticks)
@@ -226,6 +261,9 @@ impl<'a> Worker<'a> {
             self.score(Wide::NONE);
         }
         self.endings.put_aside(&self.machine, over);
+        if let Some(watcher) = &mut self.watcher {
+            watcher.put_aside(over, stopped);
+        }
     }
 
     /// Scores the positions that wait, and forgets the moves of the lanes that `stopped`.
@@ -236,6 +274,9 @@ impl<'a> Worker<'a> {
         self.shared.alarmed(alarms, &endings.scorer, endings.waiting, &self.plays, 1);
         if self.shared.options.moves {
             endings.credit_moves(stopped);
+        }
+        if let Some(watcher) = &mut self.watcher {
+            watcher.credit(&endings.scorer, endings.waiting);
         }
         endings.count();
     }
@@ -271,6 +312,7 @@ impl<'a> Worker<'a> {
         scripts.for_each(|(seat, counts)| self.tally.add_choices(seat.who.clone(), counts));
         let lengths = (0..).zip(self.lengths).filter(|&(_, plays)| plays > 0);
         lengths.for_each(|(ticks, plays)| self.tally.add_length(ticks, plays));
+        self.tally.sightings = self.watcher.map(Watcher::finish).unwrap_or_default();
         self.endings.add_to(&mut self.tally);
         self.tally
     }

@@ -20,6 +20,7 @@ mod stepper;
 mod tests;
 mod trials;
 mod walk;
+mod watch;
 mod worth;
 
 use super::names::Names;
@@ -28,6 +29,8 @@ use super::plays::Failure;
 use super::rules::Rules;
 use super::setup::Game;
 use super::tally::Tally;
+use super::watch::Watch;
+use super::worker::Job;
 use crate::Result;
 use crate::lang::drive::ground::{Exit, Refusal, Wiring};
 use attempt::Attempts;
@@ -55,7 +58,7 @@ impl From<Refusal> for Setback {
 /// What a circuit is wanted for.
 #[derive(Clone, Copy)]
 enum Purpose<'a> {
-    Plays(&'a Simulate),
+    Plays(&'a Simulate, &'a Watch),
     Trials { follows: bool },
     Walk { watch: bool },
 }
@@ -73,14 +76,16 @@ impl Game {
         &self,
         rules: &mut Rules,
         options: &Simulate,
+        watch: &Watch,
     ) -> Result<Option<(Tally, Option<Failure>)>> {
-        self.simulate_with(rules, options, Level::new())
+        self.simulate_with(rules, options, watch, Level::new())
     }
 
     fn simulate_with(
         &self,
         rules: &mut Rules,
         options: &Simulate,
+        watch: &Watch,
         level: Level,
     ) -> Result<Option<(Tally, Option<Failure>)>> {
         let is_auto = self.backend == Backend::Auto;
@@ -88,25 +93,26 @@ impl Game {
         if thinks || is_auto && options.plays < FEW_PLAYS || self.settings().profile {
             return Ok(None);
         }
-        let Some(mut attempts) = Attempts::new(self, rules, Purpose::Plays(options)) else {
+        let Some(mut attempts) = Attempts::new(self, rules, Purpose::Plays(options, watch)) else {
             return Ok(None);
         };
         let probe::Probe { length, steps, .. } = *attempts.probe();
         let grant = worth::grant((options.plays as f64 * length * steps as f64) as u64);
         let Some(granted) = (if is_auto { grant } else { Some(u64::MAX) }) else { return Ok(None) };
-        let work = |wiring: Wiring, names: Names, _: &Rules, _: &mut u64| {
+        let work = |wiring: Wiring, names: Names, engine: &Rules, _: &mut u64| {
             let shows = if options.moves { Shows::Moves } else { Shows::Nothing };
             let lanes = Stepper::new(
                 wiring,
                 names,
                 |seat| options.player(&seat.who) == Player::Rules,
                 shows,
+                watch,
             )?;
             let plays = options.plays.min(bits::LANES as u64);
             if is_auto && !worth::lanes_pay(lanes.size(), plays, steps) {
                 return Err(Setback::TooSlow);
             }
-            lanes::play(&lanes, self, options, level)
+            lanes::play(&lanes, self, &Job { engine, options, watch, gates: &[None, None] }, level)
         };
         attempts
             .make(granted, work)

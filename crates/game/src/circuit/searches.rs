@@ -40,7 +40,8 @@ impl Game {
             if is_auto { worth::grant(work(steps as f64, length) as u64) } else { Some(u64::MAX) };
         let Some(granted) = grant else { return Ok(None) };
         let made = attempts.make(granted, |wiring, names, _, _| {
-            let stepper = Stepper::new(wiring, names, |_| follows, Shows::Trials)?;
+            let stepper =
+                Stepper::new(wiring, names, |_| follows, Shows::Trials, &Default::default())?;
             if is_auto && !worth::lanes_pay(2 * stepper.size(), WIDE as u64, steps) {
                 return Err(Setback::TooSlow);
             }

@@ -5,8 +5,10 @@
 use super::board::{Alarms, Board, Seat};
 use super::choose::Choice;
 use super::code::Code;
+use super::watch::Wires;
 use crate::lang::drive::ground::{Gate, Latch, Outcome, Wire, Wiring};
 use crate::names::Names;
+use crate::watch::Watch;
 use std::sync::Arc;
 
 pub(super) struct Stepper {
@@ -20,6 +22,7 @@ pub(super) struct Stepper {
     /// Here `next` is a wire.
     pub latches: Vec<Latch>,
     pub move_alarms: Alarms,
+    pub watched: Wires,
     pub code: Arc<Code>,
     pub scorer: Arc<Code>,
 }
@@ -41,8 +44,10 @@ impl Stepper {
         names: Names,
         is_scripted: impl Fn(&Seat) -> bool,
         shows: Shows,
+        watch: &Watch,
     ) -> Outcome<Self> {
         let mut board = Board::new(&mut wiring, names)?;
+        let watched = Wires::new(&mut wiring, watch, &mut board)?;
         let loose = if shows == Shows::Trials { wiring.net.input() } else { Wire::FALSE };
         let choices = board.seats.iter().map(|seat| {
             Choice::new(&mut wiring.net, seat, seat.is_die || is_scripted(seat), loose)
@@ -61,6 +66,7 @@ impl Stepper {
                 if is_latch && next != latch.wire { net.all([goes_on, next]) } else { next };
         }
         let mut now = vec![board.over, board.settles];
+        now.extend(watched.all());
         now.extend(board.alarms.iter().map(|alarm| alarm.0));
         now.extend(choices.iter().flat_map(|choice| choice.total.iter().chain([&choice.any])));
         now.extend(choices.iter().filter_map(|choice| choice.script).flatten());
@@ -80,11 +86,22 @@ impl Stepper {
         let (code, scorer) =
             (Code::new(&net, &[now, then]), Code::new(&net, &[board.score_wires()]));
         let (code, scorer) = (code.into(), scorer.into());
-        Ok(Self { board, choices, taken, goes_on, loose, latches, move_alarms, code, scorer })
+        Ok(Self {
+            board,
+            choices,
+            taken,
+            goes_on,
+            loose,
+            latches,
+            move_alarms,
+            watched,
+            code,
+            scorer,
+        })
     }
 
     /// The operations of a step.
     pub fn size(&self) -> u64 {
-        self.code.size() as u64
+        self.code.size() as u64 + self.watched.size()
     }
 }

@@ -11,10 +11,12 @@ use std::sync::Mutex;
 fn the_portable_code_plays_as_the_vector_code_and_the_rules() {
     let game = Game::compile(include_str!("../../../../examples/games/tictactoe.dl")).unwrap();
     let options = Simulate { moves: true, ..Simulate::new(1_100) };
-    let plain = play_all(&game, Rules::clone(&game.rules), &options, &[None, None]).0;
+    let (engine, watch, gates) = (&*game.rules, &Default::default(), &[None, None]);
+    let plain =
+        play_all(&game, &crate::worker::Job { engine, options: &options, watch, gates }, None).0;
     for level in [Level::fallback(), Level::baseline(), Level::new()] {
         let (tally, _) = game
-            .simulate_with(&mut Rules::clone(&game.rules), &options, level)
+            .simulate_with(&mut Rules::clone(&game.rules), &options, watch, level)
             .unwrap()
             .expect("it has a circuit");
         assert_eq!(tally, plain, "{level:?}");

@@ -35,6 +35,11 @@ impl Ticker {
         )
     }
 
+    /// The reader of the relation that was added last, which no other reader disturbs.
+    pub fn last_reader(&self) -> Reader {
+        Reader(self.shelf.schedule.unread.len() - 1)
+    }
+
     /// Finds the readable relations in the memory of new code.
     pub(super) fn find_readings(&mut self) {
         let schedule = &self.shelf.schedule;
@@ -84,6 +89,20 @@ impl Ticker {
         is_new
     }
 
+    /// Whether a relation may have changed since this was last asked. It need not have been derived.
+    #[inline]
+    pub fn is_new(&mut self, Reader(number): Reader) -> bool {
+        self.core.lower(self.readings[number].unread)
+    }
+
+    /// The rows of a relation that has been derived, in no order. Each begins with the bits of its words.
+    #[inline]
+    pub fn cells(&self, Reader(number): Reader) -> impl Iterator<Item = &[u32]> {
+        let (Reading { at, stride, .. }, memory) = (&self.readings[number], &self.core.memory);
+        let mut cells = &memory.0[memory[*at + START] as usize..memory[*at + END] as usize];
+        std::iter::from_fn(move || cells.split_off(..(*stride).max(1) as usize))
+    }
+
     /// The words of a relation's rows when it was last read, in the total order.
     #[inline]
     pub fn rows(&self, Reader(number): Reader) -> &[Word] {
@@ -93,10 +112,8 @@ impl Ticker {
     /// The word in one column of each row of a relation that has been derived. The rows come in no
     /// order, but in the same for every column.
     #[inline]
-    pub fn column(&self, Reader(number): Reader, column: usize) -> impl Iterator<Item = Word> {
-        let (Reading { at, stride, .. }, memory) = (&self.readings[number], &self.core.memory);
-        let cells = &memory.0[memory[*at + START] as usize..memory[*at + END] as usize];
-        cells.chunks((*stride).max(1) as usize).map(move |row| Word(row[column]))
+    pub fn column(&self, reader: Reader, column: usize) -> impl Iterator<Item = Word> {
+        self.cells(reader).map(move |row| Word(row[column]))
     }
 
     /// The same for its last column.

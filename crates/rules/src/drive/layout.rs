@@ -69,6 +69,20 @@ impl Program {
         all.map(|(name, arity)| (name.to_owned(), arity)).collect()
     }
 
+    /// Whether a host predicate, and no relation, has this name and arity.
+    #[doc(hidden)]
+    pub fn is_hosted(&self, name: &str, arity: usize) -> bool {
+        let is_host = matches!(self.0.catalog.callee(name, arity), Some(Callee::Host(_)));
+        is_host && self.find(name, arity).is_none()
+    }
+
+    /// Whether it has a `never` that reads no tick.
+    #[doc(hidden)]
+    pub fn has_timeless_constraint(&self) -> bool {
+        let mut relations = self.0.catalog.relations.iter();
+        relations.any(|it| matches!(it.role, Role::Constraint) && !it.is_timed())
+    }
+
     /// Whether a relation is computed only for the calls made.
     #[doc(hidden)]
     pub fn is_called(&self, Id(id): Id) -> bool {

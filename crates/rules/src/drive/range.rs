@@ -76,18 +76,19 @@ struct Reader<'a> {
 }
 
 impl World {
-    /// The range of the second column of a relation, in the rows that begin with `key`. The rows of
+    /// The range of the column that follows `key`, in the rows of a relation that begin with that. The rows of
     /// `input` are the beginnings of those of `offers`.
     #[doc(hidden)]
-    pub fn range(&self, Id(id): Id, key: &Value, Id(input): Id, offers: &[Id]) -> Range {
-        let key = key.as_symbol().and_then(|text| self.values.find(View::Symbol(text)));
+    pub fn range(&self, Id(id): Id, key: &[Value], Id(input): Id, offers: &[Id]) -> Range {
+        let word = |value: &Value| self.values.find(View::Symbol(value.as_symbol()?));
+        let key = Vec::from_iter(key.iter().map(|value| word(value).unwrap_or(Word::NONE)));
         let (answers, earlier) = Default::default();
         let mut reader =
             Reader { world: self, input, offers, answers, earlier, steps: 0, depth: 0 };
         // The second pass sees one step of each sum that grows from tick to tick.
         let mut pass = || {
             (reader.earlier, reader.steps) = (std::mem::take(&mut reader.answers), 0);
-            reader.column((id, 1, Vec::new(), vec![key.unwrap_or(Word::NONE)]))
+            reader.column((id, key.len(), Vec::new(), key.clone()))
         };
         pass().join(pass())
     }

@@ -22,6 +22,29 @@ impl World {
         empty.filter_map(|(_, r)| r.declared_at.as_ref().map(|(source, span)| (r, source, *span)))
     }
 
+    /// Each constant that a rule reads in the first column of a relation, with its place.
+    #[doc(hidden)]
+    pub fn keys_read(&self, Id(id): Id) -> Vec<(crate::Value, &Source, Span)> {
+        let mut keys = Vec::new();
+        let called = self.program.0.catalog.called.values().flat_map(|rules| rules.iter());
+        for Rule { clause, body, .. } in
+            self.program.0.strata.iter().flat_map(|it| it.all_rules()).chain(called)
+        {
+            for literal in body.iter().flat_map(Literal::flatten) {
+                let key =
+                    literal.atom().filter(|atom| atom.relation == id).map(|atom| atom.args[0]);
+                if let Some(key) = key.filter(|&key| clause.is_constant(key)) {
+                    keys.push((
+                        self.values.export(clause.initial[key]),
+                        &clause.source,
+                        literal.span,
+                    ));
+                }
+            }
+        }
+        keys
+    }
+
     /// The places that seem to give one row of a timed relation several times. Its columns are a
     /// name, an item and the item's weight.
     #[doc(hidden)]

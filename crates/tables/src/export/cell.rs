@@ -64,20 +64,27 @@ pub fn exact_float(int: i64) -> Option<f64> {
 pub struct Column {
     pub(super) name: String,
     pub(super) kind: Kind,
+    pub(super) is_optional: bool,
 }
 
 impl Column {
     /// A column with this header.
     pub fn new(name: impl Into<String>, kind: Kind) -> Self {
-        Self { name: name.into(), kind }
+        Self { name: name.into(), kind, is_optional: false }
+    }
+
+    /// The same column, in which Parquet lets a cell be [missing](Cell::Missing), unless it holds lists.
+    #[must_use]
+    pub fn optional(self) -> Self {
+        Self { is_optional: !self.kind.is_list(), ..self }
     }
 }
 
 pub(super) fn with_distinct_names(columns: &[Column]) -> Vec<Column> {
     let mut taken = FxHashSet::default();
-    let rename = |Column { name, kind }: &Column| {
+    let rename = |column @ Column { name, .. }: &Column| {
         let mut names = std::iter::once(name.clone()).chain((2..).map(|n| format!("{name}_{n}")));
-        Column::new(names.find(|name| taken.insert(name.clone())).expect("endless"), *kind)
+        Column { name: names.find(|name| taken.insert(name.clone())).expect("endless"), ..*column }
     };
     columns.iter().map(rename).collect()
 }
@@ -94,6 +101,8 @@ pub enum Cell<'a> {
     Symbol(&'a str),
     /// Any value, such as a list.
     Value(&'a Value),
+    /// No value: an empty cell, `null` in JSON and Parquet, `()` in RON, `none` in Prolog and a dash in text.
+    Missing,
 }
 
 impl Cell<'_> {

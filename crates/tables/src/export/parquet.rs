@@ -31,7 +31,7 @@ struct Buffer {
     texts: Vec<u32>,
     distinct: FxHashMap<Vec<u8>, u32>,
     scratch: Vec<u8>,
-    /// For lists: 1 for an item and 0 for an empty list; 0 where a list starts and 1 within it.
+    /// 1 for an item, and 0 for an empty list or a missing cell; 0 where a list starts and 1 within it.
     definitions: Vec<i16>,
     repetitions: Vec<i16>,
 }
@@ -57,10 +57,14 @@ impl Parquet {
     pub(super) fn row(&mut self, cells: &[Cell], out: &mut Vec<u8>) -> Result<()> {
         let cells = if cells.is_empty() { &[Cell::Int(1)] } else { cells };
         // All are checked first, so that a refused row leaves the columns in step.
+        let admits = |column: &Column, cell| match cell {
+            Cell::Missing => column.is_optional,
+            _ => fits(column.kind, cell),
+        };
         if let Some((buffer, cell)) =
-            self.buffers.iter().zip(cells).find(|(b, c)| !fits(b.column.kind, **c))
+            self.buffers.iter().zip(cells).find(|(b, c)| !admits(&b.column, **c))
         {
-            let Column { name, kind } = &buffer.column;
+            let Column { name, kind, .. } = &buffer.column;
             return Err(Error::input(format!("the {kind:?} column `{name}` cannot hold {cell:?}")));
         }
         self.buffers.iter_mut().zip(cells).for_each(|(buffer, &cell)| buffer.push(cell));
@@ -117,7 +121,11 @@ impl Buffer {
     }
 
     fn push(&mut self, cell: Cell) {
+        if self.column.is_optional {
+            self.definitions.push(i16::from(cell != Cell::Missing));
+        }
         match cell.plain() {
+            Cell::Missing => {}
             cell if self.column.kind == Kind::Any => {
                 let mut text = std::mem::take(&mut self.scratch);
                 text.clear();
@@ -152,8 +160,8 @@ impl Buffer {
 
     fn drain_into(&mut self, column: &mut SerializedColumnWriter) -> Result<(), ParquetError> {
         let list = self.column.kind.is_list();
-        let (defined, repeated) =
-            (list.then_some(&*self.definitions), list.then_some(&*self.repetitions));
+        let defined = (list || self.column.is_optional).then_some(&*self.definitions);
+        let repeated = list.then_some(&*self.repetitions);
         match physical(self.column.kind) {
             Physical::INT64 => {
                 column.typed::<Int64Type>().write_batch(&self.ints, defined, repeated)
@@ -186,11 +194,12 @@ fn physical(kind: Kind) -> Physical {
     }
 }
 
-fn field(Column { name, kind }: &Column) -> Result<Arc<Type>, ParquetError> {
+fn field(Column { name, kind, is_optional }: &Column) -> Result<Arc<Type>, ParquetError> {
+    let repetition = if *is_optional { Repetition::OPTIONAL } else { Repetition::REQUIRED };
     let scalar = |name| {
         let text = (physical(*kind) == Physical::BYTE_ARRAY).then_some(LogicalType::String);
         let scalar = Type::primitive_type_builder(name, physical(*kind)).with_logical_type(text);
-        scalar.with_repetition(Repetition::REQUIRED).build().map(Arc::new)
+        scalar.with_repetition(repetition).build().map(Arc::new)
     };
     if !kind.is_list() {
         return scalar(name);

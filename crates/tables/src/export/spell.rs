@@ -65,6 +65,7 @@ pub fn term(out: &mut Vec<u8>, cell: Cell) {
         Cell::Float(value) => float(out, value),
         Cell::Symbol(text) => write_symbol(&mut Utf8(out), text).expect(IN_MEMORY),
         Cell::Value(value) => write!(Utf8(out), "{value}").expect(IN_MEMORY),
+        Cell::Missing => out.extend_from_slice(b"none"),
     }
 }
 
@@ -74,6 +75,7 @@ pub(super) fn text(out: &mut Vec<u8>, cell: Cell) {
         Cell::Symbol(text) if !text.is_empty() && !text.contains(char::is_control) => {
             out.extend_from_slice(text.as_bytes());
         }
+        Cell::Missing => out.push(b'-'),
         other => term(out, other),
     }
 }
@@ -87,6 +89,7 @@ pub(super) fn delimited<const DELIMITER: u8>(out: &mut Vec<u8>, cell: Cell) {
             spelled = value.to_string();
             &spelled
         }
+        Cell::Missing => return,
         number => return term(out, number),
     };
     if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
@@ -109,6 +112,7 @@ pub fn json(out: &mut Vec<u8>, cell: Cell) {
     match cell.plain() {
         Cell::Symbol(text) => serialize(out, text),
         Cell::Value(value) => serialize(out, value),
+        Cell::Missing => out.extend_from_slice(b"null"),
         number => term(out, number),
     }
 }
@@ -121,6 +125,7 @@ fn ron_string(text: &str) -> impl fmt::Display {
 pub(super) fn ron(out: &mut Vec<u8>, cell: Cell) {
     match cell.plain() {
         Cell::Symbol(text) => write!(Utf8(out), "{}", ron_string(text)).expect(IN_MEMORY),
+        Cell::Missing => out.extend_from_slice(b"()"),
         Cell::Value(Value::List(items)) => sequence(out, ["[", "]"], items, ron),
         Cell::Value(Value::Tuple(parts)) => {
             sequence(out, ["(", if parts.len() == 1 { ",)" } else { ")" }], parts, ron);

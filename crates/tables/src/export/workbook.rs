@@ -83,7 +83,7 @@ impl Workbook {
         let mut xml = format!(r#"<row r="{row}">"#);
         for (column, cell) in self.letters.iter().zip(cells) {
             let content = match cell.plain() {
-                Cell::Symbol("") => continue,
+                Cell::Symbol("") | Cell::Missing => continue,
                 Cell::Int(int) if int.unsigned_abs() >= LEAST_LONG => text(&int.to_string())?,
                 Cell::Int(int) => format!("><v>{int}</v>"),
                 Cell::Float(float) => format!("><v>{float:?}</v>"),

@@ -3,31 +3,31 @@
 //! A sample cannot show a score that it has missed, so bounds go by the range that the rules allow.
 //! Floats are summed in the total order.
 
+mod watched;
+
 use super::engine::Engine;
 use super::estimate::{self, Estimate, Sample, TAIL};
 use super::figures::{Edge, Guesses, Length, MoveFigures, PlayerFigures, Simulation};
 use super::options::{Player, Simulate};
 use super::rules::Rules;
 use super::setup::Game;
+use super::spread::Spread;
 use super::state::{State, Turn};
-use super::tally::{MoveCounts, Outcome, Scores, Tally, add_all};
+use super::tally::{MoveCounts, Tally};
+use super::watch::Watch;
 use crate::lang::drive::Range;
 use crate::{Result, Value};
 use ordered_float::OrderedFloat;
 
 /// One player's finished plays.
-struct Seat {
-    who: Value,
-    /// Its score in each outcome, and how often each score came up.
-    column: Vec<f64>,
-    scores: Scores,
+struct Seat<'a> {
+    who: &'a Value,
+    scores: &'a Spread,
     /// Holds those scores, and all that the rules show it could have.
     range: Range,
 }
 
 struct Judge {
-    /// How many plays had each outcome.
-    plays: Vec<u64>,
     finished: u64,
     unfinished: u64,
     /// Whether the game can go only one way, so that every figure is exact.
@@ -37,36 +37,46 @@ struct Judge {
 impl Game {
     pub(super) fn judge(
         &self,
-        tally: Tally,
+        mut tally: Tally,
         options: &Simulate,
+        watch: &Watch,
         engine: &'static str,
     ) -> Simulation {
-        let (plays, unfinished) =
-            (Vec::from_iter(tally.outcomes.values().copied()), tally.too_long + tally.dead_ends);
-        let is_alike = plays.len() == 1 && tally.lengths.len() == 1 && unfinished == 0;
+        tally.movers.iter().chain(&options.seats).for_each(|who| _ = tally.scores.admit(who));
+        let (board, unfinished) = (&tally.scores, tally.too_long + tally.dead_ends);
+        let is_alike = board.seats.iter().all(|seat| seat.scores.samples().len() == 1)
+            && tally.lengths.len() == 1
+            && unfinished == 0;
         let is_fixed = is_alike && self.goes_one_way(options).unwrap_or(false);
-        let judge = Judge { finished: plays.iter().sum(), plays, unfinished, is_fixed };
-        let mut names = tally.scorers();
-        names.extend(&tally.movers);
-        let seats = Vec::from_iter(names.into_iter().map(|who| self.seat(who, &tally)));
-        let (wins, draws) = judge.results(&seats);
-        let players = Vec::from_iter(seats.iter().zip(wins).map(|(seat, wins)| PlayerFigures {
-            who: seat.who.clone(),
-            kind: options.player(&seat.who),
-            wins,
-            below_zero: seat.scores.range(..OrderedFloat(0.0)).map(|(_, plays)| plays).sum(),
-            score: judge.estimate(&samples(&seat.scores), judge.ends(seat.range), 0, TAIL),
+        let judge = Judge { finished: board.plays, unfinished, is_fixed };
+        let seats = Vec::from_iter(board.seats.iter().map(|seat| {
+            let range = seat.scores.range().join(self.score_range(&seat.who));
+            Seat { who: &seat.who, scores: &seat.scores, range }
+        }));
+        let (wins, draws) = board.results();
+        let players = Vec::from_iter(seats.iter().zip(wins).map(|(seat, wins)| {
+            let samples = seat.scores.samples();
+            PlayerFigures {
+                who: seat.who.clone(),
+                kind: options.player(seat.who),
+                wins,
+                below_zero: samples.iter().filter(|it| it.0 < 0.0).map(|it| it.1).sum(),
+                score: judge.estimate(&samples, judge.ends(seat.range), 0, TAIL),
+            }
         }));
 
-        let mut ranked = Vec::from_iter(seats.iter().zip(&players));
-        ranked.sort_by_key(|(_, player)| player.score.map(|score| OrderedFloat(-score.mean)));
+        let mut ranked = Vec::from_iter(0..seats.len());
+        ranked.sort_by_key(|&at| players[at].score.map(|score| OrderedFloat(-score.mean)));
         let pairs = (0..ranked.len()).flat_map(|a| (a + 1..ranked.len()).map(move |b| (a, b)));
         // The pairs of all runs share the chance of a false edge.
         let tail = TAIL / pairs.clone().count() as f64 / self.runs as f64;
         let last = seats.len().saturating_sub(1);
         let (mut edge, mut widest, mut edges) = (None, None, Vec::new());
         for (a, b) in pairs {
-            let Some(found) = judge.edge(ranked[a].0, ranked[b].0, tail) else { break };
+            let leads = board.leads(ranked[a], ranked[b]);
+            let Some(found) = judge.edge(&seats[ranked[a]], &seats[ranked[b]], &leads, tail) else {
+                break;
+            };
             edge.get_or_insert_with(|| found.clone());
             if (a, b) == (0, last) {
                 widest = Some(found.clone());
@@ -85,9 +95,12 @@ impl Game {
             counts,
         });
         let moves = tally.moves.into_iter().map(|((who, choice), counts)| {
-            judge.of_move(&seats[seats.partition_point(|seat| seat.who < who)], choice, &counts)
+            judge.of_move(&seats[seats.partition_point(|seat| *seat.who < who)], choice, &counts)
         });
         let (plays, [searched, blind]) = (judge.finished + unfinished, tally.guesses);
+        let (events, pooled) = judge.events(watch, &tally.sightings, &seats);
+        let measures = judge.measures(self, watch, tally.sightings);
+        let (kept, repeats) = tally.notable.finish(options.keep);
         Simulation {
             plays,
             unfinished,
@@ -104,24 +117,20 @@ impl Game {
             ticks: options.ticks,
             guesses: Some(Guesses { moves: searched, blind }).filter(|_| searched > 0),
             moves: moves.collect(),
+            clock: watch.clock.as_ref().map(|clock| clock.name.clone()),
+            events,
+            pooled,
+            measures,
+            repeats,
+            kept,
             profile: tally.profile.shares(self.world().program()),
             violation: None,
             stopped: None,
         }
     }
 
-    fn seat(&self, who: &Value, tally: &Tally) -> Seat {
-        let score_in = |outcome: &Outcome| {
-            outcome.binary_search_by(|(other, _)| other.cmp(who)).map_or(0.0, |at| outcome[at].1.0)
-        };
-        let column = Vec::from_iter(tally.outcomes.keys().map(score_in));
-        let scores = counted(column.iter().copied(), tally.outcomes.values().copied());
-        let range = column.iter().copied().fold(self.score_range(who), Range::with);
-        Seat { who: who.clone(), column, scores, range }
-    }
-
     /// Whether a play leaves nothing to chance.
-    fn goes_one_way(&self, options: &Simulate) -> Result<bool> {
+    pub(super) fn goes_one_way(&self, options: &Simulate) -> Result<bool> {
         let (mut rules, mut turn) = (Rules::clone(&self.rules), Turn::default());
         if rules.is_seeded() {
             return Ok(false);
@@ -158,15 +167,20 @@ impl Game {
     }
 }
 
-/// How often each value came up, given one for each outcome and the plays of those.
-fn counted(values: impl Iterator<Item = f64>, plays: impl Iterator<Item = u64>) -> Scores {
-    let mut counts = Scores::new();
-    add_all(&mut counts, values.map(OrderedFloat).zip(plays));
-    counts
+/// How far a number is taken to go beyond a range that may not be all: by the range's width, and
+/// by more after few plays.
+fn room(Range { low, high, is_open }: Range, plays: u64) -> f64 {
+    let beyond = 1.0 + 16.0 / (plays as f64 - 1.0);
+    match high - low {
+        0.0 => low.abs().max(1.0) * beyond,
+        width if is_open => width * beyond,
+        _ => 0.0,
+    }
 }
 
-fn samples(scores: &Scores) -> Vec<Sample> {
-    scores.iter().map(|(score, &plays)| (score.0, plays)).collect()
+/// The least and the greatest that a number is taken to be able to be, after so many plays.
+pub(super) fn ends(range: Range, plays: u64) -> [f64; 2] {
+    [range.low - room(range, plays), range.high + room(range, plays)]
 }
 
 impl Judge {
@@ -183,46 +197,21 @@ impl Judge {
         }
     }
 
-    /// How far a score is taken to go beyond a range that may not be all: by the range's width, and
-    /// by more after few plays.
-    fn room(&self, Range { low, high, is_open }: Range) -> f64 {
-        let beyond = 1.0 + 16.0 / (self.finished as f64 - 1.0);
-        match high - low {
-            0.0 => low.abs().max(1.0) * beyond,
-            width if is_open => width * beyond,
-            _ => 0.0,
-        }
-    }
-
     fn ends(&self, range: Range) -> [f64; 2] {
-        [range.low - self.room(range), range.high + self.room(range)]
+        ends(range, self.finished)
     }
 
-    /// Each player's wins, and the draws.
-    fn results(&self, seats: &[Seat]) -> (Vec<u64>, u64) {
-        let (mut wins, mut draws) = (vec![0; seats.len()], 0);
-        for (outcome, plays) in self.plays.iter().enumerate() {
-            let score = |at: usize| seats[at].column[outcome];
-            let best = (0..seats.len()).map(score).fold(f64::NEG_INFINITY, f64::max);
-            match Vec::from_iter((0..seats.len()).filter(|&at| score(at) == best))[..] {
-                [only] if seats.len() > 1 || best > 0.0 => wins[only] += plays,
-                [_, _, ..] => draws += plays,
-                _ => {}
-            }
-        }
-        (wins, draws)
-    }
-
-    fn edge(&self, ahead: &Seat, behind: &Seat, tail: f64) -> Option<Edge> {
-        let leads = ahead.column.iter().zip(&behind.column).map(|(a, b)| a - b);
-        let leads = samples(&counted(leads, self.plays.iter().copied()));
+    fn edge(&self, ahead: &Seat, behind: &Seat, leads: &[Sample], tail: f64) -> Option<Edge> {
         // Either player is taken to be able to score what the other can.
         let both = ahead.range.join(behind.range);
         // The plays that finished say nothing of how far a longer one can score.
-        let room =
-            if both.is_open && self.unfinished > 0 { f64::INFINITY } else { self.room(both) };
+        let room = if both.is_open && self.unfinished > 0 {
+            f64::INFINITY
+        } else {
+            room(both, self.finished)
+        };
         let most = both.high - both.low + room;
-        let lead = self.estimate(&leads, [-most, most], self.unfinished, tail)?;
+        let lead = self.estimate(leads, [-most, most], self.unfinished, tail)?;
         let unfinished = self.unfinished as f64 / (self.finished + self.unfinished) as f64;
         Some(Edge {
             who: ahead.who.clone(),
@@ -233,8 +222,14 @@ impl Judge {
         })
     }
 
+    /// The share of some plays among all.
+    fn share(&self, some: u64, all: u64) -> Option<Estimate> {
+        let samples = [(0.0, all - some), (1.0, some)].into_iter().filter(|it| it.1 > 0);
+        self.estimate(&Vec::from_iter(samples), [0.0, 1.0], 0, TAIL)
+    }
+
     fn of_move(&self, seat: &Seat, choice: Value, counts: &MoveCounts) -> MoveFigures {
-        let (plays, with) = (counts.scores.values().sum(), samples(&counts.scores));
+        let (plays, with) = (counts.scores.count(), counts.scores.samples());
         MoveFigures {
             who: seat.who.clone(),
             choice,
@@ -248,17 +243,11 @@ impl Judge {
 
     /// A move's lead is the share of the plays without it, times the difference between those with
     /// it and those without. The errors of the three are independent, so their squares add up.
-    fn lead(&self, seat: &Seat, made: &Scores, plays: u64) -> Option<Estimate> {
+    fn lead(&self, seat: &Seat, made: &Spread, plays: u64) -> Option<Estimate> {
         let (ends, others) = (self.ends(seat.range), self.finished - plays);
-        let with = self.estimate(&samples(made), ends, 0, TAIL)?;
-        let shares =
-            Vec::from_iter([(0.0, plays), (1.0, others)].into_iter().filter(|it| it.1 > 0));
-        let share = self.estimate(&shares, [0.0, 1.0], 0, TAIL)?;
-        let rest =
-            seat.scores.iter().map(|(score, all)| (score.0, all - made.get(score).unwrap_or(&0)));
-        let Some(without) =
-            self.estimate(&Vec::from_iter(rest.filter(|it| it.1 > 0)), ends, 0, TAIL)
-        else {
+        let with = self.estimate(&made.samples(), ends, 0, TAIL)?;
+        let share = self.share(others, self.finished)?;
+        let Some(without) = self.estimate(&seat.scores.samples_without(made), ends, 0, TAIL) else {
             let margin = if self.is_fixed { 0.0 } else { share.high * (ends[1] - ends[0]) };
             return Some(Estimate { mean: 0.0, low: 0.0 - margin, high: margin });
         };

@@ -1,7 +1,7 @@
 //! Draws the facts of `show` as text.
 
 use crate::Value;
-use crate::game::label;
+use crate::play::label;
 use std::collections::BTreeSet;
 
 /// A board keeps the gaps between whole coordinates while it is no wider or taller than this.

@@ -1,12 +1,12 @@
 """OpenSpiel as a judge, a solver and a rival in games with secrets.
 
-`spiel.py judge GAME` reads a policy, as a line of JSON for each history and player with
+`peer.py judge GAME` reads a policy, as a line of JSON for each history and player with
 a choice. It prints the number of views, the `nash_conv` and the first player's value.
 
-`spiel.py solve GAME E` prints the processor seconds that CFR+ takes to a `nash_conv`
+`peer.py solve GAME E` prints the processor seconds that CFR+ takes to a `nash_conv`
 of E, without those for measuring it.
 
-`spiel.py play GAME N` is an `ISMCTSBot` with N simulations. It reads a command from
+`peer.py play GAME N` is an `ISMCTSBot` with N simulations. It reads a command from
 each line. `new` starts a play, `think` prints a move and its processor seconds,
 `result` prints the scores, and a number is a move or a roll that is made.
 """
