@@ -109,7 +109,7 @@ impl Source {
 
 /// A series of numbers, for choices that only one piece of code makes.
 #[derive(Default)]
-pub struct Dice {
+pub(super) struct Dice {
     seed: u64,
     drawn: u64,
 }

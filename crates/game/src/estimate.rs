@@ -165,13 +165,17 @@ pub fn percent(count: u64, of: u64) -> String {
     text.unwrap_or_else(|| share.to_string()) + "%"
 }
 
+/// The samples whose mean is the share of some plays among all.
+pub(super) fn share(some: u64, all: u64) -> Vec<Sample> {
+    [(0.0, all.saturating_sub(some)), (1.0, some)].into_iter().filter(|it| it.1 > 0).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn of_wins(wins: u64, plays: u64) -> Estimate {
-        let samples = [(0.0, plays - wins), (1.0, wins)].into_iter().filter(|it| it.1 > 0);
-        Estimate::of(&Vec::from_iter(samples), [0.0, 1.0], 0, TAIL).unwrap()
+        Estimate::of(&share(wins, plays), [0.0, 1.0], 0, TAIL).unwrap()
     }
 
     /// The chance of at least so many wins.

@@ -114,7 +114,8 @@ pub(super) fn named(
     }
 }
 
-fn about(program: &Program, id: Id, diagnostic: Diagnostic) -> Diagnostic {
+/// Places a message where a relation is first used.
+pub(super) fn about(program: &Program, id: Id, diagnostic: Diagnostic) -> Diagnostic {
     match program.first_use(id) {
         Some((source, span)) => diagnostic.at(source, span),
         None => diagnostic,

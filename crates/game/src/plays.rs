@@ -21,6 +21,13 @@ pub(super) struct Failure {
     pub play: Play,
 }
 
+impl Failure {
+    /// One that is the fault of no play.
+    pub fn of_run(error: Error) -> Self {
+        Self { number: 0, step: 0, error, play: Play::default() }
+    }
+}
+
 /// A log that is being written: its headings, who takes its rows, and how many it has taken.
 struct Log<'a, 'b>(&'a Headings, &'a mut Reader<'b>, u64);
 
@@ -80,7 +87,7 @@ fn play_lanes(game: &Game, job: &Job, mut log: Option<&mut Log>) -> (Tally, Opti
         if let Some(Log(_, reader, taken)) = &mut log {
             let mut pages = Vec::from_iter(workers.iter_mut().filter_map(|it| it.0.page.as_mut()));
             if let Err(error) = log::hand_over(&mut pages, taken, reader) {
-                workers[0].1 = Some(Failure { number: 0, step: 0, error, play: Play::default() });
+                workers[0].1 = Some(Failure::of_run(error));
                 break;
             }
         }

@@ -10,7 +10,7 @@ use super::setup::Game;
 use super::tally::Tally;
 use super::watch::Watch;
 use super::worker::Job;
-use crate::{Diagnostic, Error, ErrorKind, Result, Value};
+use crate::{Diagnostic, ErrorKind, Result, Value};
 
 impl Game {
     /// Plays the game many times. The result depends on the world's seed, but not on its threads.
@@ -113,8 +113,8 @@ impl Game {
             let job = Job { engine: &rules, options, watch: &watch, gates: &[None, None] };
             let fetched =
                 tally.notable.fetch(options.keep, |number| plays::replay(self, &job, number));
-            let stop = |error: Error| Failure { number: 0, step: 0, error, play: Play::default() };
-            failure = fetched.and_then(|()| watch.expect_few(&tally.sightings)).err().map(stop);
+            let checked = fetched.and_then(|()| watch.expect_few(&tally.sightings));
+            failure = checked.err().map(Failure::of_run);
         }
         if failure.as_ref().is_some_and(|it| Watch::is_crowded(&it.error)) {
             tally.sightings = Default::default();

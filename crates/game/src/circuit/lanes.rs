@@ -18,6 +18,7 @@ use crate::options::Simulate;
 use crate::plays::{Failure, play_one};
 use crate::setup::{Game, locked};
 use crate::tally::Tally;
+use crate::watch::grown;
 use crate::worker::Job;
 use fearless_simd::{Level, dispatch};
 use std::sync::Mutex;
@@ -62,7 +63,7 @@ pub(super) fn play(
     }
     let (tallies, errors): (Vec<_>, Vec<_>) = results.into_iter().unzip();
     let failure = match (errors.into_iter().flatten().next(), *locked(&shared.suspect)) {
-        (Some(error), _) => Some(Failure { number: 0, step: 0, error, play: Default::default() }),
+        (Some(error), _) => Some(Failure::of_run(error)),
         (None, Some((number, step))) => {
             let failure = play_one(game, job, number, step);
             Some(failure.ok_or(Setback::Alarm)?)
@@ -210,11 +211,7 @@ impl<'a> Worker<'a> {
             });
         }
         each_one(&over.0, |lane| {
-            let length = (step - self.starts[lane]) as usize;
-            if length >= self.lengths.len() {
-                self.lengths.resize(length + 1, 0);
-            }
-            self.lengths[length] += 1;
+            *grown(&mut self.lengths, (step - self.starts[lane]) as usize) += 1
         });
     }
 

@@ -9,7 +9,7 @@ use super::board::{self, Amounts, Board};
 use super::code::Machine;
 use crate::lang::drive::ground::{Outcome, Refusal, Wire, Wiring};
 use crate::watch::{
-    Axis, DENSE, EventCounts, LATEST, MeasureCounts, Name, Sightings, Watch, Watched, grown,
+    Axis, DENSE, EventCounts, MeasureCounts, Name, Sightings, Watch, Watched, grown, is_time,
 };
 
 /// The most values that all measures together may be able to have.
@@ -92,7 +92,6 @@ impl Wires {
             keys.extend(numbers(wiring, board, measure, |_| true)?);
         }
         if let Some(relation) = &watch.clock {
-            let is_time = |number: f64| (0.0..=LATEST).contains(&number) && number.fract() == 0.0;
             let silent = Number { name: Name::default(), values: Vec::new(), planes: Vec::new() };
             clock = Some(numbers(wiring, board, (0, relation), is_time)?.pop().unwrap_or(silent));
         }

@@ -222,12 +222,6 @@ impl Judge {
         })
     }
 
-    /// The share of some plays among all.
-    fn share(&self, some: u64, all: u64) -> Option<Estimate> {
-        let samples = [(0.0, all - some), (1.0, some)].into_iter().filter(|it| it.1 > 0);
-        self.estimate(&Vec::from_iter(samples), [0.0, 1.0], 0, TAIL)
-    }
-
     fn of_move(&self, seat: &Seat, choice: Value, counts: &MoveCounts) -> MoveFigures {
         let (plays, with) = (counts.scores.count(), counts.scores.samples());
         MoveFigures {
@@ -246,7 +240,7 @@ impl Judge {
     fn lead(&self, seat: &Seat, made: &Spread, plays: u64) -> Option<Estimate> {
         let (ends, others) = (self.ends(seat.range), self.finished - plays);
         let with = self.estimate(&made.samples(), ends, 0, TAIL)?;
-        let share = self.share(others, self.finished)?;
+        let share = self.estimate(&estimate::share(others, self.finished), [0.0, 1.0], 0, TAIL)?;
         let Some(without) = self.estimate(&seat.scores.samples_without(made), ends, 0, TAIL) else {
             let margin = if self.is_fixed { 0.0 } else { share.high * (ends[1] - ends[0]) };
             return Some(Estimate { mean: 0.0, low: 0.0 - margin, high: margin });

@@ -60,8 +60,6 @@ impl Judge {
         let (count, all) = (first.count(), (self.finished + self.unfinished) * parts.len() as u64);
         // A circuit that is cancelled has seen the beginnings of more plays than it has counted.
         let plays = count.min(all).max(1);
-        let shares =
-            [(0.0, all.saturating_sub(plays)), (1.0, plays)].into_iter().filter(|it| it.1 > 0);
         let [low, high] = ends(first.range().join(Range::UNKNOWN), count);
         let [with, without] = [with, without].map(|samples| estimate(&samples, self.ends(range)));
         EventFigures {
@@ -69,7 +67,7 @@ impl Judge {
             row: row.into(),
             is_pooled: parts.len() > 1,
             plays,
-            share: estimate(&Vec::from_iter(shares), [0.0, 1.0]).expect("it has held"),
+            share: estimate(&estimate::share(plays, all), [0.0, 1.0]).expect("it has held"),
             first: estimate(&first.samples(), [low.max(0.0), high]).expect("it has held"),
             first_quantiles: first.quantiles(),
             times: parts.iter().map(|part| part.1.times).sum::<u64>() as f64 / count as f64,

@@ -2,6 +2,7 @@
 
 use super::space::{self, Knob};
 use crate::lang::World;
+use crate::names::about;
 use crate::setup::Game;
 use crate::vary::{Edits, Vary};
 use crate::{Diagnostic, Error, Result, Value};
@@ -32,12 +33,7 @@ fn pairs(world: &World, name: &str) -> Result<Vec<(Value, Value)>> {
             let error =
                 Diagnostic::error(format!("`{relation}` cannot have a tick or a mode here"))
                     .help(USAGE);
-            Err(world
-                .program()
-                .first_use(id)
-                .into_iter()
-                .fold(error, |it, (source, span)| it.at(source, span))
-                .into())
+            Err(about(world.program(), id, error).into())
         }
         Some(_) => world.facts(&format!("{name}/2"))?.into_vec(),
         None => Ok(Vec::new()),
@@ -167,7 +163,7 @@ impl Designs {
         error.note(&format!("with `{}`", facts.join("`, `")))
     }
 
-    /// The error for a search that found no allowed design, given what the last one broke.
+    /// The error for a search that found no allowed design, given what the first one broke.
     pub fn all_forbidden(&self, refusal: Option<Error>) -> Error {
         let (knobs, fix) = (self.knobs(), "loosen the `never`, or add options that can meet it");
         let error = Diagnostic::error(match space::is_listed(&knobs) {

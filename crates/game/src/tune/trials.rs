@@ -252,12 +252,8 @@ impl<'a> Trials<'a> {
         if fresh.unfinished == 0 {
             return Some(score);
         }
-        let share = Estimate::of(
-            &[(0.0, fresh.unfinished), (1.0, fresh.plays - fresh.unfinished)],
-            [0.0, 1.0],
-            0,
-            TAIL,
-        )?;
+        let finished = estimate::share(fresh.plays - fresh.unfinished, fresh.plays);
+        let share = Estimate::of(&finished, [0.0, 1.0], 0, TAIL)?;
         let mixed = |score: f64, share: f64| self.worst() + (score - self.worst()) * share;
         let low = mixed(score.low, share.low).min(mixed(score.low, share.high));
         Some(Estimate {

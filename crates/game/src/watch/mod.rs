@@ -23,7 +23,7 @@ pub(super) const MOST_KEYS: usize = 1_000;
 /// The first so many times are all read.
 pub(super) const DENSE: u64 = 100;
 /// The greatest time that a clock may tell.
-pub(super) const LATEST: f64 = 1e15;
+const LATEST: f64 = 1e15;
 
 const CROWDED: &str = "there are more than";
 
@@ -98,6 +98,12 @@ pub(super) struct Sightings {
     pub measures: BTreeMap<Name, MeasureCounts>,
     /// For each point, the plays that were going on.
     pub reached: Vec<u64>,
+}
+
+/// Whether a clock may tell this number.
+#[inline]
+pub(super) fn is_time(number: f64) -> bool {
+    (0.0..=LATEST).contains(&number) && number.fract() == 0.0
 }
 
 /// The item at a place, after making room for it.

@@ -1,6 +1,6 @@
 //! Watches one play at a time on compiled ticks. A relation is read only if it may have changed.
 
-use super::{EventCounts, LATEST, MeasureCounts, Name, Sightings, Watch, Watched, fact, grown};
+use super::{EventCounts, MeasureCounts, Name, Sightings, Watch, Watched, fact, grown, is_time};
 use crate::engine::Engine;
 use crate::lang::drive::Word;
 use crate::log::{Heading, Page};
@@ -115,8 +115,7 @@ fn time(engine: &mut Rules, clock: &Watched) -> Result<Option<u64>> {
     engine.ticker.derive(clock.extra.group)?;
     let mut words = engine.ticker.column(clock.extra.reader, 0);
     let (Some(word), other) = (words.next(), words.next()) else { return Ok(None) };
-    let time =
-        engine.ticker.number(word).filter(|it| (0.0..=LATEST).contains(it) && it.fract() == 0.0);
+    let time = engine.ticker.number(word).filter(|&it| is_time(it));
     match (time, other) {
         (Some(time), None) => Ok(Some(time as u64)),
         (_, Some(_)) => Err(has_two(engine, clock, &[])),
