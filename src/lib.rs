@@ -48,6 +48,8 @@
 //! | move enemies, or solve a dungeon | [`grid::Chase`], [`grid::Maze`] |
 //! | call battles, charts and grids from rules | [`bridge`] |
 //! | show results as the command line does, or offer its REPL | [`output`], [`repl`] |
+//! | format rules, or show their mistakes in an editor | [`editor`] |
+//! | bind ludolog to another language | [`host`] |
 //! | write rows as CSV, JSON, Parquet and more | [`export::RowWriter`] |
 //!
 //! # What holds everywhere
@@ -86,8 +88,10 @@ pub mod chart;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+pub mod editor;
 pub mod facts;
 pub mod grid;
+pub mod host;
 pub mod output;
 mod relations;
 pub mod repl;

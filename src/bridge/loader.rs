@@ -98,16 +98,26 @@ impl Loader {
         self.tables.iter().fold(builder, declare).compile()
     }
 
-    /// The predicates over the roster that the rules name.
-    fn predicates_of_rules(&self) -> Result<Vec<Predicate>> {
-        let Some(named) = self.builder.named_facts() else {
-            return Ok(predicates(|| Ok(Facts::classic())));
-        };
+    /// The roster that the rules name with `:- facts`, if they do.
+    pub fn named_roster(&self) -> Result<Option<Roster>> {
+        let Some(named) = self.builder.named_facts() else { return Ok(None) };
         let roster = match named.is_bundled {
             true => Facts::bundled(&named.input.path.to_string_lossy()).map(Roster::from),
             false => Roster::load(named.input),
         };
-        let roster = roster.map_err(|error| error.at(&named.source, named.span))?;
+        roster.map(Some).map_err(|error| error.at(&named.source, named.span))
+    }
+
+    /// Its sources and all that they include, as far as those can be read.
+    pub(crate) fn all_sources(&self) -> Vec<Source> {
+        self.builder.all_sources()
+    }
+
+    /// The predicates over the roster that the rules name.
+    fn predicates_of_rules(&self) -> Result<Vec<Predicate>> {
+        let Some(roster) = self.named_roster()? else {
+            return Ok(predicates(|| Ok(Facts::classic())));
+        };
         // A roster of names alone has columns, although it makes no facts to fight with.
         let columns = roster.clone();
         let mut all = predicates(move || roster.facts());
@@ -144,6 +154,14 @@ impl Loader {
             let bundled = Some(predicates(move || roster.facts()));
             Self { bundled, ..loader.clone() }.predicates(columns).compile()
         })
+    }
+
+    /// The game of a [`world`](Self::world) of these rules, in which the cells of the roster that
+    /// they name can vary.
+    pub fn game(&self, world: &World) -> Result<Game> {
+        let loader = self.clone();
+        let roster = move || Ok(loader.named_roster()?.unwrap_or_else(|| Facts::classic().into()));
+        Ok(self.varying(Game::new(world)?, roster))
     }
 
     /// A world before its first tick that holds the tables' rows, and any warnings about those.

@@ -3,6 +3,7 @@
 //! Each family of commands has a module of its own and returns a [`Result`]; this one turns that
 //! into messages and a code. No family imports another: what they share is in `shared`.
 
+mod author;
 mod balance;
 mod battle;
 mod check;
@@ -10,6 +11,7 @@ mod convert;
 mod dump;
 mod game;
 mod grid;
+mod help;
 mod lp;
 mod rules;
 mod shared;
@@ -18,7 +20,7 @@ mod types;
 use crate::{Error, ErrorKind, Result};
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use shared::Context;
+use shared::{Context, watch};
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -36,6 +38,8 @@ const EXIT_CODES: &str = "Exit codes: 0 answered, 1 bad input, 2 bad usage, 3 a 
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Author(author::Command),
     #[command(flatten)]
     Rules(rules::Command),
     #[command(flatten)]
@@ -66,12 +70,18 @@ enum Command {
 
 /// Runs the program on its real arguments.
 pub fn main() -> ExitCode {
-    let matches = Cli::command().get_matches();
-    let Cli { command, mut context } = Cli::from_arg_matches(&matches).unwrap_or_else(|e| e.exit());
-    context.facts_given = matches.value_source("facts") == Some(ValueSource::CommandLine);
-    let Err(error) = context.start_threads().and_then(|()| run(command, &context)) else {
-        return ExitCode::SUCCESS;
+    let matches = help::grouped(Cli::command()).get_matches();
+    let read = || {
+        let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|e| e.exit());
+        cli.context.facts_given = matches.value_source("facts") == Some(ValueSource::CommandLine);
+        cli
     };
+    let Cli { command, context } = read();
+    let outcome = context.start_threads().and_then(|()| match watch::is_asked(&matches) {
+        true => run_watching(read),
+        false => run(command, &context),
+    });
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
     let code = match error.kind() {
         ErrorKind::Io(std::io::ErrorKind::BrokenPipe) => return ExitCode::SUCCESS,
         ErrorKind::Usage => 2,
@@ -83,8 +93,28 @@ pub fn main() -> ExitCode {
     ExitCode::from(code)
 }
 
+/// Runs a command again and again, up to an error that no change of a file can mend.
+fn run_watching(read: impl Fn() -> Cli) -> Result<()> {
+    loop {
+        let Cli { command, context } = read();
+        watch::once(context, |context| {
+            match run(command, context).map_err(|it| (it.kind(), it)) {
+                Err((ErrorKind::Usage | ErrorKind::Io(std::io::ErrorKind::BrokenPipe), error)) => {
+                    Err(error)
+                }
+                Ok(()) | Err((ErrorKind::Cancelled, _)) => Ok(()),
+                Err((_, error)) => {
+                    context.report(&error);
+                    Ok(())
+                }
+            }
+        })?;
+    }
+}
+
 fn run(command: Command, context: &Context) -> Result<()> {
     match command {
+        Command::Author(command) => author::run(command, context),
         Command::Rules(command) => rules::run(command, context),
         Command::Check(command) => check::run(command, context),
         Command::Game(command) => game::run(command, context),

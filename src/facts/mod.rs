@@ -83,10 +83,10 @@ impl Facts {
     }
 
     /// The names of the bundled rosters.
-    pub(crate) const BUNDLED: [&str; 2] = ["classic", "national"];
+    pub const BUNDLED: [&str; 2] = ["classic", "national"];
 
     /// The bundled roster of this name.
-    pub(crate) fn bundled(name: &str) -> Result<Self> {
+    pub fn bundled(name: &str) -> Result<Self> {
         match name {
             "classic" => Ok(Self::classic()),
             "national" => Ok(Self::national()),

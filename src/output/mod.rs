@@ -12,9 +12,15 @@
 
 mod choose;
 mod facts;
+pub(crate) mod game;
 pub mod json;
 mod rows;
 
 pub use choose::{Chosen, choose};
 pub use facts::{changes, facts};
 pub use rows::{Rows, answers, columns, copy};
+
+/// `1 row`, `2 rows`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

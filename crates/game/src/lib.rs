@@ -125,6 +125,7 @@ pub mod internal {
     pub use crate::board::lines as board_lines;
     pub use crate::draw::stir;
     pub use crate::estimate::{percent, rounded};
+    pub use crate::names::RESERVED;
     pub use crate::play::label;
     pub use crate::report::one_script;
     pub use crate::simulate::expect_player;

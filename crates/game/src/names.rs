@@ -18,6 +18,9 @@ const SHOW: Name = ("show", 3, "show[n](X, Y, Text) :- …");
 const SEES: Name = ("sees", 2, "sees[n](Who, card(C)) :- holds[n](Who, C).");
 const SHOW_TO: Name = ("show", 4, "show[n](Who, X, Y, Text) :- …");
 
+/// Each of those with its arity, and a rule that shows its use.
+pub const RESERVED: [Name; 9] = [LEGAL, CHANCE, DOES, OVER, SCORE, PREFER, SHOW, SEES, SHOW_TO];
+
 /// The relations that make a program a game.
 #[derive(Clone, Copy)]
 pub(super) struct Names {

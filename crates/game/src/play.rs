@@ -29,6 +29,11 @@ pub struct Play {
 }
 
 impl Play {
+    /// A play of these ticks from tick 0, for [`Game::replay`](crate::Game::replay).
+    pub fn new(ticks: Vec<Vec<(Value, Value)>>) -> Self {
+        Self { ticks, ..Self::default() }
+    }
+
     /// The number of its ticks, without those of cascades.
     pub fn length(&self) -> u64 {
         (self.ticks.len() as u64).saturating_sub(self.cascading)

@@ -228,7 +228,7 @@ impl Position {
             pick.map(|pick| chooser.options.start + pick).ok_or_else(|| {
                 let error =
                     Diagnostic::error(format!("`{}` needs a move at tick {tick}", choices[at].who));
-                error.help("`Position::choose` makes one, or rolls a die").into()
+                error.help_host("`Position::choose` makes one, or rolls a die").into()
             })
         };
         let picks = picks.into_iter().enumerate().map(pick).collect::<Result<Vec<_>>>()?;
@@ -246,7 +246,8 @@ impl Position {
     pub(super) fn draw(&self, seat: usize, kind: Player, seed: u64) -> Result<Value> {
         let mut turn = self.turn().clone();
         if !turn.choosers[seat].is_die && kind != Player::Random {
-            kind.policy(&[]).map_err(|error| error.note("`Position::follow` plays a policy"))?;
+            kind.policy(&[])
+                .map_err(|error| error.note_host("`Position::follow` plays a policy"))?;
             self.0.game.expect_prefer([kind].into_iter())?;
             self.with_engine(|engine| engine.prefer(&mut turn))?;
         }
@@ -284,7 +285,8 @@ impl Position {
             .ok_or_else(|| Error::input(format!("`{who}` has no move at tick {}", self.tick())))
     }
 
-    pub(super) fn game(&self) -> &Game {
+    /// The game that it is a position of.
+    pub fn game(&self) -> &Game {
         &self.0.game
     }
 

@@ -89,6 +89,13 @@ impl Game {
         Ok(Self { warnings, progress, notices, host, backend: self.backend, ..Self::new(world)? })
     }
 
+    /// The same game under other settings, such as another seed. It shares no position with this.
+    pub fn under(&self, settings: Settings) -> Result<Self> {
+        let mut world = self.world().clone();
+        *world.settings_mut() = settings;
+        self.with_world(&world)
+    }
+
     /// The same game for work under other limits, of which its engines must be told.
     pub(super) fn with_settings(&self, change: impl FnOnce(&mut Settings)) -> Self {
         let mut world = self.world().clone();

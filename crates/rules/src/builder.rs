@@ -99,6 +99,12 @@ impl ProgramBuilder {
         self.sources.iter().any(may_name).then(|| self.parse(true).1.facts)?
     }
 
+    /// Its sources and all that they include, as far as those can be read.
+    #[doc(hidden)]
+    pub fn all_sources(&self) -> Vec<Source> {
+        self.parse(true).0.sources
+    }
+
     /// The sources that say `:- expect`, or may have been meant to, the included ones too.
     #[doc(hidden)]
     pub fn testing_sources(&self) -> Vec<Source> {

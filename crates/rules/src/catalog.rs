@@ -122,6 +122,19 @@ impl Signature {
         self.columns.iter().map(|column| &*column.name)
     }
 
+    /// For rows whose cells have these names, as a table's have: the cell for each column. It is
+    /// `None` where they go in order, because the names are not those of declared columns.
+    pub fn arrange(&self, names: &[impl AsRef<str>]) -> Result<Option<Vec<usize>>> {
+        if self.columns.len() != names.len() {
+            return Ok(None);
+        }
+        crate::convert::arrange(names, &Vec::from_iter(self.columns()), "cell").map_err(
+            |mismatch| {
+                crate::Error::input(format!("cannot use these rows for `{self}`: {mismatch}"))
+            },
+        )
+    }
+
     /// Whether its last column is a `count`, so that a key without a row stands for 0.
     #[doc(hidden)]
     pub fn counts(&self) -> bool {
@@ -448,11 +461,16 @@ impl Catalog {
         Err(error.help(format!("ask a goal that calls it as `{}`", called.signature)).into())
     }
 
-    /// What to write for a name that is no relation, but means something elsewhere.
-    pub fn instead_of(&self, name: &str, arity: usize) -> Option<String> {
+    /// The library that has a predicate, unless the program includes it.
+    fn missing_library(&self, name: &str, arity: usize) -> Option<Library> {
         let same = |builtin: &Builtin| (builtin.name(), builtin.modes().len()) == (name, arity);
         let library = Builtin::all().find(same).and_then(Builtin::library);
-        let library = library.filter(|library| !self.libraries.contains(library));
+        library.filter(|library| !self.libraries.contains(library))
+    }
+
+    /// What to write for a name that is no relation, but means something elsewhere.
+    pub fn instead_of(&self, name: &str, arity: usize) -> Option<String> {
+        let library = self.missing_library(name, arity);
         let habit =
             super::habits::predicate(name, arity).filter(|_| self.callee(name, arity).is_none());
         match (habit, library) {
@@ -474,7 +492,12 @@ impl Catalog {
     ) -> Diagnostic {
         let callees: Vec<_> = self.callees().collect();
         if let Some(advice) = arity.and_then(|arity| self.instead_of(name, arity)) {
-            return diagnostic.help(advice);
+            return match arity.and_then(|arity| self.missing_library(name, arity)) {
+                Some(library) => {
+                    diagnostic.mend(advice, crate::term::Mend::Include(library.name()))
+                }
+                None => diagnostic.help(advice),
+            };
         }
         let relations = self.originals().filter(|&(id, r)| self.find(&r.name, r.arity) == Some(id));
         let relations = relations.filter(|(id, _)| eligible(*id));
@@ -485,7 +508,7 @@ impl Catalog {
         match known.iter().find(|(name, _)| Some(*name) == near) {
             Some((near, other)) if *near == name && Some(*other) == arity => diagnostic
                 .help(format!("a predicate has that name; `:- dynamic {near}/{other}.` hides it")),
-            Some((near, other)) => diagnostic.help(format!("did you mean `{near}/{other}`?")),
+            Some(&(near, other)) => diagnostic.meant(name, near, Some(other)),
             None => diagnostic,
         }
     }

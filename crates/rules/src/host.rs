@@ -93,6 +93,12 @@ impl Predicate {
         self.modes()[at] == Mode::Given
     }
 
+    /// Whether the argument at this position is only ever a result.
+    #[doc(hidden)]
+    pub fn gives(&self, at: usize) -> bool {
+        self.modes()[at] == Mode::Result
+    }
+
     pub(super) fn modes(&self) -> &[Mode] {
         self.0.modes.as_deref().unwrap_or_default()
     }

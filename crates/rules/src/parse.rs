@@ -26,6 +26,8 @@ const FACTS_AS_TERMS: usize = if cfg!(test) { 1 } else { 100 };
 /// What was written, in reading order.
 #[derive(Default)]
 pub(super) struct Syntax {
+    /// Every text that was read, the included ones too.
+    pub sources: Vec<Source>,
     pub clauses: Vec<(Source, Term)>,
     /// The stretches of plain facts that are not among the clauses.
     pub runs: Vec<(Source, Span)>,
@@ -33,8 +35,16 @@ pub(super) struct Syntax {
     pub mistakes: Vec<Diagnostic>,
 }
 
+/// The names of the bundled libraries, sorted.
+pub fn libraries() -> Vec<&'static str> {
+    let mut names = Vec::from_iter(LIBRARIES.iter().map(|(name, _)| *name));
+    names.extend(Library::ALL.map(Library::name));
+    names.sort_unstable();
+    names
+}
+
 /// Whether this is the text of a bundled library.
-pub(super) fn is_bundled(source: &Source) -> bool {
+pub fn is_bundled(source: &Source) -> bool {
     source.name().starts_with("library(")
 }
 
@@ -72,6 +82,7 @@ impl Parser {
         };
         self.syntax.runs.extend(runs.into_iter().map(|run| (source.clone(), run)));
         self.syntax.mistakes.extend(mistakes);
+        self.syntax.sources.push(source.clone());
         self.open.push((source.clone(), identity));
         for clause in clauses {
             let (followed, span) = match clause.as_directive().map(|it| (it, it.as_atom())) {
@@ -126,12 +137,9 @@ fn locate(from: &Source, target: &Term) -> crate::Result<(Source, PathBuf)> {
         Some(("library", [name])) => {
             let name = name.as_symbol().unwrap_or_default();
             let Some((_, text)) = LIBRARIES.iter().find(|(known, _)| *known == name) else {
-                let mut names: Vec<_> = LIBRARIES.iter().map(|(name, _)| *name).collect();
-                names.extend(Library::ALL.map(Library::name));
-                names.sort_unstable();
                 let error = Diagnostic::error("there is no such library");
                 return Err(error
-                    .help(format!("the libraries are `{}`", names.join("`, `")))
+                    .help(format!("the libraries are `{}`", libraries().join("`, `")))
                     .into());
             };
             let name = format!("library({name})");

@@ -3,6 +3,7 @@
 use super::catalog::Signature;
 use super::check::{self, Checked};
 use super::spellings::Spellings;
+use super::vocabulary::{CLAMP, Library, OPERATORS};
 use crate::term::Term;
 use crate::{Diagnostic, Error, Result, Source};
 use std::sync::Arc;
@@ -20,6 +21,12 @@ impl Program {
     /// The relation called `name` or `name/arity`, or an error that suggests the nearest.
     pub fn relation(&self, name: &str) -> Result<&Signature> {
         Ok(&self.0.catalog.relations[self.0.catalog.listed(name, None)?])
+    }
+
+    /// The relation that rows of some width are for, where its name may have several arities.
+    #[doc(hidden)]
+    pub fn relation_for(&self, name: &str, width: usize) -> Result<&Signature> {
+        Ok(&self.0.catalog.relations[self.0.catalog.resolve(name, Some(width))?])
     }
 
     /// Succeeds if the program has a relation of this `name/arity`, plain or called.
@@ -42,6 +49,15 @@ impl Program {
         let called = catalog.originals().filter_map(|(_, relation)| relation.called());
         let own = called.map(|called| called.signature.clone());
         catalog.callees().map(|callee| callee.signature().to_owned()).chain(own).collect()
+    }
+
+    /// The names and arities of the built-in functions that it can use.
+    #[doc(hidden)]
+    pub fn arithmetic(&self) -> impl Iterator<Item = (&'static str, usize)> {
+        let has_math = self.0.catalog.libraries.contains(&Library::Math);
+        let known = OPERATORS.into_iter().filter(move |it| has_math || !it.2.needs_math());
+        let named = known.map(|it| (it.0, it.1)).chain(has_math.then_some(CLAMP));
+        named.filter(|(name, _)| name.starts_with(char::is_alphabetic) && *name != "mod")
     }
 
     /// What is legal but probably a slip: relations that nothing defines, variables used once, and

@@ -191,9 +191,15 @@ impl Optimisation {
 
 /// A switch that stops evaluation. Its clones are the same switch.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>);
+pub struct Cancel(Arc<AtomicBool>, Option<fn() -> bool>);
 
 impl Cancel {
+    /// A switch that is also thrown when `asked` says so. Work calls that often, on each of its
+    /// threads, so a host that has no thread to spare can look there for an interruption.
+    pub fn polling(asked: fn() -> bool) -> Self {
+        Self(Arc::default(), Some(asked))
+    }
+
     /// Makes evaluation fail soon with [`Cancelled`](crate::ErrorKind::Cancelled), until reset.
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
@@ -207,6 +213,9 @@ impl Cancel {
     /// Whether the switch is on.
     #[inline]
     pub fn is_cancelled(&self) -> bool {
+        if self.1.is_some_and(|asked| asked()) {
+            self.cancel();
+        }
         self.0.load(Ordering::Relaxed)
     }
 }

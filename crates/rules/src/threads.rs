@@ -17,11 +17,14 @@ mod pool {
 
     pub fn size() -> Option<usize> {
         // An error without a cause only says that the pool is running already.
-        static IS_RUNNING: LazyLock<bool> = LazyLock::new(|| {
-            !cfg!(target_family = "wasm")
-                && !ThreadPoolBuilder::new().build_global().is_err_and(|it| it.source().is_some())
+        static OWNER: LazyLock<Option<u32>> = LazyLock::new(|| {
+            let is_running = !cfg!(target_family = "wasm")
+                && !ThreadPoolBuilder::new().build_global().is_err_and(|it| it.source().is_some());
+            is_running.then(std::process::id)
         });
-        let is_there = rayon_core::current_thread_index().is_some() || *IS_RUNNING;
+        // A process that was forked has the pool, but none of its threads.
+        let is_there = rayon_core::current_thread_index().is_some()
+            || OWNER.is_some_and(|owner| owner == std::process::id());
         is_there.then(rayon_core::current_num_threads)
     }
 

@@ -63,6 +63,11 @@ impl Library {
     pub fn advice(self, name: &str) -> String {
         format!("`{name}` is in a library: add `:- include(library({})).`", self.name())
     }
+
+    /// Adds that advice to a message about the name.
+    pub fn advise(self, about: crate::Diagnostic, name: &str) -> crate::Diagnostic {
+        about.mend(self.advice(name), crate::term::Mend::Include(self.name()))
+    }
 }
 
 /// The one function of `library(math)` that is made of others.

@@ -4,6 +4,8 @@ use super::{Source, Span, cell_name};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 use std::fmt::{self, Display};
 use std::ops::Range;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 /// The result of anything that can meet bad input or a limit.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -32,6 +34,20 @@ pub enum ErrorKind {
     Violation,
 }
 
+impl ErrorKind {
+    /// Its word in JSON: `input`, `usage`, `limit`, `cancelled`, `io` or `violation`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Input => "input",
+            Self::Usage => "usage",
+            Self::Limit => "limit",
+            Self::Cancelled => "cancelled",
+            Self::Io(_) => "io",
+            Self::Violation => "violation",
+        }
+    }
+}
+
 /// One error or warning: its cause, its place if it has one, and a fix if one is known.
 ///
 /// It prints as a compiler's message does, and serializes with these fields. What it lacks is null.
@@ -39,7 +55,7 @@ pub enum ErrorKind {
 /// | Field | Holds |
 /// |---|---|
 /// | `severity` | `error` or `warning` |
-/// | `kind` | An error's [`ErrorKind`]: `input`, `usage`, `limit`, `cancelled`, `io` or `violation` |
+/// | `kind` | The [name](ErrorKind::name) of an error's kind |
 /// | `file`, `line`, `column` | Its [`place`](Self::place) |
 /// | `end_line`, `end_column` | The end of its [`span`](Self::span) |
 /// | `message`, `notes`, `help` | Its [`message`](Self::message), [`notes`](Self::notes) and [`fixes`](Self::fixes) |
@@ -55,6 +71,23 @@ struct Details {
     place: Option<(Source, Span)>,
     notes: Vec<Note>,
     setting: Option<&'static str>,
+    /// Nothing here writes to it.
+    cause: Option<Arc<AssertUnwindSafe<Box<Cause>>>>,
+}
+
+/// A host's own error.
+type Cause = dyn std::error::Error + Send + Sync;
+
+/// A fix that an editor can make by itself.
+#[derive(Clone, Debug)]
+#[doc(hidden)]
+pub enum Mend {
+    /// The first name in the diagnostic's span that is `written` becomes `meant`.
+    Respell { written: String, meant: String },
+    /// This text goes at the end of the span.
+    Append(&'static str),
+    /// The file includes this library.
+    Include(&'static str),
 }
 
 /// A line under a message.
@@ -64,6 +97,7 @@ struct Note {
     text: String,
     /// Whether it names settings or methods of the library, and holds no text of the user's.
     is_for_host: bool,
+    mend: Option<Mend>,
 }
 
 impl Diagnostic {
@@ -74,8 +108,8 @@ impl Diagnostic {
 
     #[doc(hidden)]
     pub fn warning(message: impl Into<String>) -> Self {
-        let message = message.into();
-        Self(Box::new(Details { kind: None, message, place: None, notes: vec![], setting: None }))
+        let (message, (kind, place, notes, setting, cause)) = (message.into(), Default::default());
+        Self(Box::new(Details { kind, message, place, notes, setting, cause }))
     }
 
     /// Makes this an error of the given kind.
@@ -109,13 +143,39 @@ impl Diagnostic {
     /// Adds a fix.
     #[doc(hidden)]
     pub fn help(self, text: impl Into<String>) -> Self {
-        self.with(Note { is_fix: true, text: text.into(), is_for_host: false })
+        self.with(Note { is_fix: true, text: text.into(), is_for_host: false, mend: None })
     }
 
     /// Adds a fix that names settings or methods, which a host may [`reword`](Self::reword).
     #[doc(hidden)]
     pub fn help_host(self, text: impl Into<String>) -> Self {
-        self.with(Note { is_fix: true, text: text.into(), is_for_host: true })
+        self.with(Note { is_fix: true, text: text.into(), is_for_host: true, mend: None })
+    }
+
+    /// Adds a fix that an editor can make.
+    #[doc(hidden)]
+    pub fn mend(self, text: impl Into<String>, mend: Mend) -> Self {
+        self.with(Note { is_fix: true, text: text.into(), is_for_host: false, mend: Some(mend) })
+    }
+
+    /// Adds "did you mean", for a name that was `written`. A relation's is shown with its arity.
+    #[doc(hidden)]
+    pub fn meant(self, written: &str, meant: &str, arity: Option<usize>) -> Self {
+        let arity = arity.map(|arity| format!("/{arity}")).unwrap_or_default();
+        let mend = Mend::Respell { written: written.into(), meant: meant.into() };
+        self.mend(format!("did you mean `{meant}{arity}`?"), mend)
+    }
+
+    /// The fixes that an editor can make.
+    #[doc(hidden)]
+    pub fn mends(&self) -> impl Iterator<Item = &Mend> {
+        self.0.notes.iter().filter_map(|note| note.mend.as_ref())
+    }
+
+    /// The text that it is about, and where in that.
+    #[doc(hidden)]
+    pub fn origin(&self) -> Option<&(Source, Span)> {
+        self.0.place.as_ref()
     }
 
     fn with(mut self, note: Note) -> Self {
@@ -140,14 +200,14 @@ impl Diagnostic {
     /// Adds background.
     #[doc(hidden)]
     pub fn note(self, text: impl Into<String>) -> Self {
-        self.with(Note { is_fix: false, text: text.into(), is_for_host: false })
+        self.with(Note { is_fix: false, text: text.into(), is_for_host: false, mend: None })
     }
 
     /// Adds "did you mean", if one of `names` is near `written`.
     #[doc(hidden)]
     pub fn suggest<'a>(self, written: &str, names: impl IntoIterator<Item = &'a str>) -> Self {
         match super::nearest(written, names) {
-            Some(name) => self.help(format!("did you mean `{name}`?")),
+            Some(name) => self.meant(written, name, None),
             None => self,
         }
     }
@@ -236,14 +296,7 @@ impl Display for Diagnostic {
 
 impl Serialize for Diagnostic {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let kind = self.0.kind.map(|kind| match kind {
-            ErrorKind::Input => "input",
-            ErrorKind::Usage => "usage",
-            ErrorKind::Limit => "limit",
-            ErrorKind::Cancelled => "cancelled",
-            ErrorKind::Io(_) => "io",
-            ErrorKind::Violation => "violation",
-        });
+        let kind = self.0.kind.map(ErrorKind::name);
         let (start, end) = self.span().map(|span| (span.start, span.end)).unzip();
         let mut fields = serializer.serialize_struct("Diagnostic", 11)?;
         fields.serialize_field("severity", self.severity())?;
@@ -309,6 +362,14 @@ impl Error {
         Diagnostic::error(message).into()
     }
 
+    /// As [`Self::input`], for a host predicate that met an error of its own. That is handed back
+    /// as the [`source`](std::error::Error::source) of the step or question that fails by it.
+    pub fn caused_by(message: impl Into<String>, cause: impl Into<Box<Cause>>) -> Self {
+        let mut diagnostic = Diagnostic::error(message);
+        diagnostic.0.cause = Some(Arc::new(AssertUnwindSafe(cause.into())));
+        diagnostic.into()
+    }
+
     /// A limit was reached; the message names it and its number.
     #[doc(hidden)]
     pub fn limit(message: impl Into<String>) -> Self {
@@ -361,7 +422,9 @@ impl Error {
     /// As [`Self::note`], for background that names settings or methods.
     #[doc(hidden)]
     pub fn note_host(self, text: &str) -> Self {
-        self.map(|it| it.with(Note { is_fix: false, text: text.to_owned(), is_for_host: true }))
+        self.map(|it| {
+            it.with(Note { is_fix: false, text: text.to_owned(), is_for_host: true, mend: None })
+        })
     }
 
     /// [`Diagnostic::reword`] for each diagnostic.
@@ -421,7 +484,11 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.diagnostics.iter().find_map(|it| Some(&*it.0.cause.as_ref()?.0 as _))
+    }
+}
 
 #[cfg(test)]
 mod tests {

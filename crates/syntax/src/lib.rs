@@ -33,7 +33,8 @@ use internal::*;
 pub mod internal {
     pub use crate::cells::{CellKind, Cells, Layout, cell_name};
     pub use crate::deserialize::OWN;
-    pub use crate::lexer::foreign;
+    pub use crate::diagnostic::Mend;
+    pub use crate::lexer::{foreign, tokens};
     pub use crate::reader::{KEYWORDS, PlainFacts, Scalar, read, read_goal, read_sparing};
     pub use crate::ron::read_ron;
     pub use crate::source::Span;

@@ -223,7 +223,8 @@ impl Source {
     }
 
     /// The number, from 1, of the line that holds `offset`, and that line without its end.
-    pub(crate) fn line_at(&self, offset: u32) -> (usize, Span) {
+    #[doc(hidden)]
+    pub fn line_at(&self, offset: u32) -> (usize, Span) {
         let starts = self.0.line_starts.get_or_init(|| {
             let breaks = self.text().match_indices('\n').map(|(at, _)| at as u32 + 1);
             std::iter::once(0).chain(breaks).collect()

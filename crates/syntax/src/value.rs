@@ -79,6 +79,12 @@ impl Value {
         if let Self::List(items) = self { Some(items) } else { None }
     }
 
+    /// Reads one as it prints: `pos(1, 2)`, `[a, 'B c']`. Arithmetic and variables are errors.
+    pub fn parse(text: &str) -> crate::Result<Self> {
+        let source = crate::Source::new("<value>", text);
+        Ok(crate::read_goal(&source)?.to_value(&source)?)
+    }
+
     #[inline]
     fn rank(&self) -> u8 {
         match self {

@@ -8,10 +8,11 @@ use crate::balance::{self, Record};
 use crate::battle::{Battles, Standing};
 use crate::cli::shared::Context;
 use crate::cli::shared::arguments::{Levels, entrant_at_level, find_all};
-use crate::cli::shared::cells::{columns, counted, listed, rounder};
+use crate::cli::shared::cells::{columns, listed, rounder};
 use crate::cli::shared::progress::Progress;
 use crate::export::Cell;
 use crate::export::Kind::{Float, Int, Symbol};
+use crate::output::counted;
 use std::ops::RangeInclusive;
 
 #[derive(clap::Args)]

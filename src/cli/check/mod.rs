@@ -2,11 +2,11 @@
 
 mod kind;
 
-use crate::cli::shared::cells::counted;
 use crate::cli::shared::world::options::Inputs;
-use crate::cli::shared::{Context, Format};
+use crate::cli::shared::{Context, Format, watch};
 use crate::facts::{Chart, Facts, Roster, fight_stat, is_type};
 use crate::grid::{Maze, Room};
+use crate::output::counted;
 use crate::{Diagnostic, Error, Result, game, lp};
 use kind::Kind;
 use serde_json::json;
@@ -21,7 +21,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Reports the errors and warnings in rules, facts, rosters, charts, rooms, mazes and linear programs
-    #[command(after_help = EXAMPLES)]
+    #[command(after_help = EXAMPLES, arg(watch::argument()))]
     Check {
         /// What to check; the rule files among them make one program [default: the facts]
         #[arg(value_name = "FILE")]
@@ -52,7 +52,7 @@ pub(super) fn run(command: Command, context: &Context) -> Result<()> {
     let (mut verdicts, mut rules) = (Vec::new(), Vec::new());
     for path in files {
         match kind.unwrap_or_else(|| Kind::of(&path, context)) {
-            Kind::Rules => match path.metadata() {
+            Kind::Rules => match context.input(&path).files.entry(&path) {
                 Ok(_) => rules.push(path),
                 // A missing file must not hide the mistakes in the others.
                 Err(error) => {

@@ -1,7 +1,6 @@
 //! `game`: playtests any rule program that is a game.
 
 mod explore;
-mod figures;
 mod log;
 mod play;
 mod saved;
@@ -9,9 +8,7 @@ mod seats;
 mod setup;
 mod simulate;
 mod solve;
-mod tables;
 mod tune;
-mod varied;
 
 use super::shared::Context;
 use crate::Result;

@@ -2,13 +2,15 @@
 
 use super::saved;
 use super::seats::{Seat, Seats};
-use super::setup::{self, Files};
-use crate::cli::shared::cells::counted;
+use super::setup::Files;
 use crate::cli::shared::{Context, Format};
 use crate::game::board_lines;
 use crate::game::{
     Backend, Choice, Game, Opponent, Play, Player, Position, Seen, Simulate, expect_player, label,
 };
+use crate::host::value_of;
+use crate::output::counted;
+use crate::output::game::tick_text;
 use crate::{Error, ErrorKind, Result, Source, Value};
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
@@ -79,7 +81,7 @@ pub fn run(Options { humans, player, mut files }: Options, context: &Context) ->
         .get_or_insert_with(|| RandomState::new().hash_one(()) % 1_000_000_000);
     let seats = Seats::read(&player, context)?.simulate(1, &mut files);
     let game = files.game(context, None)?;
-    let humans = Vec::from_iter(humans.iter().map(|who| setup::value_of(who)));
+    let humans = Vec::from_iter(humans.iter().map(|who| value_of(who)));
     let named = Vec::from_iter(humans.iter().chain(seats.players.iter().map(|seat| &seat.0)));
     context.print(|out| {
         Ok(writeln!(out, "Seed {seed}. `--seed {seed}` rolls the same dice again.")?)
@@ -199,7 +201,7 @@ impl Session<'_> {
             done.push((choice.who.clone(), what));
         }
         if !done.is_empty() && !self.keeps_secrets() {
-            self.say(format!("{}. {}", position.tick() + 1, setup::tick_text(&done)))?;
+            self.say(format!("{}. {}", position.tick() + 1, tick_text(&done)))?;
         }
         self.positions.push((position.after(done.clone())?, false));
         self.play.ticks.push(done);
@@ -279,7 +281,7 @@ impl Session<'_> {
     fn reveal(&mut self) -> Result<()> {
         self.say("The whole play:")?;
         for (tick, done) in (1..).zip(&self.play.ticks).filter(|it| !it.1.is_empty()) {
-            self.say(format!("{tick}. {}", setup::tick_text(done)))?;
+            self.say(format!("{tick}. {}", tick_text(done)))?;
         }
         if let blind @ 1.. = std::mem::take(&mut self.blind) {
             let moves = counted(blind, "move");
@@ -418,8 +420,8 @@ fn move_of(line: &str) -> Value {
     let inner = line.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(line);
     match &Vec::from_iter(inner.split_whitespace())[..] {
         [name, args @ ..] if !args.is_empty() && !inner.contains(['(', '[', '<', '\'', '"']) => {
-            Value::compound(name, args.iter().map(|arg| setup::value_of(arg.trim_end_matches(','))))
+            Value::compound(name, args.iter().map(|arg| value_of(arg.trim_end_matches(','))))
         }
-        _ => setup::value_of(inner),
+        _ => value_of(inner),
     }
 }

@@ -1,10 +1,10 @@
 //! `--player`, and the files of policies.
 
-use super::setup::{Files, value_of};
+use super::setup::Files;
 use crate::cli::shared::Context;
 use crate::export::{Cell, Column, Format, Kind, RowWriter};
 use crate::game::{Player, Policy, Simulate};
-use crate::table::{Header, Table};
+use crate::host::{read_policy, value_of};
 use crate::{Result, Value};
 use std::path::{Path, PathBuf};
 
@@ -51,7 +51,7 @@ impl Seats {
             let kind = match kind {
                 Ok(kind) => kind,
                 Err(file) => {
-                    all.policies.push(read_policy(&file, context)?);
+                    all.policies.push(read_policy(context.read(&file)?)?);
                     Player::Policy(all.policies.len() - 1)
                 }
             };
@@ -72,15 +72,6 @@ impl Seats {
         files.looks_ahead = options.kinds().any(|kind| kind.search().is_some());
         options
     }
-}
-
-fn read_policy(file: &Path, context: &Context) -> Result<Policy> {
-    let (table, mut rows) = (Table::of_any_name(context.read(file)?, Header::Present)?, Vec::new());
-    let name = file.to_string_lossy();
-    // Wrong headings make every row look wrong.
-    Policy::new(&name, table.header(), [])?;
-    table.for_each_text_row(|row| rows.push(row))?;
-    Policy::new(&name, table.header(), rows)
 }
 
 /// Refuses a name that promises another format than [`write_policy`] writes.

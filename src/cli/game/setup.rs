@@ -1,12 +1,14 @@
 //! What the verbs share: from files to a game, Ctrl-C and progress.
 
-use crate::cli::shared::wording::ALL_IS_SEEN;
+use crate::cli::shared::wording::{ALL_IS_SEEN, reworded};
 use crate::cli::shared::world::options::{Evaluation, Inputs};
-use crate::cli::shared::{Context, Format};
-use crate::export::{self, Cell, Column, Kind, RowWriter};
+use crate::cli::shared::{Context, Format, quoted};
+use crate::export::{self, Cell, Column, Kind};
 use crate::game::{Game, Vary};
 use crate::lang::Cancel;
-use crate::{Error, Result, Source, Value, term};
+use crate::output::game::tables::Table;
+use crate::output::game::varied::{Row, Varied};
+use crate::{Error, Result, term};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::collections::HashSet;
 use std::io::Write;
@@ -44,7 +46,7 @@ impl Files {
         let loader = self.inputs.with_rules(&self.files, context)?;
         let mut world = self.evaluation.world(&loader, context)?;
         world.settings_mut().profile = self.counts_work;
-        if let Some(cancel) = cancel {
+        if let Some(cancel) = cancel.filter(|_| context.changed.is_none()) {
             world.settings_mut().cancel = Some(cancel.clone());
             let on_interrupt = move || {
                 if cancel.is_cancelled() {
@@ -122,13 +124,6 @@ impl Files {
     }
 }
 
-/// A path as one word of a shell command, on one line.
-fn quoted(path: &Path) -> String {
-    let text = path.to_string_lossy().replace(char::is_control, "?");
-    let plain = text.chars().all(|c| c.is_alphanumeric() || "/._-+".contains(c));
-    if plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
-}
-
 /// Prints a result as JSON or for people.
 pub fn print(
     context: &Context,
@@ -146,43 +141,50 @@ pub fn is_json(context: &Context) -> Result<bool> {
     Ok(context.format(&[Format::Text, Format::Json])? == Format::Json)
 }
 
-/// All the combinations of some `--vary` options, if there are any.
-pub fn varied(texts: &[String]) -> Result<Option<Vary>> {
-    let mut all = Error::all(texts.iter().map(|text| text.parse::<Vary>()))?.into_iter();
-    all.next().map(|first| all.try_fold(first, Vary::and)).transpose()
-}
-
 /// Makes a folder, unless it is there.
 pub fn make_folder(path: &Path) -> Result<()> {
     std::fs::create_dir_all(path)
         .map_err(|e| Error::io(format!("cannot make {}", path.display()), e))
 }
 
-/// One tick of a play: `ann: take(1), die: 6`.
-pub fn tick_text(done: &[(Value, Value)]) -> String {
-    Vec::from_iter(done.iter().map(|(who, what)| format!("{who}: {what}"))).join(", ")
-}
-
-/// A name or a move as it is typed. What is no value is taken as the text of a symbol.
-pub fn value_of(text: &str) -> Value {
-    let source = Source::new("", text.trim());
-    let value = term::read_goal(&source).and_then(|term| term.to_value(&source));
-    value.unwrap_or_else(|_| text.trim().into())
-}
-
-/// Writes a table whose first `names` columns are text, and whose others are figures.
-pub fn table(
-    out: &mut dyn Write,
-    heads: &[&str],
-    names: usize,
-    rows: Vec<Vec<String>>,
-) -> Result<()> {
-    let column =
-        |(at, head)| Column::new(head, if at < names { Kind::Symbol } else { Kind::Float });
-    let columns = Vec::from_iter(heads.iter().copied().enumerate().map(column));
-    let mut writer = RowWriter::new(out, export::Format::Text, "", &columns)?;
-    for row in rows {
-        writer.row(&Vec::from_iter(row.iter().map(|text| Cell::Symbol(text))))?;
+/// Prints a table in the format of `--format`.
+pub fn print_table(table: &Table, relation: &str, context: &Context) -> Result<()> {
+    if context.row_format()? == export::Format::Text {
+        return context.print(|out| table.write(out));
     }
-    writer.finish().map(drop)
+    let column = |(at, head): (usize, &String)| {
+        let mut values = table.rows.iter().filter_map(|row| row[at].0.as_ref()).peekable();
+        let kind = if values.peek().is_none() && at >= table.names {
+            Kind::Float
+        } else {
+            Kind::of(values)
+        };
+        Column::new(head, kind).optional()
+    };
+    context.print_rows(
+        relation,
+        &Vec::from_iter(table.heads.iter().enumerate().map(column)),
+        |out| {
+            table.rows.iter().try_for_each(|row| {
+                out.row(&Vec::from_iter(
+                    row.iter().map(|figure| figure.0.as_ref().map_or(Cell::Missing, Cell::Value)),
+                ))
+            })
+        },
+    )
+}
+
+/// Prints the runs of `--vary`, and gives their errors. `ended` has that of a run which still has a result.
+pub fn print_varied<T: serde::Serialize>(
+    context: &Context,
+    vary: &Vary,
+    runs: Vec<Result<T>>,
+    ended: fn(&T) -> Option<Error>,
+    text: impl FnOnce(&[Row<T>], &mut dyn Write) -> Result<()>,
+) -> Result<()> {
+    let runs = Varied { vary, runs };
+    if let Some(rows) = runs.rows() {
+        print(context, &runs.json(reworded), |out| text(&rows, out))?;
+    }
+    runs.ended(ended)
 }

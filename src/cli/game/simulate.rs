@@ -1,14 +1,14 @@
 //! `game simulate`.
 
 use super::log::Log;
+use super::saved;
 use super::seats::{Seat, Seats};
 use super::setup::{self, Files};
-use super::tables::{Name, Table};
-use super::{figures, saved};
-use crate::cli::shared::{Context, Format};
-use crate::game::{Game, Play, Report, Simulate, Simulation, Vary};
-use crate::{Error, Result, Value};
-use std::io::Write;
+use crate::cli::shared::{Context, Format, watch};
+use crate::game::{Game, Play, Report, Simulate, Vary};
+use crate::host::runs::{self, Run};
+use crate::output::game::tables::{Name, Table};
+use crate::{Error, Result};
 use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "Examples:
@@ -22,10 +22,8 @@ A search takes options after a comma: search:500,trials=random or search:500,dep
 pub const TICKS: &str =
     "Count a play that has not ended after N ticks as unfinished [default: 10000]";
 
-/// The page has kept plays if there are at most so many runs.
-const MOST_SHOWN: usize = 16;
-
 #[derive(clap::Args)]
+#[command(arg(watch::argument()))]
 #[command(after_help = EXAMPLES, mut_arg("ticks", |arg| arg.help(TICKS)))]
 pub struct Options {
     /// How many games to play
@@ -72,31 +70,11 @@ pub struct Options {
     files: Files,
 }
 
-/// One simulation, and the value that was varied for it.
-#[derive(serde::Serialize)]
-struct Run {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    value: Option<Value>,
-    /// The fact with that value.
-    #[serde(skip)]
-    name: String,
-    #[serde(flatten)]
-    found: Simulation,
-    /// The play of `--replay`.
-    #[serde(skip)]
-    replayed: Option<Play>,
-}
-
-impl Run {
-    /// The varied facts that its plays need.
-    fn needs(&self) -> Option<&str> {
-        self.value.as_ref().map(|_| &*self.name)
-    }
-}
-
 /// What the runs leave to be written.
 struct Results {
     runs: Vec<Run>,
+    /// The play of `--replay` in each.
+    replayed: Vec<Option<Play>>,
     report: Option<Report>,
     log: Option<Log>,
 }
@@ -111,7 +89,7 @@ pub fn run(mut options: Options, context: &Context) -> Result<()> {
             "the report is a page: write `-o report.html`",
         )?;
     }
-    let vary = setup::varied(&options.vary)?;
+    let vary = crate::host::combined(&options.vary)?;
     let mut simulate =
         Seats::read(&options.player, context)?.simulate(options.plays, &mut options.files);
     let Options { moves, output, keep, files, .. } = &options;
@@ -131,18 +109,15 @@ pub fn run(mut options: Options, context: &Context) -> Result<()> {
     }
     let total =
         options.plays.saturating_mul(vary.as_ref().map_or(1, |vary| vary.values().len() as u64));
-    let Results { mut runs, report, log } =
+    let Results { mut runs, replayed, report, log } =
         files.work(context, ("plays", Some(total)), |game| {
             options.play_runs(game, &simulate, vary.as_ref(), context)
         })?;
     let last = runs.last().expect("there is a value");
     if let Some(violation) = &last.found.violation {
         let text = saved::text(&violation.play, last.needs(), Path::new("play.dl"), files, context);
-        let text = |out: &mut dyn Write| Ok(write!(out, "{text}")?);
-        match (table, &vary) {
-            (Some(_), _) => {}
-            (None, Some(_)) => setup::print(context, &runs, text)?,
-            (None, None) => setup::print(context, last, text)?,
+        if table.is_none() {
+            setup::print(context, &runs::json(&runs), |out| Ok(write!(out, "{text}")?))?;
         }
         return Err(violation.error.clone());
     }
@@ -160,21 +135,17 @@ pub fn run(mut options: Options, context: &Context) -> Result<()> {
     if let Some(report) = report {
         context.write_to(output.as_deref(), |out| Ok(out.write_all(report.html().as_bytes())?))?;
     }
-    keep.iter().try_for_each(|folder| options.write_plays(&runs, folder, context))?;
+    keep.iter().try_for_each(|folder| options.write_plays(&runs, &replayed, folder, context))?;
     if [output, &options.log].iter().any(|path| path.as_deref() == Some(Path::new("-"))) {
         return stopped.map_or(Ok(()), Err);
     } else if let Some(name) = table {
         let relation = clap::ValueEnum::to_possible_value(&name).expect("none is hidden");
         let tables = parts.iter().map(|&(values, found)| (values, Table::of(name, found)));
-        Table::stacked(knobs, tables).print(relation.get_name(), context)?;
+        setup::print_table(&Table::stacked(knobs, tables), relation.get_name(), context)?;
         return stopped.map_or(Ok(()), Err);
     }
     runs.iter_mut().filter(|_| !moves).for_each(|run| run.found.moves.clear());
-    let named = Vec::from_iter(runs.iter().map(|run| (&*run.name, &run.found)));
-    match vary {
-        Some(_) => setup::print(context, &runs, |out| figures::compare(&named, out))?,
-        None => setup::print(context, &runs[0], |out| figures::describe(&runs[0].found, out))?,
-    }
+    setup::print(context, &runs::json(&runs), |out| runs::describe(&runs, out))?;
     stopped.map_or(Ok(()), Err)
 }
 
@@ -218,64 +189,38 @@ impl Options {
     ) -> Result<Results> {
         context.spare_inputs(self.output.as_slice())?;
         self.keep.iter().try_for_each(|folder| setup::make_folder(folder))?;
-        let (mut runs, mut log) =
+        let (mut replayed, mut log) =
             (Vec::new(), self.log.as_ref().map(|path| Log::new(path, context)).transpose()?);
         let mut report = self.output.as_ref().map(|_| {
             let mut report =
                 Report::new(self.files.files[0].file_stem().unwrap_or_default().to_string_lossy());
-            vary.iter().for_each(|vary| _ = report.varied(vary));
             report.files(self.files.words(None, context).join(" "));
             report
         });
-        let values = vary.map_or(vec![None], |vary| {
-            vary.values().iter().map(|value| Some((vary, value))).collect()
-        });
-        for &varied in &values {
-            let name = varied.map(|(vary, value)| vary.text(value)).unwrap_or_default();
-            let game = varied.map_or(Ok(game.clone()), |(vary, value)| game.varied(vary, value))?;
-            let mut play = || -> Result<_> {
-                let replayed =
-                    self.replay.map(|number| game.play_of(simulate, number)).transpose()?;
-                let found = match &mut log {
-                    Some(log) => {
-                        log.begin_run();
-                        game.simulate_logged(simulate, |record| log.add(record))?
-                    }
-                    None => game.simulate(simulate)?,
-                };
-                if let Some(report) = &mut report {
-                    let shown = found
-                        .kept
-                        .iter()
-                        .filter(|_| values.len() <= MOST_SHOWN && found.stopped.is_none());
-                    shown.into_iter().try_fold(report.run(&name, &found), |report, kept| {
-                        report.play(&game, kept)
-                    })?;
-                }
-                Ok((found, replayed))
-            };
-            let (found, replayed) = play().map_err(|error| {
-                if varied.is_some() { error.note(&format!("with `{name}`")) } else { error }
-            })?;
-            let stops = found.violation.is_some() || found.stopped.is_some();
-            runs.push(Run { value: varied.map(|it| it.1.clone()), name, found, replayed });
-            if stops {
-                break;
-            }
-        }
-        Ok(Results { runs, report, log })
+        let runs = runs::play(game, vary, report.as_mut(), |game| {
+            replayed.push(self.replay.map(|number| game.play_of(simulate, number)).transpose()?);
+            let Some(log) = &mut log else { return game.simulate(simulate) };
+            log.begin_run();
+            game.simulate_logged(simulate, |record| log.add(record))
+        })?;
+        Ok(Results { runs, replayed, report, log })
     }
 
     /// Writes the plays that were kept, and removes those of an earlier run that this one has not.
-    fn write_plays(&self, runs: &[Run], folder: &Path, context: &Context) -> Result<()> {
+    fn write_plays(
+        &self,
+        runs: &[Run],
+        replayed: &[Option<Play>],
+        folder: &Path,
+        context: &Context,
+    ) -> Result<()> {
         let mut plays = Vec::new();
-        for (at, run) in (1..).zip(runs) {
+        for (at, (run, replayed)) in (1..).zip(runs.iter().zip(replayed)) {
             let kept =
                 |name| run.found.kept.iter().find(|kept| kept.name == name).map(|kept| &kept.play);
             let kept =
                 ["shortest", "longest", "unfinished"].map(|name| (name.to_owned(), kept(name)));
-            let replayed =
-                self.replay.map(|number| (format!("play-{number}"), run.replayed.as_ref()));
+            let replayed = self.replay.map(|number| (format!("play-{number}"), replayed.as_ref()));
             let first = if run.value.is_some() { format!("run-{at}-") } else { String::new() };
             plays.extend(
                 kept.into_iter().chain(replayed).map(|(name, play)| {

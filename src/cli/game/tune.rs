@@ -1,12 +1,13 @@
 //! `game tune`.
 
 use super::seats::{Seat, Seats};
-use super::setup::{self, Files, value_of};
+use super::setup::{self, Files};
 use super::simulate::TICKS;
-use super::tables::{Figure, Table};
-use crate::cli::shared::cells::counted;
 use crate::cli::shared::{Context, Format};
-use crate::game::{Aim, Tune, Tuned, label, percent};
+use crate::game::{Aim, Tune, Tuned, label};
+use crate::host::value_of;
+use crate::output::game::tables::{Figure, Table};
+use crate::output::game::tune::{describe, results};
 use crate::{Error, Result, Value};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -20,9 +21,6 @@ Without --vary, the knobs are those of `option(Knob, Value)`, and the rules read
 
 const IN_PLACE: &str =
     "A varied fact belongs in place of the one that the game has; beside it, both would hold.";
-
-/// So many of the designs that tie with the best are named in text.
-const MOST_TIES: usize = 12;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("ticks", |arg| arg.help(TICKS)))]
@@ -103,78 +101,8 @@ pub fn run(options: Options, context: &Context) -> Result<()> {
         None | Some(Format::Text | Format::Json) => {
             setup::print(context, &found, |out| describe(&found, &tune, out))
         }
-        _ => designs(&found).print("design", context),
+        _ => setup::print_table(&designs(&found), "design", context),
     }
-}
-
-/// A sentence for each aim, and one for the unfinished plays.
-fn results(found: &Tuned, tune: &Tune) -> Vec<String> {
-    let mut lines = Vec::from_iter(tune.aims.iter().zip(&found.aims).map(|(aim, reached)| {
-        let [mean, low, high] = reached.figure.figures();
-        let figure =
-            if low == high { mean } else { format!("{mean} (95% bounds {low} to {high})") };
-        match aim {
-            Aim::For(who) => format!("{} scores {figure}.", label(who)),
-            Aim::Near(name, value) => {
-                format!("The mean of {name} is {figure}, for an aim of {value}.")
-            }
-            _ => format!("The best seat leads the worst by {figure}."),
-        }
-    }));
-    let fresh = &found.fresh;
-    if fresh.unfinished > 0 {
-        lines.push(format!("{} of the plays did not end.", percent(fresh.unfinished, fresh.plays)));
-    }
-    lines
-}
-
-fn describe(found: &Tuned, tune: &Tune, out: &mut dyn Write) -> Result<()> {
-    let rows = found.chosen.iter().map(|(knob, value)| vec![label(knob), value.to_string()]);
-    setup::table(out, &["knob", "value"], 2, rows.collect())?;
-    results(found, tune).iter().try_for_each(|line| writeln!(out, "{line}"))?;
-    let [fresh, spent] = [found.fresh.plays, found.plays - found.fresh.plays]
-        .map(|plays| counted(plays as usize, "play"));
-    let (all, tried) =
-        (if found.complete { "all " } else { "" }, counted(found.tried as usize, "design"));
-    writeln!(out, "That is from {fresh} with fresh dice, after {spent} of {all}{tried}.")?;
-    if !found.complete {
-        writeln!(out, "Not every design was in the last comparison, so another may be as good.")?;
-    }
-    for knob in &found.idle {
-        writeln!(
-            out,
-            "`{}` has no effect: beside the other choices, each value that was tried played just alike.",
-            label(knob)
-        )?;
-    }
-    for knob in &found.unclear {
-        writeln!(
-            out,
-            "No effect of `{}` shows: luck may explain the differences between its values.",
-            label(knob)
-        )?;
-    }
-    let changes = |chosen: &[(Value, Value)]| {
-        let own =
-            chosen.iter().filter(|it| !found.chosen.contains(it) && !found.idle.contains(&it.0));
-        Vec::from_iter(own.map(|(knob, value)| format!("{} = {value}", label(knob)))).join(", ")
-    };
-    let mut ties = Vec::new();
-    for text in found.contenders.iter().filter(|it| it.is_tied).map(|it| changes(&it.chosen)) {
-        if !text.is_empty() && !ties.contains(&text) {
-            ties.push(text);
-        }
-    }
-    if !ties.is_empty() {
-        writeln!(out, "These changes cannot be told from the best:")?;
-        ties.iter().take(MOST_TIES).try_for_each(|text| writeln!(out, "  {text}"))?;
-        if ties.len() > MOST_TIES {
-            writeln!(out, "  and {} more; more `--plays` tell more apart", ties.len() - MOST_TIES)?;
-        }
-    } else if found.contenders.iter().any(|it| !it.is_tied) {
-        writeln!(out, "Every other design that it was compared with is worse.")?;
-    }
-    Ok(())
 }
 
 fn write_choice(found: &Tuned, tune: &Tune, out: &mut dyn Write) -> Result<()> {

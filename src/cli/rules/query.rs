@@ -1,11 +1,11 @@
 //! `query`: answers one goal, or each line of standard input.
 
 use super::plunit;
-use crate::cli::shared::cells::counted;
 use crate::cli::shared::world::options::Rules;
 use crate::cli::shared::{Context, Format};
 use crate::lang::{Predicate, World};
 use crate::output;
+use crate::output::counted;
 use crate::{Diagnostic, Encoding, Error, ErrorKind, Result, Source, bridge};
 use std::io::{BufRead, BufReader, IsTerminal, Read, Write};
 

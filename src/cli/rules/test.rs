@@ -1,10 +1,10 @@
 //! `test`: finds the files that say `:- expect`, and runs each as a program of its own.
 
-use crate::cli::shared::cells::counted;
 use crate::cli::shared::world::options::{Evaluation, Inputs};
 use crate::cli::shared::world::replay::Replay;
-use crate::cli::shared::{Context, Format, reworded};
+use crate::cli::shared::{Context, Format, reworded, watch};
 use crate::lang::{Program, Unmet};
+use crate::output::counted;
 use crate::output::json;
 use crate::{Diagnostic, Error, ErrorKind, Result, game};
 use std::collections::HashSet;
@@ -15,13 +15,10 @@ const EXAMPLES: &str = "Examples:
   ludolog test
   ludolog test tests/opening.dl plays --format json";
 
-/// Folders that tools fill, and that hold nobody's tests.
-const SKIPPED: [&str; 2] = ["target", "node_modules"];
-
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Runs each file that says `:- expect`, and checks that its stated moves were legal
-    #[command(after_help = EXAMPLES)]
+    #[command(after_help = EXAMPLES, arg(watch::argument()))]
     Test(Options),
 }
 
@@ -50,6 +47,7 @@ pub(super) fn run(Command::Test(options): Command, context: &Context) -> Result<
         for file in &found {
             let outcome = run_file(file, &options, context).map_err(reworded);
             match &outcome {
+                Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error.clone()),
                 Ok((0, _)) => continue,
                 Ok((_, unmet)) if unmet.is_empty() => passed += 1,
                 _ => {
@@ -84,26 +82,14 @@ fn find(path: &Path, context: &Context) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let is_wanted = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || SKIPPED.contains(&&*name))
-    };
     let mut found = Vec::new();
-    for entry in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_wanted)
-    {
-        let failed = |error| Error::io(format!("cannot read `{}`", path.display()), error);
-        let file = entry.map_err(|error| failed(error.into()))?.into_path();
-        let is_rules =
-            file.extension().is_some_and(|it| it.eq_ignore_ascii_case("dl")) && file.is_file();
-        if is_rules {
-            let file = file.strip_prefix(".").unwrap_or(&file).to_owned();
-            // One that cannot be read may be a test, so it is run and fails.
-            let holders = context.read(&file).map_or(vec![identity(&file)], |source| {
-                let sources = Program::builder().source(source).testing_sources();
-                sources.iter().map(|it| identity(Path::new(it.name()))).collect()
-            });
-            found.push((file, holders));
-        }
+    for file in context.rule_files(path)? {
+        // One that cannot be read may be a test, so it is run and fails.
+        let holders = context.read(&file).map_or(vec![identity(&file)], |source| {
+            let sources = Program::builder().source(source).testing_sources();
+            sources.iter().map(|it| identity(Path::new(it.name()))).collect()
+        });
+        found.push((file, holders));
     }
     // A file that only includes a test is left out, unless nothing else would run that.
     let own = found.iter().filter(|(file, holders)| holders.contains(&identity(file)));

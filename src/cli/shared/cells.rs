@@ -29,7 +29,9 @@ pub fn listed(names: &[&str]) -> String {
     if names.is_empty() { "none".into() } else { names.join(", ").replace(char::is_control, " ") }
 }
 
-/// `1 row`, `2 rows`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+/// A path as one word of a shell command, on one line.
+pub fn quoted(path: &std::path::Path) -> String {
+    let text = path.to_string_lossy().replace(char::is_control, "?");
+    let plain = text.chars().all(|c| c.is_alphanumeric() || "/._-+".contains(c));
+    if plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

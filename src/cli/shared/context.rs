@@ -59,6 +59,9 @@ pub struct Context {
     /// Whether `--facts` was given, and so overrides `:- facts`.
     #[arg(skip)]
     pub facts_given: bool,
+    /// With `--watch`, the switch that a change of an input throws.
+    #[arg(skip)]
+    pub changed: Option<crate::lang::Cancel>,
     /// Set once the files of `--facts` have been read.
     #[arg(skip)]
     pub(super) facts_read: Arc<OnceLock<()>>,

@@ -11,8 +11,11 @@ mod reads;
 mod roster;
 mod targets;
 pub mod time_limit;
+mod walk;
+pub mod watch;
 pub mod wording;
 pub mod world;
 
+pub(super) use cells::quoted;
 pub(super) use context::{Context, Format};
 pub(super) use wording::reworded;

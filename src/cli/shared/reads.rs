@@ -1,10 +1,13 @@
-//! The disk, with a note of each file that is read, so that a command writes over none of them.
+//! The disk, with a note of each file that is read, so that a command writes over none of them,
+//! and so that `--watch` knows when one has changed.
 
 use crate::{Disk, Entry, Error, Files, Result};
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, UNIX_EPOCH};
 
 /// What all the names of one file share.
 #[cfg(unix)]
@@ -25,16 +28,57 @@ fn identity(path: &Path) -> Option<Identity> {
     path.canonicalize().ok().filter(|path| path.is_file())
 }
 
-/// The files that have been read, each with the name that it was read under.
+/// How a path stands.
+#[derive(PartialEq)]
+enum Stamp {
+    Missing,
+    /// Its size, and when it was last changed.
+    File(u64, Option<Duration>),
+    /// The names in it, without those that editors and our own writing make in passing.
+    Folder(Vec<OsString>),
+}
+
+impl Stamp {
+    fn of(path: &Path) -> Self {
+        let Ok(found) = path.metadata() else { return Self::Missing };
+        if !found.is_dir() {
+            return Self::File(
+                found.len(),
+                found.modified().ok().and_then(|it| it.duration_since(UNIX_EPOCH).ok()),
+            );
+        }
+        let mut names = Disk.list(path).unwrap_or_default();
+        names.retain(|name| !name.to_string_lossy().starts_with(['.', '#', '~']));
+        names.sort();
+        Self::Folder(names)
+    }
+}
+
+/// The files that have been read, each with the name that it was read under; and every path that
+/// has been looked at, as it then stood.
 #[derive(Default)]
-pub struct Reads(Mutex<Vec<(Identity, PathBuf)>>);
+pub struct Reads(Mutex<Vec<(Identity, PathBuf)>>, Mutex<BTreeMap<PathBuf, Stamp>>);
 
 impl Reads {
+    fn stamps(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Stamp>> {
+        self.1.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Notes how a path stands, unless that is known.
+    pub fn stamp(&self, path: &Path) {
+        self.stamps().entry(path.to_owned()).or_insert_with(|| Stamp::of(path));
+    }
+
+    pub fn have_changed(&self) -> bool {
+        self.stamps().iter().any(|(path, stamp)| Stamp::of(path) != *stamp)
+    }
+
     fn noted(&self) -> MutexGuard<'_, Vec<(Identity, PathBuf)>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn note(&self, path: &Path) {
+        self.stamp(path);
         if let Some(identity) = identity(path) {
             self.noted().push((identity, path.to_owned()));
         }
@@ -43,9 +87,8 @@ impl Reads {
     /// Notes a file that may be read later or never, and fails if it could not be.
     pub fn reserve(&self, path: &Path) -> Result<()> {
         let failed = |error| Error::io(format_args!("cannot read `{}`", path.display()), error);
-        std::fs::File::open(path).map_err(failed)?;
         self.note(path);
-        Ok(())
+        std::fs::File::open(path).map(drop).map_err(failed)
     }
 
     /// The name under which the file at `path` was read, if it was.
@@ -66,10 +109,12 @@ impl Files for Reads {
     }
 
     fn entry(&self, path: &Path) -> io::Result<Entry> {
+        self.stamp(path);
         Disk.entry(path)
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+        self.stamp(folder);
         Disk.list(folder)
     }
 

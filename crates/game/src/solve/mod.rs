@@ -176,8 +176,10 @@ impl Job for Listing<'_> {
         let range = game.range_of_all_scores();
         if !range.is_open && game.fit(graph.memory() + survey.memory()).is_ok() {
             survey.work_out_odds();
-            let (unknown, work) =
-                ([range.low, range.high], WORK_A_POSITION / 200 * options.max_positions);
+            let (unknown, work) = (
+                [range.low, range.high],
+                (WORK_A_POSITION / 200).saturating_mul(options.max_positions),
+            );
             // Until two sides have come to an ending, a draw may be worth anything.
             let is_draw_known = survey.sides.len() == 2 && survey.endings().next().is_some();
             bounds = [0, 1].map(|bound| {

@@ -222,7 +222,7 @@ fn counted(
         let key = ["who", "what"].into_iter().take(key).chain(std::iter::repeat("…")).take(key);
         let key = key.collect::<Vec<_>>().join(", ") + " -> amount";
         return Err(match crate::term::nearest(name, states.map(|(_, state)| state.name())) {
-            Some(near) => error.help(format!("did you mean `{near}`?")),
+            Some(near) => error.meant(name, near, None),
             None => error.help(format!("declare it with `:- state {name}({}).`", key.trim())),
         });
     };

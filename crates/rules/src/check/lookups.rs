@@ -56,7 +56,7 @@ pub(super) fn refusal(catalog: &Catalog, atom: &Term) -> Diagnostic {
     let mut names: Vec<_> = names.filter(|&other| other != name).collect();
     names.sort_unstable();
     match crate::term::nearest(name, names) {
-        Some(near) => error.help(format!("did you mean `{near}`?")),
+        Some(near) => error.meant(name, near, None),
         None => error.help(format!(
             "define it with `:=`, or declare `{name}` with one column after `->` to read it by its key"
         )),

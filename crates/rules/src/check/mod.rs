@@ -44,7 +44,7 @@ pub(super) fn check(
     inputs: &Inputs,
     mut catalog: Catalog,
 ) -> Result<Option<Checked>> {
-    let Syntax { mut clauses, runs, libraries, mut mistakes } = syntax;
+    let Syntax { mut clauses, runs, libraries, mut mistakes, .. } = syntax;
     mistakes.extend(inputs::declare(inputs, &mut catalog));
     let (warnings, mistakes) = mistakes.into_iter().partition(Diagnostic::is_warning);
     let (mut values, mut found) =

@@ -205,11 +205,13 @@ impl Arranger<'_> {
             (None, _, None) => {
                 let message = format!("`{name}` is not declared, so its columns have no names");
                 let declared = self.catalog.named().filter(|(_, it)| it.declared_at.is_some());
-                let fix = match crate::term::nearest(name, declared.map(|(_, it)| it.name())) {
-                    Some(near) => format!("did you mean `{near}`?"),
-                    None => format!("name them all once, with `:- relation {name}(…).`"),
-                };
-                Err(self.source.error(span, message).help(fix))
+                let error = self.source.error(span, message);
+                Err(match crate::term::nearest(name, declared.map(|(_, it)| it.name())) {
+                    Some(near) => error.meant(name, near, None),
+                    None => {
+                        error.help(format!("name them all once, with `:- relation {name}(…).`"))
+                    }
+                })
             }
         }
     }

@@ -41,6 +41,14 @@ pub(super) struct Lexer<'a> {
     at: usize,
 }
 
+/// The places of the tokens in a part of a text.
+#[doc(hidden)]
+pub fn tokens(text: &str, part: Span) -> impl Iterator<Item = Span> {
+    let mut lexer = Lexer::new(&text[..part.end as usize], part.start as usize);
+    std::iter::from_fn(move || Some(lexer.token()).filter(|it| it.kind != Kind::End))
+        .map(|it| it.span)
+}
+
 fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }

@@ -10,7 +10,7 @@ pub use declarations::KEYWORDS;
 pub use plain::{PlainFacts, Scalar};
 
 use super::lexer::{Kind, Lexer, Token};
-use super::{Diagnostic, ErrorKind, MAX_DEPTH, Source, Span, Term, TermKind};
+use super::{Diagnostic, ErrorKind, MAX_DEPTH, Mend, Source, Span, Term, TermKind};
 
 type Parsed<T = Term> = Result<T, Diagnostic>;
 
@@ -162,7 +162,9 @@ impl<'a> Reader<'a> {
 
     fn missing_full_stop(&self) -> Diagnostic {
         let end = Span { start: self.last.end, end: self.last.end };
-        self.source.error(end, "this clause has no full stop").help("end it with `.`")
+        self.source
+            .error(end, "this clause has no full stop")
+            .mend("end it with `.`", Mend::Append("."))
     }
 
     fn expected(&self, what: &str) -> Diagnostic {

@@ -101,6 +101,7 @@ impl Evaluation {
         let (cores, caps) = (|| std::thread::available_parallelism().ok(), Caps::of_process());
         settings.threads =
             caps.threads(context.threads.or_else(cores).map_or(1, NonZeroUsize::get));
+        settings.cancel.clone_from(&context.changed);
         settings.strict = self.strict;
         settings.lenient = self.lenient;
         settings.max_depth = self.max_depth;

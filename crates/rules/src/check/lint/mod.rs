@@ -10,6 +10,7 @@ use crate::catalog::Catalog;
 use crate::column::{Column, Type};
 use crate::rule::{RelationId, Rule};
 use crate::store::{Values, View, Word};
+use crate::term::Mend;
 use crate::vocabulary::{CLAMP, Operator};
 use std::collections::BTreeMap;
 
@@ -67,7 +68,10 @@ pub(crate) fn singletons<'a>(rules: impl Iterator<Item = &'a Rule>) -> Vec<Diagn
             if let Some(name) = clause.registers[reg].name.as_ref().filter(|n| !n.starts_with('_'))
             {
                 let warning = clause.source.warning(span, format!("`{name}` is used only once"));
-                warnings.push(warning.help(format!("write `_` or `_{name}` if any value will do")));
+                let mend = Mend::Respell { written: name.to_string(), meant: "_".into() };
+                warnings.push(
+                    warning.mend(format!("write `_` or `_{name}` if any value will do"), mend),
+                );
             }
         }
     }

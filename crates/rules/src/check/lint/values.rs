@@ -170,7 +170,13 @@ impl Reviewer<'_> {
         } else if own == SYMBOL && held & UNSEEN == 0 && held & SYMBOL != 0 {
             let message = format!("{}: no fact or rule gives that symbol", never());
             if let Some(near) = self.misspelt(word) {
-                self.warn(rule, span, message, &format!("did you mean `{near}`?"));
+                let (warning, written) =
+                    (rule.clause.source.warning(span, message), values.export(word));
+                self.found.warnings.push(warning.meant(
+                    &written.to_string(),
+                    &near.to_string(),
+                    None,
+                ));
             }
         }
     }
@@ -326,7 +332,9 @@ impl Reviewer<'_> {
         if !self.found.warnings.iter().any(told) && !self.rules.iter().any(matched) {
             let message =
                 format!("`{text}/{}` is no function here, so this makes a compound", parts.len());
-            self.warn(rule, literal.span, message, &Library::Math.advice(text));
+            self.found.warnings.push(
+                Library::Math.advise(rule.clause.source.warning(literal.span, message), text),
+            );
         }
     }
 

@@ -45,23 +45,20 @@ impl Lowering<'_> {
         let meant =
             OTHER_NAMES.iter().find(|(other, _)| other == name).map_or(&**name, |found| found.1);
         let near = nearest(meant, known.iter().map(|&(name, _)| name));
-        let fix = match known.iter().find(|(name, _)| Some(*name) == near) {
-            _ if is_math(name, args.len()) => Library::Math.advice(name),
-            _ if self.catalog.find(name, args.len() + 1).is_some() => {
-                format!(
-                    "`{name}/{}` is a relation; write it as a literal, with a variable for the value",
-                    args.len() + 1
-                )
-            }
-            Some(&(near, arity)) if !math && is_math(near, arity) => {
-                format!("did you mean `{near}/{arity}`? {}", Library::Math.advice(near))
-            }
-            Some((near, arity)) => format!("did you mean `{near}/{arity}`?"),
-            None => format!(
+        let warning = match known.iter().find(|(name, _)| Some(*name) == near) {
+            _ if is_math(name, args.len()) => Library::Math.advise(warning, name),
+            _ if self.catalog.find(name, args.len() + 1).is_some() => warning.help(format!(
+                "`{name}/{}` is a relation; write it as a literal, with a variable for the value",
+                args.len() + 1
+            )),
+            Some(&(near, arity)) if !math && is_math(near, arity) => warning
+                .help(format!("did you mean `{near}/{arity}`? {}", Library::Math.advice(near))),
+            Some(&(near, arity)) => warning.meant(name, near, Some(arity)),
+            None => warning.help(format!(
                 "define it, as in `{name}(…) := …`; `library(math)` has the usual functions"
-            ),
+            )),
         };
-        self.warnings.push(warning.help(fix));
+        self.warnings.push(warning);
     }
 
     /// Warns of `3-1` where it is written as Prolog writes a pair: in a fact, or in a list.
