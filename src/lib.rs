@@ -185,24 +185,8 @@ mod manual {
     mod battles {}
     #[doc = include_str!("../docs/embedding.md")]
     mod embedding {}
-    #[doc = include_str!("../docs/facts.md")]
-    mod facts {}
-    #[doc = include_str!("../docs/frames.md")]
-    mod frames {}
-    #[doc = include_str!("../docs/grids.md")]
-    mod grids {}
     #[doc = include_str!("../docs/players.md")]
     mod players {}
-    #[doc = include_str!("../docs/questions.md")]
-    mod questions {}
-    #[doc = include_str!("../docs/secrets.md")]
-    mod secrets {}
-    #[doc = include_str!("../docs/lp.md")]
-    mod lp {}
     #[doc = include_str!("../docs/stepping.md")]
     mod stepping {}
-    #[doc = include_str!("../docs/tutorial.md")]
-    mod tutorial {}
-    #[doc = include_str!("../docs/types.md")]
-    mod types {}
 }
