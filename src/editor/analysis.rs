@@ -40,8 +40,7 @@ impl Analysis {
             }
             Err(error) => (None, error.into_diagnostics()),
         };
-        let first = roots.first().map_or("", Source::name);
-        let shown = |it: Diagnostic| Problem::of(&it.reword(crate::host::WORDS), first);
+        let shown = |it: Diagnostic| Problem::of(&it.reword(crate::host::WORDS), &roots);
         let problems = diagnostics.into_iter().take(MOST_PROBLEMS).map(shown).collect();
         Self { loader, roots, problems, world, index: OnceCell::new(), imported: OnceCell::new() }
     }
@@ -86,9 +85,11 @@ impl Analysis {
 
     /// The places of some uses, but for those in a bundled library, which has no file.
     fn places<'a>(&self, uses: impl Iterator<Item = &'a Use>) -> Vec<Place> {
-        let all = uses.map(|it| (&self.index().sources[it.source], it.span));
-        all.filter(|(source, _)| !is_bundled(source))
-            .map(|(source, span)| Place::of(source, span))
+        let (uses, sources) = (Vec::from_iter(uses), &self.index().sources);
+        let by_source = uses.chunk_by(|a, b| a.source == b.source);
+        by_source
+            .filter(|own| !is_bundled(&sources[own[0].source]))
+            .flat_map(|own| Place::all(&sources[own[0].source], own.iter().map(|it| it.span)))
             .collect()
     }
 
@@ -135,7 +136,7 @@ impl Analysis {
     /// The edits that give a relation, a function or a variable a new name. The error says why
     /// that would change what the rules mean.
     pub fn rename(&self, name: &Name, new: &str) -> Result<Vec<Edit>> {
-        rename::check(name, new, self.index(), self.imported())?;
+        rename::check(name, new, self.index(), self.program())?;
         Ok(self
             .references(name)
             .into_iter()

@@ -1,11 +1,12 @@
 //! What can be written next. The clause at the cursor is unfinished, so this reads its tokens.
 
-use super::index::Index;
+use super::index::{Index, Name, Role};
 use crate::Value;
 use crate::game::RESERVED;
 use crate::lang::{Program, libraries};
 use crate::term::{KEYWORDS, Span, tokens};
 use serde::Serialize;
+use std::collections::BTreeSet;
 
 /// The directives that have no grammar of their own.
 const DIRECTIVES: [&str; 6] = ["include", "input", "facts", "grid", "dynamic", "hidden"];
@@ -39,11 +40,11 @@ pub struct Completion {
 }
 
 fn offer(kind: CompletionKind, name: &str, ending: &str, detail: impl Into<String>) -> Completion {
-    let spelt = if name.chars().all(|c| c.is_alphanumeric() || c == '_') {
-        name.into()
-    } else {
-        Value::from(name).to_string()
+    let is_bare = match kind {
+        CompletionKind::Relation | CompletionKind::Function | CompletionKind::Predicate => false,
+        _ => name.chars().all(|c| c.is_alphanumeric() || c == '_'),
     };
+    let spelt = if is_bare { name.into() } else { Value::from(name).to_string() };
     Completion { kind, label: name.into(), text: spelt + ending, detail: detail.into() }
 }
 
@@ -98,21 +99,29 @@ fn names(clause: &[&str], index: &Index, program: &Program) -> Vec<Completion> {
     let relation = |name: &str, is_timed, detail| {
         offer(Relation, name, if is_timed { "[n]" } else { "" }, detail)
     };
-    let predicates = program.predicates();
-    let split = predicates.iter().map(|it| it.split_at(it.find('(').unwrap_or(it.len())));
-    found.extend(split.clone().map(|(name, rest)| offer(Predicate, name, "", rest)));
+    // The rules' own called relations and functions have signatures too, but come from the index.
+    let own =
+        index.uses.iter().filter(|it| it.role != Role::Reads).filter_map(|it| match &it.name {
+            Name::Relation(name, _) | Name::Function(name, _) => Some(&**name),
+            _ => None,
+        });
+    let (own, signatures) = (BTreeSet::from_iter(own), program.predicates());
+    let split = signatures.iter().map(|it| it.split_at(it.find(['(', '[']).unwrap_or(it.len())));
+    let predicates = Vec::from_iter(split.filter(|it| !own.contains(it.0.trim_matches('\''))));
+    found.extend(predicates.iter().map(|(name, rest)| offer(Predicate, name, "", *rest)));
     for ((name, arity), shape) in &index.relations {
         let detail = match &shape.columns[..] {
             [] => arguments(*arity),
             columns => format!("({})", columns.join(", ")),
         };
-        if split.clone().all(|it| it.0 != name) {
+        if predicates.iter().all(|it| it.0 != name) {
             found.push(relation(name, shape.is_timed, detail));
         }
     }
     let others = program.relations().map(|it| (it.name(), it.arity(), it.is_timed()));
     for (name, arity, is_timed) in others.chain(RESERVED.map(|it| (it.0, it.1, true))) {
-        if !index.relations.contains_key(&(name.into(), arity)) {
+        let is_function = arity > 0 && index.functions.contains(&(name.into(), arity - 1));
+        if !is_function && !index.relations.contains_key(&(name.into(), arity)) {
             found.push(relation(name, is_timed, arguments(arity)));
         }
     }

@@ -6,6 +6,7 @@ use crate::lang::{Program, World};
 use crate::term::Span;
 use crate::{Result, Source, Value};
 use serde::Serialize;
+use std::time::Duration;
 
 const MOST_FACTS: usize = 5;
 /// A longer fact or declaration is cut.
@@ -13,6 +14,8 @@ const MOST_CHARACTERS: usize = 400;
 /// The limits under which facts are derived: a few milliseconds' worth.
 const WORK: u64 = 1_000_000;
 const MEMORY: u64 = 32 << 20;
+/// For predicates, whose work is not counted.
+const TIME: Duration = Duration::from_secs(1);
 
 /// What is known of a name. Any part may be empty.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -73,6 +76,7 @@ fn comment(source: &Source, span: Span) -> String {
 fn facts(mut world: World, name: &str, arity: usize) -> Result<(Vec<String>, usize)> {
     let (relation, settings) = (format!("{name}/{arity}"), world.settings_mut());
     (settings.max_work, settings.max_memory, settings.lenient) = (WORK, MEMORY, true);
+    settings.max_time = Some(TIME);
     let tick = if world.program().relation(&relation)?.is_timed() {
         world.step().map(|_| "[0]")?
     } else {

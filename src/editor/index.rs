@@ -1,8 +1,8 @@
 //! Where each name is written. It is read off the syntax alone, so a mistake costs only its clause.
 
-use crate::Source;
 use crate::lang::gdl::is_gdl;
 use crate::term::{self, Span, Term, TermKind, tokens};
+use crate::{InputPath, Source};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Something that rules name. All but a variable mean the same in every program.
@@ -59,6 +59,10 @@ pub(super) struct Index {
     pub functions: BTreeSet<(String, usize)>,
     /// For each source, the text of its directives that bring in libraries and tables.
     pub imports: Vec<String>,
+    /// The files of `:- include`.
+    pub includes: Vec<InputPath>,
+    /// Those of `:- input`, each with whether it has a header.
+    pub tables: Vec<(InputPath, bool)>,
     /// The first source of which some is not understood.
     pub garbled: Option<usize>,
 }
@@ -190,7 +194,7 @@ impl Walk<'_> {
             }
             self.value(value);
         } else if let Some([counter, amount]) = operands(head, &["+=", "-="]) {
-            self.keyed(counter, Role::Defines);
+            self.atom(counter, Role::Defines, true);
             self.value(amount);
         } else {
             self.literal(head, Role::Defines);
@@ -213,10 +217,16 @@ impl Walk<'_> {
                 self.relation(relation, 4, Role::Declares);
                 self.file(file);
             }
-            Some((word @ ("include" | "use_module" | "input" | "facts"), [target, ..])) => {
-                if word == "input" || word == "facts" || target.as_symbol().is_none() {
-                    self.index.imports[self.at] +=
-                        &format!("{}.\n", self.source.slice(self.context));
+            Some((word @ ("include" | "use_module" | "input" | "facts"), [target, rest @ ..])) => {
+                let path = target.as_symbol().map(|name| self.source.beside(name));
+                match (word, path) {
+                    ("include" | "use_module", Some(path)) => self.index.includes.push(path),
+                    (_, path) => {
+                        let table = path.filter(|_| word == "input");
+                        self.index.tables.extend(table.map(|it| (it, !rest.is_empty())));
+                        self.index.imports[self.at] +=
+                            &format!("{}.\n", self.source.slice(self.context));
+                    }
                 }
                 self.file(target);
             }
@@ -249,29 +259,28 @@ impl Walk<'_> {
         if let Some(inner) = inner {
             return inner.iter().for_each(|literal| self.literal(literal, role));
         }
+        self.atom(term, role, false);
+    }
+
+    /// An atom of a relation, which may be written with its key alone.
+    fn atom(&mut self, term: &Term, role: Role, is_key: bool) {
         let Some((name, args, _)) = parts(term) else { return self.value(term) };
         let labels =
             Vec::from_iter(args.iter().filter_map(|arg| operands(arg, &[":"])).map(|it| &it[0]));
         let has_all = |shape: &Shape| {
             labels.iter().all(|it| shape.columns.iter().any(|own| Some(&**own) == it.as_symbol()))
         };
-        let declared =
-            self.index.named(name).find(|(_, shape)| !labels.is_empty() && has_all(shape));
-        let arity = declared.map_or(args.len(), |(arity, _)| arity);
+        let declared = self.index.named(name).find(|(_, shape)| match labels[..] {
+            [] => is_key && shape.key == Some(args.len()),
+            _ => has_all(shape),
+        });
+        let arity = declared.map_or(args.len() + usize::from(is_key), |(arity, _)| arity);
         self.relation(term, arity, role);
         for label in labels {
             let column = label.as_symbol().unwrap_or_default().into();
             self.note(Name::Column(name.into(), arity, column), Role::Reads, label);
         }
         args.iter().for_each(|arg| self.value(operands(arg, &[":"]).map_or(arg, |it| &it[1])));
-    }
-
-    /// A relation that is written with its key alone.
-    fn keyed(&mut self, term: &Term, role: Role) {
-        let Some((name, args, _)) = parts(term) else { return self.value(term) };
-        let declared = self.index.named(name).find(|(_, shape)| shape.key == Some(args.len()));
-        self.relation(term, declared.map_or(args.len() + 1, |(arity, _)| arity), role);
-        args.iter().for_each(|arg| self.value(arg));
     }
 
     fn value(&mut self, term: &Term) {
@@ -288,7 +297,7 @@ impl Walk<'_> {
                 let is_called = !matches!(kind, TermKind::Quoted(_))
                     && self.index.functions.contains(&(name.into(), args.len()));
                 if is_timed && !is_called {
-                    return self.keyed(term, Role::Reads);
+                    return self.atom(term, Role::Reads, true);
                 }
                 let name =
                     (if is_called { Name::Function } else { Name::Value })(name.into(), args.len());

@@ -34,11 +34,16 @@ pub struct Edit {
 }
 
 impl Point {
-    fn of(source: &Source, offset: u32) -> Self {
-        let offset = source.text().floor_char_boundary(offset as usize) as u32;
-        let (number, line) = source.line_at(offset);
-        let before = source.slice(Span { start: line.start, end: offset });
-        Self { line: number as u32 - 1, character: before.encode_utf16().count() as u32 }
+    /// It counts on from an `earlier` point and its byte, if those are on the same line.
+    fn of(source: &Source, offset: u32, earlier: (Self, u32)) -> (Self, u32) {
+        let end = source.text().floor_char_boundary(offset as usize) as u32;
+        let (number, line) = source.line_at(end);
+        let (before, start) = match earlier {
+            (point, byte) if (line.start..=end).contains(&byte) => (point.character, byte),
+            _ => (0, line.start),
+        };
+        let more = source.slice(Span { start, end }).encode_utf16().count() as u32;
+        (Self { line: number as u32 - 1, character: before + more }, end)
     }
 
     /// Its byte in a text. One beyond a line is at the end of that, and one beyond the text likewise.
@@ -55,7 +60,21 @@ impl Point {
 
 impl Place {
     pub(super) fn of(source: &Source, span: Span) -> Self {
-        let [start, end] = [span.start, span.end.max(span.start)].map(|at| Point::of(source, at));
-        Self { file: source.name().to_owned(), start, end }
+        Self::all(source, [span]).next().expect("one for each span")
+    }
+
+    /// Spans that come in order cost one pass over a line, however long that is.
+    pub(super) fn all(
+        source: &Source,
+        spans: impl IntoIterator<Item = Span>,
+    ) -> impl Iterator<Item = Self> {
+        let mut last = (Point::default(), 0);
+        spans.into_iter().map(move |span| {
+            let [start, end] = [span.start, span.end.max(span.start)].map(|offset| {
+                last = Point::of(source, offset, last);
+                last.0
+            });
+            Self { file: source.name().to_owned(), start, end }
+        })
     }
 }

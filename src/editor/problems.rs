@@ -1,13 +1,13 @@
 //! Diagnostics as an editor shows them, with the fixes that it can make.
 
 use super::place::{Edit, Place};
-use crate::lang::is_bundled;
+use crate::lang::{gdl::is_gdl, is_bundled};
 use crate::term::{Mend, Span, tokens};
 use crate::{Diagnostic, Source};
 use serde::Serialize;
 
 /// An error or a warning.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[non_exhaustive]
 pub struct Problem {
     /// What to underline. One that lies in no text file is at the start of the first source.
@@ -21,7 +21,7 @@ pub struct Problem {
 }
 
 /// An edit that mends a problem.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Fix {
     /// What it does, for a menu.
     pub title: String,
@@ -30,7 +30,7 @@ pub struct Fix {
 }
 
 impl Problem {
-    pub(super) fn of(diagnostic: &Diagnostic, first_file: &str) -> Self {
+    pub(super) fn of(diagnostic: &Diagnostic, roots: &[Source]) -> Self {
         let is_text = |source: &Source| !is_bundled(source) && source.cells().is_none();
         let origin = diagnostic.origin().filter(|(source, _)| is_text(source));
         let mut message = match diagnostic.place().filter(|_| origin.is_none()) {
@@ -40,9 +40,17 @@ impl Problem {
         message += diagnostic.message();
         message.extend(diagnostic.notes().map(|note| format!("\nnote: {note}")));
         message.extend(diagnostic.fixes().map(|help| format!("\nhelp: {help}")));
-        let elsewhere = || Place { file: first_file.to_owned(), ..Place::default() };
+        let first = roots.first().map_or("", Source::name);
+        let elsewhere = || Place { file: first.to_owned(), ..Place::default() };
         let place = origin.map_or_else(elsewhere, |(source, span)| Place::of(source, *span));
-        let fixes = diagnostic.mends().filter_map(|mend| Fix::of(mend, origin?)).collect();
+        // A fix is spelt as rules are, which would damage a table or GDL.
+        let is_rules = |source: &Source| {
+            let name = source.name();
+            let is_root = roots.iter().any(|it| it.name() == name);
+            !is_gdl(source) && (is_root || name.ends_with(".dl") || name.ends_with(".pl"))
+        };
+        let rules = origin.filter(|(source, _)| is_rules(source));
+        let fixes = diagnostic.mends().filter_map(|mend| Fix::of(mend, rules?)).collect();
         Self { place, is_warning: diagnostic.is_warning(), message, fixes }
     }
 }
@@ -50,6 +58,8 @@ impl Problem {
 impl Fix {
     fn of(mend: &Mend, (source, span): &(Source, Span)) -> Option<Self> {
         let (title, span, text) = match mend {
+            // It is the number of arguments that is wrong.
+            Mend::Respell { written, meant } if written == meant => return None,
             Mend::Respell { written, meant } => {
                 let is_it = |token: &Span| {
                     [written.trim_matches('\''), written]

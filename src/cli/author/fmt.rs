@@ -44,10 +44,13 @@ fn rewrite(file: &Path, check: bool, context: &Context) -> Result<bool> {
     let differs = text != source.text();
     if differs && !check {
         let encoding = context.encoding.unless_marked(&bytes);
-        let old = encoding.verbatim(&bytes);
-        let mark = if old.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-        let text = if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text };
-        let bytes = encoding.encode(&format!("{mark}{text}"));
+        let text = super::saved_like(&encoding.verbatim(&bytes), &text);
+        let bytes = encoding.encode(&text);
+        // Some encodings can read characters that they cannot write.
+        if encoding.verbatim(&bytes) != text {
+            let message = format!("`{}` cannot be written back as {encoding}", file.display());
+            return Err(Diagnostic::error(message).help("save it as UTF-8").into());
+        }
         context.write_to(Some(file), |out| Ok(out.write_all(&bytes)?))?;
     }
     Ok(differs)

@@ -4,6 +4,7 @@
 use crate::{Disk, Entry, Error, Files, Result};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::fs::{FileType, Permissions};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -28,53 +29,72 @@ fn identity(path: &Path) -> Option<Identity> {
     path.canonicalize().ok().filter(|path| path.is_file())
 }
 
+/// How much of a path a command has seen.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Look {
+    /// Only what kind of thing is there. So it is with a command's own output, where that lies
+    /// among its tables, and writing that must not count as a change.
+    Kind,
+    Content,
+}
+
 /// How a path stands.
 #[derive(PartialEq)]
 enum Stamp {
     Missing,
-    /// Its size, and when it was last changed.
-    File(u64, Option<Duration>),
+    Kind(FileType),
+    /// Its size, when it was last changed, which file it is, and who may read it.
+    File(u64, Option<Duration>, Option<Identity>, Permissions),
     /// The names in it, without those that editors and our own writing make in passing.
     Folder(Vec<OsString>),
 }
 
 impl Stamp {
-    fn of(path: &Path) -> Self {
+    fn of(path: &Path, look: Look) -> Self {
         let Ok(found) = path.metadata() else { return Self::Missing };
-        if !found.is_dir() {
-            return Self::File(
-                found.len(),
-                found.modified().ok().and_then(|it| it.duration_since(UNIX_EPOCH).ok()),
-            );
+        if look == Look::Content && found.is_file() {
+            let time = found.modified().ok().and_then(|it| it.duration_since(UNIX_EPOCH).ok());
+            Self::File(found.len(), time, identity(path), found.permissions())
+        } else if look == Look::Content && found.is_dir() {
+            let is_passing = |name: &str| name.starts_with(['.', '#', '~']) || name.ends_with('~');
+            let mut names = Disk.list(path).unwrap_or_default();
+            names.retain(|name| !is_passing(&name.to_string_lossy()));
+            names.sort();
+            Self::Folder(names)
+        } else {
+            Self::Kind(found.file_type())
         }
-        let mut names = Disk.list(path).unwrap_or_default();
-        names.retain(|name| !name.to_string_lossy().starts_with(['.', '#', '~']));
-        names.sort();
-        Self::Folder(names)
     }
 }
 
-/// The files that have been read, each with the name that it was read under; and every path that
-/// has been looked at, as it then stood.
 #[derive(Default)]
-pub struct Reads(Mutex<Vec<(Identity, PathBuf)>>, Mutex<BTreeMap<PathBuf, Stamp>>);
+pub struct Reads {
+    /// The files that have been read, each with the name that it was read under.
+    files: Mutex<Vec<(Identity, PathBuf)>>,
+    /// Every path that has been looked at, as it then stood.
+    stamps: Mutex<BTreeMap<(PathBuf, Look), Stamp>>,
+}
 
 impl Reads {
-    fn stamps(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Stamp>> {
-        self.1.lock().unwrap_or_else(PoisonError::into_inner)
+    fn stamps(&self) -> MutexGuard<'_, BTreeMap<(PathBuf, Look), Stamp>> {
+        self.stamps.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Notes how a path stands, unless that is known.
+    fn look(&self, path: &Path, look: Look) {
+        self.stamps().entry((path.to_owned(), look)).or_insert_with(|| Stamp::of(path, look));
+    }
+
+    /// Notes how a file or a folder stands, unless that is known.
     pub fn stamp(&self, path: &Path) {
-        self.stamps().entry(path.to_owned()).or_insert_with(|| Stamp::of(path));
+        self.look(path, Look::Content);
     }
 
     pub fn have_changed(&self) -> bool {
-        self.stamps().iter().any(|(path, stamp)| Stamp::of(path) != *stamp)
+        self.stamps().iter().any(|((path, look), stamp)| Stamp::of(path, *look) != *stamp)
     }
 
     fn noted(&self) -> MutexGuard<'_, Vec<(Identity, PathBuf)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.files.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn note(&self, path: &Path) {
@@ -109,7 +129,7 @@ impl Files for Reads {
     }
 
     fn entry(&self, path: &Path) -> io::Result<Entry> {
-        self.stamp(path);
+        self.look(path, Look::Kind);
         Disk.entry(path)
     }
 

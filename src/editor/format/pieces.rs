@@ -81,8 +81,8 @@ impl Cutter<'_> {
     fn term(&mut self, term: &Term, tight: Option<&str>) {
         let inner: Vec<(&Term, _)> = match &term.kind {
             TermKind::Timed(atom, tick) => {
-                let is_lag =
-                    tick.children().last().is_some_and(|it| matches!(it.kind, TermKind::Int(0..)));
+                let last = tick.children().nth(1);
+                let is_lag = last.is_some_and(|it| matches!(it.kind, TermKind::Int(0..)));
                 let args = atom.children().map(|arg| (arg, None));
                 [(&**tick, is_lag.then_some("-"))].into_iter().chain(args).collect()
             }
@@ -124,6 +124,7 @@ fn manner(token: &str, kind: &TermKind, is_named: bool, next: char) -> (Role, (b
         (".", _) => (Role::Plain, (false, false)),
         (":", Operator(":", _)) => (Role::Plain, (false, true)),
         (":", Operator(":=", _)) | ("-" | "+", Int(_) | Float(_)) => (Role::Plain, (true, false)),
+        ("!", Operator(_, operands)) if operands.is_empty() => (Role::Plain, (true, true)),
         // `-3` is a number, and `- 3` is not.
         ("-" | "+" | "?" | "!", _) if is_prefix => {
             (Role::Plain, (true, token != "!" && next.is_ascii_digit()))

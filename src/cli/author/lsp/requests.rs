@@ -2,6 +2,7 @@
 
 use super::uri;
 use super::workspace::Workspace;
+use crate::cli::author::saved_like;
 use crate::editor::{self, Completion, CompletionKind, Edit, Hover, Place, Point, Problem};
 use crate::{Error, Source};
 use lsp_server::ErrorCode;
@@ -93,7 +94,12 @@ pub fn answer(workspace: &Workspace, method: &str, params: &Json) -> Result<Json
         "hover" => hover(&analysis.hover(&name)),
         "references" => {
             let others = workspace.sharing(&file, &name);
-            locations(others.iter().chain([analysis]).flat_map(|it| it.references(&name)).collect())
+            let all = others.iter().chain([analysis]).flat_map(|it| it.references(&name));
+            let mut places = BTreeSet::from_iter(all);
+            if params["context"]["includeDeclaration"] == false {
+                analysis.definitions(&name).iter().for_each(|it| _ = places.remove(it));
+            }
+            locations(places)
         }
         _ => {
             let (others, new) =
@@ -118,11 +124,11 @@ pub fn answer(workspace: &Workspace, method: &str, params: &Json) -> Result<Json
 /// One edit of the whole text. With a syntax error, which is already underlined, there is none.
 fn formatted(file: &str, text: &str) -> Json {
     let source = Source::new(file, text);
-    let end = Point { line: source.text().matches('\n').count() as u32 + 1, character: 0 };
+    let breaks = text.replace("\r\n", "\n").matches(['\n', '\r']).count();
+    let end = Point { line: breaks as u32 + 1, character: 0 };
     let new = editor::format(source.clone()).ok().filter(|new| new != source.text());
-    new.iter()
-        .map(|new| json!({ "range": { "start": Point::default(), "end": end }, "newText": new }))
-        .collect()
+    let range = json!({ "start": Point::default(), "end": end });
+    new.iter().map(|new| json!({ "range": range, "newText": saved_like(text, new) })).collect()
 }
 
 fn completion((at, Completion { kind, label, text, detail }): (usize, &Completion)) -> Json {

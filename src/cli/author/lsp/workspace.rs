@@ -3,59 +3,34 @@
 //! An open file is checked as a program of its own. If that finds fault with it and other files
 //! include it, it is checked as a part of whichever of those finds the least.
 
+use super::buffers::{Buffers, real};
 use super::uri;
 use crate::bridge::Loader;
 use crate::cli::shared::Context;
 use crate::editor::{Analysis, Name, Problem};
-use crate::{Disk, Encoding, Entry, Files, Source};
+use crate::{Disk, Files, Source};
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsString;
-use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 /// So many of the files that include another are tried for each check of that.
 const MOST_INCLUDERS: usize = 4;
 
 struct Document {
     uri: String,
+    real: PathBuf,
     text: Arc<str>,
+    version: Option<i64>,
     is_rules: bool,
-    /// The files that include it, tests aside. They are looked for anew after any save.
+    /// The files that include it, tests aside. They are looked for anew after a save, or an edit of an include.
     includers: Option<Vec<String>>,
     /// Its program, unless one of the files that were read for that has changed.
     checked: Option<(Analysis, Arc<Buffers>)>,
 }
 
-/// The disk, with the editor's text in place of each open file.
-struct Buffers {
-    open: BTreeMap<PathBuf, Arc<str>>,
-    read: Mutex<BTreeSet<PathBuf>>,
-    encoding: Encoding,
-}
-
-impl Buffers {
-    fn has_read(&self, file: &str) -> bool {
-        self.read.lock().unwrap_or_else(PoisonError::into_inner).contains(Path::new(file))
-    }
-}
-
-impl Files for Buffers {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.read.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
-        self.open.get(path).map_or_else(|| Disk.read(path), |text| Ok(self.encoding.encode(text)))
-    }
-
-    fn entry(&self, path: &Path) -> io::Result<Entry> {
-        self.read.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
-        self.open
-            .get(path)
-            .map_or_else(|| Disk.entry(path), |text| Ok(Entry::File(text.len() as u64)))
-    }
-
-    fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
-        Disk.list(folder)
-    }
+/// The lines that may include a file.
+fn includes(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| line.contains("include") || line.contains("use_module"))
 }
 
 pub struct Workspace<'a> {
@@ -74,23 +49,25 @@ impl<'a> Workspace<'a> {
         self.documents.values().all(|it| !it.is_rules)
     }
 
-    pub fn open(&mut self, uri: &str, text: &str, is_ludolog: bool) {
+    /// It is empty until its first change.
+    pub fn open(&mut self, uri: &str, is_ludolog: bool) {
         let file = uri::file(uri);
         let ending = Path::new(&file).extension().unwrap_or_default().to_ascii_lowercase();
         let is_rules = is_ludolog || ["dl", "kif", "gdl", "hrf"].iter().any(|it| ending == *it);
+        let (real, (text, version, includers, checked)) = (real(file.as_ref()), Default::default());
         let document =
-            Document { uri: uri.into(), text: "".into(), is_rules, includers: None, checked: None };
+            Document { uri: uri.into(), real, text, version, is_rules, includers, checked };
         self.documents.insert(file, document);
-        self.change(uri, text);
     }
 
-    pub fn change(&mut self, uri: &str, text: &str) {
-        let file = uri::file(uri);
-        for (name, document) in &mut self.documents {
-            if *name == file {
-                document.text = text.into();
-            }
-            document.checked.take_if(|(_, buffers)| *name == file || buffers.has_read(&file));
+    pub fn change(&mut self, uri: &str, text: &str, version: Option<i64>) {
+        let Some(own) = self.documents.get_mut(&uri::file(uri)) else { return };
+        let includes_differ = !includes(&own.text).eq(includes(text));
+        (own.text, own.version, own.checked) = (text.into(), version, None);
+        let real = own.real.clone();
+        for document in self.documents.values_mut() {
+            let is_stale = includes_differ && document.includers.take().is_some();
+            document.checked.take_if(|(_, buffers)| is_stale || buffers.has_read(&real));
         }
     }
 
@@ -112,13 +89,17 @@ impl<'a> Workspace<'a> {
         Some(&self.documents.get(file)?.text)
     }
 
+    pub fn version(&self, file: &str) -> Option<i64> {
+        self.documents.get(file)?.version
+    }
+
     pub fn analysis(&self, file: &str) -> Option<&Analysis> {
         Some(&self.documents.get(file)?.checked.as_ref()?.0)
     }
 
     fn buffers(&self) -> Arc<Buffers> {
-        let open = self.documents.iter().map(|(file, it)| (file.into(), it.text.clone())).collect();
-        Arc::new(Buffers { open, read: Mutex::default(), encoding: self.context.encoding })
+        let open = self.documents.values().map(|it| (it.real.clone(), it.text.clone()));
+        Arc::new(Buffers::new(open.collect()))
     }
 
     fn source(&self, file: &str, buffers: &Arc<Buffers>) -> Option<Source> {
@@ -140,11 +121,7 @@ impl<'a> Workspace<'a> {
             Some(folder) => Vec::from_iter(
                 Disk.list(folder).into_iter().flatten().map(|name| folder.join(name)),
             ),
-            None => self
-                .folders
-                .iter()
-                .flat_map(|it| self.context.rule_files(it).unwrap_or_default())
-                .collect(),
+            None => self.folders.iter().flat_map(|it| Context::readable_rule_files(it)).collect(),
         };
         let found = found
             .iter()
@@ -154,9 +131,8 @@ impl<'a> Workspace<'a> {
             BTreeSet::from_iter(found.map(|it| it.display().to_string()).chain(open)),
             self.buffers(),
         );
-        let includes =
-            |it: &Source| ["include", "use_module"].iter().any(|word| it.text().contains(word));
-        let sources = files.iter().filter_map(|file| self.source(file, &buffers)).filter(includes);
+        let sources = files.iter().filter_map(|file| self.source(file, &buffers));
+        let sources = sources.filter(|it| includes(it.text()).next().is_some());
         sources.map(|it| (it.clone(), Analysis::files(&Loader::default(), [it]))).collect()
     }
 
@@ -194,18 +170,17 @@ impl<'a> Workspace<'a> {
         due
     }
 
-    /// By file. An open one has those of its own program, and any other those of every program.
-    pub fn problems(&self) -> BTreeMap<String, Vec<Problem>> {
-        let mut all = BTreeMap::<_, Vec<_>>::new();
+    /// By file: those of every program, but an open file has only the warnings of its own.
+    pub fn problems(&self) -> BTreeMap<String, BTreeSet<Problem>> {
+        let mut all = BTreeMap::<_, BTreeSet<_>>::new();
         for (file, analysis) in
             self.documents.keys().filter_map(|it| Some((it, self.analysis(it)?)))
         {
             all.entry(file.clone()).or_default();
             for problem in analysis.problems() {
                 let place = &problem.place.file;
-                let own = all.entry(place.clone()).or_default();
-                if place == file || self.analysis(place).is_none() && !own.contains(problem) {
-                    own.push(problem.clone());
+                if place == file || !problem.is_warning || self.analysis(place).is_none() {
+                    all.entry(place.clone()).or_default().insert(problem.clone());
                 }
             }
         }
