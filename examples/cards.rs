@@ -1,28 +1,35 @@
-//! A card battler whose rules are all in `data/cards.dl`. The host only chooses what to play.
+//! Hosts the card game in `games/cards`: a search plays the rules' own script, and we watch as `ann`.
 //!
-//! `cargo run --example cards`
+//! `cargo run --release --example cards`
 
-use ludolog::Result;
-use ludolog::lang::{Program, World};
+use ludolog::bridge::Loader;
+use ludolog::game::{Game, Player};
+use ludolog::{Result, Source, Value};
 
-/// A card's name, and which copy of it this is.
-type Card = (String, u32);
+const RULES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/games/cards/rules.dl");
+const SEED: u64 = 7;
 
 fn main() -> Result<()> {
-    let mut world = World::new(&Program::compile(include_str!("data/cards.dl"))?);
-    world.settings_mut().seed = 7;
-    world.step()?;
-    loop {
-        if let Some(outcome) = world.facts::<String>("outcome")?.first()? {
-            println!("the hero has {outcome}");
-            return Ok(());
+    // A `Loader` also reads the table that the rules name.
+    let (world, _) = Loader::default().source(Source::read(RULES)?).world()?;
+    let mut position = Game::new(&world)?.start()?;
+    while !position.is_over() {
+        // A draw is a choice too, and most ticks of a cascade have none.
+        let mut moves = Vec::new();
+        for choice in position.choices() {
+            let who = choice.who.clone();
+            let kind = if who == Value::from("ann") { Player::Search(200) } else { Player::Rules };
+            moves.push((who.clone(), position.choose(who, kind, SEED)?));
         }
-        let action = match world.facts::<(Card,)>("playable")?.first()? {
-            Some((card,)) => world.insert("play", (&card,)).map(|()| card.0)?,
-            None => world.insert("end_turn", ()).map(|()| "end of turn".to_owned())?,
-        };
-        world.step()?;
-        let health: Vec<(String, i64)> = world.facts("hp")?.into_vec()?;
-        println!("{action:12} {health:?}");
+        position = position.after(moves)?;
     }
+    // The position knows both hands, so a player is sent only its view.
+    for seen in &position.view("ann")?.ticks {
+        seen.did.iter().for_each(|what| println!("{:3}. ann: {what}", seen.tick));
+        seen.sees.iter().for_each(|what| println!("{:3}. {what}", seen.tick));
+    }
+    for (who, _) in position.scores()?.iter().filter(|(_, score)| *score > 0.0) {
+        println!("{who} wins");
+    }
+    Ok(())
 }
