@@ -1,0 +1,6 @@
+// All tests run in one process, so that they share one browser.
+
+import "./play";
+import "./edit";
+import "./keep";
+import "./saved";

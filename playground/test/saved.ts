@@ -1,0 +1,101 @@
+// The saved page, from disk and with the network off.
+
+import assert from "node:assert/strict";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type TestContext, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import type { Page } from "playwright-core";
+import { button, link, move, newPage, rests, sees, texts, url } from "./browser";
+
+// Each player is dealt a number. The rules spell no secret, so any that is found has leaked.
+const HIDDEN = `% Say high
+% or low.
+:- hidden.
+:- state holds(who -> card), turn(-> who).
+next(ann, bob).  next(bob, nobody).  turn[0](ann).
+chance[n](deal(P), card(P, N), 1) :- next(P, _), !holds[n](P, _), between(1, 5000, N).
+holds[n](P, C) :- does[n](deal(P), C).
+legal[n](P, say(P, M)) :- turn[n](P), holds[n](P, _), member(M, [high, low]).
+turn[n](Q) :- does[n](P, _), next(P, Q).
+sees[n](P, C) :- does[n](deal(P), C).
+show[n](P, 1, 1, C) :- holds[n](P, C).
+show[n](P, 1, C) :- holds[n](P, C).
+over[n] :- turn[n](nobody).
+% </script><!-- $& {{script}}
+`;
+
+/** All that is in the page, on the screen or not, apart from the data that it came with. */
+const contents = (page: Page) => page.locator("main").evaluate((it) => it.outerHTML);
+
+async function saved(t: TestContext): Promise<{ designer: Page; friend: Page; path: string }> {
+  const designer = await newPage(t);
+  await designer.goto(
+    url +
+      link(
+        HIDDEN,
+        [
+          ["ann", "human"],
+          ["bob", "human"],
+        ],
+        "Two secrets",
+      ),
+  );
+  await sees(designer, ".cover", "ann");
+  const [file] = await Promise.all([
+    designer.waitForEvent("download"),
+    button(designer, "Save as a page").click(),
+  ]);
+  const folder = mkdtempSync(join(tmpdir(), "ludolog-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const path = join(folder, file.suggestedFilename());
+  await file.saveAs(path);
+  const friend = await newPage(t, { offline: true });
+  await friend.goto(pathToFileURL(path).href);
+  return { designer, friend, path };
+}
+
+test("a saved page plays offline, keeps secrets until the end, and opens again", async (t) => {
+  const { designer, friend, path } = await saved(t);
+  await button(friend, "About").click();
+  await sees(friend, "dialog", "Say high or low.");
+  await friend.keyboard.press("Escape");
+  for (const [who, other] of [
+    ["ann", "bob"],
+    ["bob", "ann"],
+  ]) {
+    await sees(friend, ".cover", `Pass the screen to ${who}`);
+    assert.doesNotMatch(await contents(friend), /card\(|say\(/);
+    await button(friend, `I am ${who}`).click();
+    await rests(friend, `${who} to move`);
+    await sees(friend, ".cell", `card(${who}, `);
+    await friend.locator(".cell").click();
+    const page = await contents(friend);
+    assert.doesNotMatch(page, new RegExp(`(card|say)\\(${other}|holds|deal|Show secrets|Ask why`));
+    assert.equal(await friend.locator(".why").isVisible(), false);
+    await move(friend, `say(${who}, low)`).click();
+  }
+  await rests(friend, "A draw");
+  await sees(friend, ".tick", /deal\(ann\): card\(ann, \d+\); deal\(bob\)/);
+  await friend.locator(".fact", { hasText: "holds(bob" }).click();
+  await sees(friend, ".why pre", "does[1](deal(bob)");
+
+  // Two deals are alike once in 25 million.
+  const deal = async () => (await texts(friend, ".tick"))[1];
+  const first = await deal();
+  await friend.getByLabel("Who plays bob").selectOption("random");
+  await rests(friend, "Your move, ann");
+  assert.doesNotMatch(await contents(friend), /card\(bob/);
+  await move(friend, "say(ann, high)").click();
+  await rests(friend, "A draw");
+  assert.notEqual(await deal(), first);
+
+  await designer.getByLabel("Show secrets").check();
+  await sees(designer, ".fact", "holds(bob");
+  const other = await newPage(t);
+  await other.goto(url);
+  await rests(other, "Your move");
+  await other.locator("#picker").setInputFiles(path);
+  await sees(other, ".cm-content", "% </script><!-- $& {{script}}");
+});
