@@ -109,6 +109,7 @@ impl LudologValue {
             LUDOLOG_LIST => Value::List(items()?),
             LUDOLOG_TUPLE => Value::Tuple(items()?),
             LUDOLOG_COMPOUND => Value::Compound(text()?.into(), items()?),
+            LUDOLOG_OPEN => return Err(Error::input("a value is open, or was never set")),
             kind => return Err(Error::input(format!("{kind} is no kind of value"))),
         })
     }
