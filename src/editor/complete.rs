@@ -96,9 +96,8 @@ fn names(clause: &[&str], index: &Index, program: &Program) -> Vec<Completion> {
             .flat_map(|it| &it.1.columns);
         found.extend(columns.map(|it| offer(Column, it, ": ", "")));
     }
-    let relation = |name: &str, is_timed, detail| {
-        offer(Relation, name, if is_timed { "[n]" } else { "" }, detail)
-    };
+    let tick = |is_timed| if is_timed { "[n]" } else { "" };
+    let relation = |name: &str, is_timed, detail| offer(Relation, name, tick(is_timed), detail);
     // The rules' own called relations and functions have signatures too, but come from the index.
     let own =
         index.uses.iter().filter(|it| it.role != Role::Reads).filter_map(|it| match &it.name {
@@ -120,13 +119,15 @@ fn names(clause: &[&str], index: &Index, program: &Program) -> Vec<Completion> {
     }
     let others = program.relations().map(|it| (it.name(), it.arity(), it.is_timed()));
     for (name, arity, is_timed) in others.chain(RESERVED.map(|it| (it.0, it.1, true))) {
-        let is_function = arity > 0 && index.functions.contains(&(name.into(), arity - 1));
+        let is_function = arity > 0 && index.functions.contains_key(&(name.into(), arity - 1));
         if !is_function && !index.relations.contains_key(&(name.into(), arity)) {
             found.push(relation(name, is_timed, arguments(arity)));
         }
     }
-    let own =
-        index.functions.iter().map(|(name, arity)| offer(Function, name, "", arguments(*arity)));
+    let own = index
+        .functions
+        .iter()
+        .map(|((name, arity), is_timed)| offer(Function, name, tick(*is_timed), arguments(*arity)));
     found.extend(own.chain(
         program.arithmetic().map(|(name, arity)| offer(Function, name, "", arguments(arity))),
     ));

@@ -3,7 +3,7 @@
 use crate::lang::gdl::is_gdl;
 use crate::term::{self, Span, Term, TermKind, tokens};
 use crate::{InputPath, Source};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// Something that rules name. All but a variable mean the same in every program.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,7 +56,8 @@ pub(super) struct Index {
     pub sources: Vec<Source>,
     pub uses: Vec<Use>,
     pub relations: BTreeMap<(String, usize), Shape>,
-    pub functions: BTreeSet<(String, usize)>,
+    /// Each with whether it is timed.
+    pub functions: BTreeMap<(String, usize), bool>,
     /// For each source, the text of its directives that bring in libraries and tables.
     pub imports: Vec<String>,
     /// The files of `:- include`.
@@ -152,10 +153,11 @@ impl Walk<'_> {
     }
 
     fn declarations(mut self, clause: &Term) {
-        if let Some((name, args, _)) =
-            operands(split(clause).0, &[":="]).and_then(|it| parts(&it[0]))
-        {
-            self.index.functions.insert((name.into(), args.len()));
+        let head = split(clause).0;
+        if let Some((name, args, is_timed)) = operands(head, &[":="]).and_then(|it| parts(&it[0])) {
+            self.index.functions.insert((name.into(), args.len()), is_timed);
+        } else if let Some(("forall", [_, _])) = head.as_atom() {
+            self.index.relations.entry(("forall".into(), 2)).or_default();
         }
         let Some(directive) = clause.as_directive() else { return };
         for item in operands(directive, &["relation", "state"]).unwrap_or_default() {
@@ -253,6 +255,8 @@ impl Walk<'_> {
 
     fn literal(&mut self, term: &Term, role: Role) {
         let inner = match term.as_atom() {
+            // The rules may have a relation of this name.
+            Some(("forall", _)) if self.index.named("forall").any(|it| it.0 == 2) => None,
             Some(("forall", args @ [_, _]) | ("not", args @ [_])) => Some(args),
             _ => operands(term, &[",", ";", "->", "!"]),
         };
@@ -295,7 +299,7 @@ impl Walk<'_> {
             }
             (kind, Some((name, args, is_timed))) => {
                 let is_called = !matches!(kind, TermKind::Quoted(_))
-                    && self.index.functions.contains(&(name.into(), args.len()));
+                    && self.index.functions.contains_key(&(name.into(), args.len()));
                 if is_timed && !is_called {
                     return self.atom(term, Role::Reads, true);
                 }

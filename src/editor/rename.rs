@@ -40,7 +40,7 @@ pub(super) fn check(name: &Name, new: &str, index: &Index, program: &Program) ->
     })?;
     // Named columns and keys blur arities, and a relation can be read as a function.
     let is_known =
-        index.named(new).next().is_some() || index.functions.iter().any(|it| it.0 == new);
+        index.named(new).next().is_some() || index.functions.keys().any(|it| it.0 == new);
     let is_clash = match name {
         Name::Function(..) => {
             is_taken(Name::Value(new.into(), arity))

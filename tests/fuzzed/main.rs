@@ -3,6 +3,7 @@
 //! No input may panic. One whose name starts with `refused` must end in an error, and any other
 //! must pass through its whole driver.
 
+mod editor;
 mod facts;
 mod gdl;
 mod grids;
@@ -22,6 +23,11 @@ fn replay(target: &str, drive: fn(&[u8]) -> ludolog::Result<()>) {
             Err(error) => assert!(name.starts_with("refused"), "{name}: {error}"),
         }
     }
+}
+
+#[test]
+fn editor() {
+    replay("editor", editor::drive);
 }
 
 #[test]
