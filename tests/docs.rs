@@ -2,6 +2,7 @@
 //!
 //! Each page has a scratch folder that holds `examples/`, `facts/` and the page's `file=NAME`
 //! blocks. Standard error is shown with standard output, and a line `...` stands for any lines.
+//! A `console slow` block runs only in an optimised build.
 //! `BLESS=1` rewrites the outputs that differ; `PAGE=language` runs only the pages so named.
 
 #![cfg(all(unix, feature = "cli", feature = "parquet"))]
@@ -76,7 +77,7 @@ impl Reading {
             if let Some(name) = info.split(' ').find_map(|word| word.strip_prefix("file=")) {
                 page.scratch.file(name, block.join("\n") + "\n");
             }
-            if info == "console" {
+            if info == "console" || info == "console slow" && !cfg!(debug_assertions) {
                 block.chunk_by(|_, next| !next.starts_with("$ ")).for_each(|run| page.run(run));
             } else {
                 page.lines.extend(block.into_iter().map(str::to_owned));

@@ -1,4 +1,4 @@
-//! The card battler of the examples, played against a plain account of the same game.
+//! A card battler that its host drives, played against a plain account of the same game.
 
 use crate::{assert_refused, world};
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,7 +9,7 @@ type Card = (String, u32);
 fn the_card_battler_plays_by_its_rules() {
     let (mut openings, mut outcomes) = (BTreeSet::new(), BTreeSet::new());
     for seed in 0..8 {
-        let mut world = world(include_str!("../../examples/data/cards.dl"));
+        let mut world = world(include_str!("cards.dl"));
         assert_eq!(world.program().warnings().len(), 0, "{:?}", world.program().warnings());
         world.settings_mut().seed = seed;
         world.step().unwrap();

@@ -154,3 +154,24 @@ fn random_graphs_have_the_distances_that_relaxation_gives() {
     }
     assert!(through_cascades >= 20, "{through_cascades}");
 }
+
+#[test]
+fn a_cascade_that_never_settles_names_what_repeats() {
+    let game = Game::compile(
+        ":- state lit(-> lamp), waves(-> number: count).  :- settle lit[n](_).
+        legal[n](you, go).  next(red, blue).  next(blue, red).
+        lit[n](red) :- does[n](you, go).  lit[n](B) :- lit[n-1](A), next(A, B).
+        waves[n] += 1 :- lit[n-1](_).",
+    );
+    let error = game.unwrap().simulate(&Simulate::new(1)).unwrap().violation.unwrap().error;
+    let note = "these keep coming back: `lit(blue)`, `lit(red)`";
+    assert!(error.diagnostics()[0].notes().any(|it| it == note), "{error}");
+}
+
+#[test]
+fn a_test_of_a_game_need_not_state_a_move() {
+    let rules = "legal[n](you, go).  over[n] :- does[n](you, go).  :- expect !over[0].";
+    let mut world = ludolog::lang::World::new(&ludolog::lang::Program::compile(rules).unwrap());
+    assert!(ludolog::game::test(&mut world, 0).unwrap().is_empty());
+    assert_eq!(format!("{:?}", world.take_warnings()), "[]");
+}

@@ -49,6 +49,8 @@ impl Incoming {
             let drop = [("drop", names.iter().all(Option::is_none))].into_py_dict(object.py())?;
             table = table.call_method("reset_index", (), Some(&drop))?;
         }
+        // Polars gives a column of only nulls a buffer that Arrow's Rust refuses, and its C++ drops.
+        let table = object.py().import("pyarrow")?.call_method1("table", (table,))?;
         let reader = RecordBatchStreamReader::from_pyarrow_bound(&table)?;
         let names = reader.schema().fields().iter().map(|field| field.name().clone()).collect();
         let batches = reader.collect::<std::result::Result<_, _>>().map_err(faulty)?;
@@ -247,11 +249,11 @@ fn mixed(all: &[Value]) -> ArrayRef {
     }
 }
 
-/// A relation's facts, sorted. Columns that are not declared are called `c1`, `c2` and so on.
+/// A relation's facts, sorted. Columns that are not declared are called `arg1`, `arg2` and so on.
 pub fn batch(world: &mut World, relation: &str) -> ludolog::Result<RecordBatch> {
     let signature = world.program().relation(relation)?;
     let mut names = Vec::from_iter(signature.columns().map(str::to_owned));
-    names.extend((names.len()..signature.arity()).map(|at| format!("c{}", at + 1)));
+    names.extend((names.len()..signature.arity()).map(|at| format!("arg{}", at + 1)));
     let mut facts = world.facts::<()>(relation)?;
     let (count, mut columns) =
         (facts.len(), Vec::from_iter(names.iter().map(|_| Column::Ints(Vec::new()))));

@@ -31,20 +31,11 @@ pub struct Failure(PyErr);
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
-impl<E: Into<PyErr>> From<E> for Failure
-where
-    E: Raisable,
-{
-    fn from(error: E) -> Self {
-        Self(error.into())
+impl From<PyErr> for Failure {
+    fn from(error: PyErr) -> Self {
+        Self(error)
     }
 }
-
-/// Python's own errors.
-pub trait Raisable {}
-impl Raisable for PyErr {}
-impl Raisable for std::convert::Infallible {}
-impl Raisable for pyo3::CastError<'_, '_> {}
 
 impl From<Failure> for PyErr {
     fn from(failure: Failure) -> Self {
@@ -113,6 +104,14 @@ fn look() -> bool {
         Python::attach(|py| py.check_signals()).unwrap_or_else(interrupt);
     }
     is_interrupted()
+}
+
+/// Fails inside a host predicate, whose caller may hold the lock that a game's positions share.
+pub fn expect_outermost() -> ludolog::Result<()> {
+    match COUNTDOWN.get() {
+        0 => Ok(()),
+        _ => Err(Error::input("a game cannot be played from a host predicate")),
+    }
 }
 
 pub fn is_interrupted() -> bool {

@@ -30,6 +30,7 @@ pub fn work<T: Send>(
     game: &game::Game,
     job: impl FnOnce() -> ludolog::Result<T> + Send,
 ) -> Result<T> {
+    calls::expect_outermost()?;
     let switch = game.world().settings().cancel.as_ref();
     let (found, warnings) = calls::work(py, switch, || Ok((job(), game.take_warnings())))?;
     warn(py, warnings)?;
@@ -144,7 +145,10 @@ impl Game {
 
     /// A world that has played a list of ticks, each a dict of who did what. It can be asked `why`.
     fn replay(&self, py: Python, play: &Bound<PyAny>) -> Result<World> {
-        let ticks = play.try_iter()?.map(|tick| done(tick?.cast()?)).collect::<Result<_>>()?;
+        let ticks = play
+            .try_iter()?
+            .map(|tick| done(tick?.cast().map_err(PyErr::from)?))
+            .collect::<Result<_>>()?;
         World::of(
             py,
             &self.rules,

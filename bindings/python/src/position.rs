@@ -79,6 +79,7 @@ impl Position {
     #[pyo3(signature = (moves = None))]
     fn after(&self, py: Python, moves: Option<&Bound<PyDict>>) -> Result<Self> {
         let moves = moves.map(done).transpose()?.unwrap_or_default();
+        calls::expect_outermost()?;
         calls::work(py, self.0.game().world().settings().cancel.as_ref(), || self.0.after(moves))
             .map(Self)
     }
@@ -137,12 +138,12 @@ impl Position {
         Ok(list(py, &self.work(py, |it| Ok(it.facts()))?)?)
     }
 
-    fn __eq__(&self, py: Python, other: &Self) -> bool {
-        py.detach(|| self.0 == other.0)
+    fn __eq__(&self, py: Python, other: &Self) -> Result<bool> {
+        self.work(py, |it| Ok(*it == other.0))
     }
 
-    fn __hash__(&self, py: Python) -> u64 {
-        py.detach(|| BuildHasherDefault::<DefaultHasher>::new().hash_one(&self.0))
+    fn __hash__(&self, py: Python) -> Result<u64> {
+        self.work(py, |it| Ok(BuildHasherDefault::<DefaultHasher>::new().hash_one(it)))
     }
 
     fn __repr__(&self) -> String {

@@ -245,6 +245,8 @@ fn json(object: &Bound<PyAny>, depth: usize) -> Result<Json> {
         flag.into()
     } else if let Ok(count) = object.extract::<u64>() {
         count.into()
+    } else if let Ok(int) = object.extract::<i64>() {
+        int.into()
     } else if let Some(number) = object.extract().ok().and_then(serde_json::Number::from_f64) {
         number.into()
     } else if let Ok(dict) = object.cast::<PyDict>() {

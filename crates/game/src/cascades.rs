@@ -1,8 +1,8 @@
 //! Cascades: the ticks that `:- settle` lets pass by themselves, and that count for no play's length.
 
 use crate::lang::Program;
-use crate::{Diagnostic, Error, ErrorKind};
-use std::collections::VecDeque;
+use crate::{Diagnostic, Error, ErrorKind, Value};
+use std::collections::{BTreeMap, VecDeque};
 
 /// A cascade that is still going after so many ticks is taken never to settle.
 pub(super) const LONGEST: u64 = 10_000;
@@ -10,6 +10,26 @@ pub(super) const LONGEST: u64 = 10_000;
 /// The error for a cascade that has gone on for [`LONGEST`] ticks.
 pub(super) fn too_long(program: &Program) -> Error {
     never_settles(program, format!("it is still going after {LONGEST} ticks"))
+}
+
+/// So many of the last ticks of such a cascade are looked at for what repeats, and so many facts are named.
+pub(super) const WATCHED: u64 = 100;
+const MOST_NAMED: usize = 8;
+
+/// Adds the facts that keep coming back in some ticks, each of which is a sorted list of them.
+pub(super) fn with_repeats(error: Error, ticks: &[Vec<Value>]) -> Error {
+    let mut comings = BTreeMap::<_, u32>::new();
+    for (before, now) in ticks.iter().zip(ticks.iter().skip(1)) {
+        let new = now.iter().filter(|fact| before.binary_search(fact).is_err());
+        new.for_each(|fact| *comings.entry(fact).or_default() += 1);
+    }
+    let facts =
+        Vec::from_iter(comings.iter().filter(|it| *it.1 > 1).map(|it| format!("`{}`", it.0)));
+    let more = if facts.len() > MOST_NAMED { ", and more" } else { "" };
+    match &facts[..facts.len().min(MOST_NAMED)] {
+        [] => error,
+        named => error.note(&format!("these keep coming back: {}{more}", named.join(", "))),
+    }
 }
 
 /// The error for a cascade whose positions all lead to each other.

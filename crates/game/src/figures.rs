@@ -135,12 +135,12 @@ impl Simulation {
         moves
     }
 
-    /// The events and the pooled ones, from the highest lower bound of an effect down. Those
+    /// The pooled events and then the others, each from the highest lower bound of an effect down. Those
     /// without one come last, the earliest first.
     pub fn ranked_events(&self) -> Vec<&EventFigures> {
         let mut events = Vec::from_iter(self.pooled.iter().chain(&self.events));
         let low = |one: &EventFigures| one.effect.map(|effect| OrderedFloat(effect.low));
-        events.sort_by_key(|one| (Reverse(low(one)), OrderedFloat(one.first.mean)));
+        events.sort_by_key(|one| (!one.is_pooled, Reverse(low(one)), OrderedFloat(one.first.mean)));
         events
     }
 

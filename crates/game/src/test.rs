@@ -27,6 +27,10 @@ pub fn test(world: &mut World, ticks: u64) -> Result<Vec<Unmet>> {
         return Err(source.error(span, message).kind(ErrorKind::Limit).into());
     }
     expect_checkable(&program)?;
+    // A test that states no move still has players, who supply `does`.
+    if program.find("does", 2).is_some_and(|it| it.1.is_timed()) {
+        world.extend("does/2", [(); 0])?;
+    }
     world.settings_mut().history = usize::MAX;
     let (mut unmet, mut offer, mut cascade) = (Vec::new(), Offer::of(world)?, 0);
     let last = last.map_or(0, |last| last.0).max(ticks.saturating_sub(1));

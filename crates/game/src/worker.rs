@@ -208,7 +208,7 @@ impl<'a> Worker<'a> {
             self.engine.ticker.forget();
             self.engine.reserve(settings.reserved);
         }
-        let mut cascade = 0;
+        let (mut cascade, mut latest) = (0, Vec::new());
         self.cascading = 0;
         self.engine.start(seed)?;
         let generation =
@@ -234,7 +234,13 @@ impl<'a> Worker<'a> {
                 // The play that is reported ends where the cascade begins.
                 self.ticks.truncate(self.ticks.len() - cascade as usize);
                 self.cascading -= cascade;
-                return Err(cascades::too_long(self.game.world().program()));
+                let error = cascades::too_long(self.game.world().program());
+                return Err(cascades::with_repeats(
+                    error,
+                    &latest[latest.len() + 1 - cascades::WATCHED as usize..],
+                ));
+            } else if cascade + cascades::WATCHED > cascades::LONGEST {
+                latest.push(self.engine.ticker.carried());
             }
             cascade = if self.turn.settles { cascade + 1 } else { 0 };
             if let Some(all) = &mut self.told {

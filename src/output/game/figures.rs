@@ -15,7 +15,7 @@ const MOST_COURSES: usize = 8;
 
 const UNFINISHED: &str = "Shares are of all plays, and the other figures of those that finished.";
 const TOGETHER: &str = "`with` and `without` show what goes together, not what causes what: a long play draws more cards. \
-    Varying a fact shows what a change does.";
+    Varying a fact shows what a change does.\nEach row's bounds hold for it alone, so among twenty rows luck makes about one look real.";
 
 pub fn describe(found: &Simulation, out: &mut dyn Write) -> Result<()> {
     let share = |count| percent(count, found.plays);

@@ -67,4 +67,6 @@ class Report:
     def _repr_html_(self) -> str:
         style = "width: 100%; height: 48rem; border: 0"
         page = html.escape(self.html)
-        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+        return (
+            f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+        )

@@ -52,8 +52,10 @@ pub(super) fn play(
     let fitting = game.settings().room() / machines as u64;
     let results = threads::run(game.threads(groups.min(fitting)), || {
         let mut worker = Worker::new(circuit, &shared);
+        let is_needed =
+            |&group: &u64| group < groups && group * (LANES as u64) < shared.bound.load(Relaxed);
         let mut own =
-            std::iter::repeat_with(|| next_group.fetch_add(1, Relaxed)).take_while(|&g| g < groups);
+            std::iter::repeat_with(|| next_group.fetch_add(1, Relaxed)).take_while(is_needed);
         let outcome = own.try_for_each(|group| dispatch!(level, _ => worker.play(group)));
         (worker.finish(), outcome.err())
     });
