@@ -3,6 +3,9 @@
 export type Child = Node | string | false | null | undefined;
 type Attribute = string | number | boolean | undefined | (() => unknown);
 
+/** The most characters of one text that are drawn. Laying out many more would freeze the page. */
+const LONGEST = 200_000;
+
 /** The one way in which text enters the page: strings become text nodes. A function is a listener. */
 export function make<K extends keyof HTMLElementTagNameMap>(
   tag: K,
@@ -29,10 +32,14 @@ export function button(
 }
 
 export function fill(element: Element, ...children: Child[]): void {
-  element.replaceChildren(...children.filter((child): child is Node | string => Boolean(child)));
+  const cut = (child: Node | string) =>
+    typeof child === "string" && child.length > LONGEST ? `${child.slice(0, LONGEST)}…` : child;
+  element.replaceChildren(...children.flatMap((child) => (child ? [cut(child)] : [])));
 }
 
 const drawnFrom = new WeakMap<Element, string>();
+/** The control that had the focus, which may be back soon. Its key can be a secret move. */
+const awaited = new WeakMap<Element, string | undefined>();
 
 /**
  * Fills an element anew only if `data` has changed, so that a press or an open menu is not lost.
@@ -47,7 +54,9 @@ export function redraw(element: HTMLElement, data: unknown, draw: () => Child[])
   if (!(focused instanceof HTMLElement)) return;
   const controls = [...element.querySelectorAll<HTMLElement>("[data-key]")];
   element.tabIndex = -1;
-  const same = controls.find((it) => it.dataset.key === focused.dataset.key);
+  const wanted = focused === element ? awaited.get(element) : focused.dataset.key;
+  awaited.set(element, wanted);
+  const same = controls.find((it) => it.dataset.key === wanted);
   (same ?? controls[0] ?? element).focus({ preventScroll: true });
 }
 

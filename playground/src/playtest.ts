@@ -50,7 +50,7 @@ export class Playtest {
   readonly #seed = number("0", 0);
   readonly #ticks = number("", 0, "default");
   readonly #goal = text("over");
-  readonly #vary = text("such as target(6..8)");
+  readonly #vary = text("target(6..8)");
   readonly #verbs = make("div", {
     class: "verbs",
     role: "group",

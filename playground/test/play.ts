@@ -75,6 +75,12 @@ test("the keyboard alone plays", async (t) => {
   for (const key of ["ArrowRight", "ArrowRight", "Enter"]) await page.keyboard.press(key);
   await sees(page, ".tick", "red: drop(3)");
 
+  await rests(page, "Your move");
+  await move(page, "drop(7)").press("Enter");
+  await sees(page, ".tick", "4 yellow");
+  await rests(page, "Your move");
+  assert.deepEqual(await texts(page, ":focus"), ["drop(7)"]);
+
   await openGame(page, "Sokoban");
   for (const way of ["Left", "Up", "Right", "Right", "Left", "Up", "Left"]) {
     await rests(page, "Your move");

@@ -9,7 +9,7 @@ const GAMES: [path: string, title: string, about: string][] = [
   ["../examples/games/tictactoe.dl", "Tic-tac-toe", "The smallest whole game. Try Solve."],
   ["games/breakthrough.dl", "Breakthrough", "Race a piece to the far row."],
   ["../examples/games/cards/rules.dl", "Touchpaper", "A duel of fireworks, with hidden cards."],
-  ["../examples/games/sokoban.dl", "Sokoban", "Push boxes onto the dots, with the arrow keys."],
+  ["../examples/games/sokoban.dl", "Sokoban", "Push the boxes onto the dots."],
   ["../examples/games/pig.dl", "Pig", "Roll again, or bank the pot? Try Simulate."],
   ["../examples/games/kuhn.dl", "Kuhn poker", "Three cards, one bet and a secret."],
   ["../examples/games/deck/match.dl", "Deck builder", "Buy cards to buy better cards."],

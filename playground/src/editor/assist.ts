@@ -34,29 +34,35 @@ export function assistance({ engine, subject, go }: Source): Extension {
       .catch(() => []);
     return {
       from: word?.from ?? context.pos,
-      options: found.map(({ label, text, detail, kind }) => ({
-        label,
-        apply: text,
-        detail,
-        type: kind,
-      })),
+      // The half-typed word is itself a name to the analysis.
+      options: found
+        .filter((it) => it.text !== word?.text)
+        .map(({ label, text, detail, kind }) => ({
+          label,
+          apply: text,
+          detail,
+          type: kind,
+        })),
     };
   }
 
-  const hover = hoverTooltip(async ({ state }, offset) => {
-    const found = await engine.call("hover", at(state.doc, offset)).catch(() => null);
-    if (!found || !(found.code || found.comment || found.facts.length)) return null;
-    const facts = [...found.facts, ...(found.more ? [`and ${found.more} more`] : [])];
-    const dom = make(
-      "div",
-      { class: "hover" },
-      found.code && make("pre", {}, found.code),
-      found.comment && make("p", {}, found.comment),
-      facts.length > 0 && make("pre", { class: "t-faint" }, facts.join("\n")),
-    );
-    const { from = offset, to = offset } = state.wordAt(offset) ?? {};
-    return { pos: from, end: to, create: () => ({ dom }) };
-  });
+  const hover = hoverTooltip(
+    async ({ state }, offset) => {
+      const found = await engine.call("hover", at(state.doc, offset)).catch(() => null);
+      if (!found || !(found.code || found.comment || found.facts.length)) return null;
+      const facts = [...found.facts, ...(found.more ? [`and ${found.more} more`] : [])];
+      const dom = make(
+        "div",
+        { class: "hover" },
+        found.code && make("pre", {}, found.code),
+        found.comment && make("p", {}, found.comment),
+        facts.length > 0 && make("pre", { class: "t-faint" }, facts.join("\n")),
+      );
+      const { from = offset, to = offset } = state.wordAt(offset) ?? {};
+      return { pos: from, end: to, create: () => ({ dom }) };
+    },
+    { hideOnChange: true },
+  );
 
   function define(view: EditorView, offset: number | null): boolean {
     if (offset === null) return false;

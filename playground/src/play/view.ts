@@ -1,8 +1,9 @@
 // The pane in which a game is played, both in the playground and in a saved page.
 
-import { button, type Child, counted, make, redraw, select } from "../dom";
+import { button, make, redraw, select } from "../dom";
 import { SEATS, type Seat } from "../model";
 import { BoardView, colourOf } from "./board";
+import { drawNotes } from "./notes";
 import type { Ending, Scene } from "./scene";
 import type { Table } from "./table";
 import { type Jump, WhySheet } from "./why";
@@ -95,7 +96,7 @@ export class PlayView {
     this.#board.show(scene?.board, scene?.moves ?? []);
     this.#stage.hidden = !scene?.board;
     this.#drawStatus(scene);
-    this.#drawNotes(scene);
+    drawNotes(this.#notes, this.#table);
     this.#drawCover(scene?.handOver ? scene.asked : undefined);
     this.#drawMoves(scene);
     this.#drawFacts(scene);
@@ -131,58 +132,6 @@ export class PlayView {
     redraw(this.#status, [text, who], () => [who !== undefined && this.#swatch(who), text]);
   }
 
-  #drawNotes(scene: Scene | undefined): void {
-    const table = this.#table;
-    const { trouble, isSlow, play } = table;
-    const past = scene && scene.at < scene.reached ? scene.at : undefined;
-    const cut = play.uncut?.length;
-    const [warnings, isSecret] = [scene?.warnings ?? [], scene?.keepsSecrets];
-    const note = (tone: string, text: string, ...more: Child[]) =>
-      make("div", { class: `note ${tone}` }, make("p", {}, text), ...more);
-    const failure = (message: string, isMistake: boolean) => {
-      const detail = make("pre", { tabindex: 0 }, message);
-      if (isMistake) return note("bad", "The rules cannot run.", detail);
-      if (!isSecret) return note("bad", "The play cannot go on.", detail);
-      const reveal: HTMLElement = button("Show the error", () => reveal.replaceWith(detail));
-      return note("bad", "The play cannot go on. The error may tell a secret.", reveal);
-    };
-    redraw(this.#notes, [trouble, isSlow, past, cut, warnings, isSecret], () => [
-      isSlow &&
-        note(
-          "info",
-          "The rules are taking long.",
-          button("Stop", () => table.stop(), { "data-key": "run" }),
-        ),
-      trouble?.kind === "stopped"
-        ? note(
-            "info",
-            "Stopped. Your moves are kept.",
-            button("Go on", () => table.resume(), { "data-key": "run" }),
-          )
-        : trouble && failure(trouble.message, trouble.kind === "rules"),
-      cut !== undefined &&
-        !trouble &&
-        note(
-          "info",
-          `These rules do not allow all ${counted(cut, "tick")} of the play. Until you move, another edit can bring the rest back.`,
-        ),
-      past !== undefined &&
-        note(
-          "info",
-          "This is an earlier tick.",
-          !isSecret && button("Play on from here", () => table.rewind(past)),
-          button("Back to now", () => table.visit(undefined)),
-        ),
-      warnings.length > 0 &&
-        make(
-          "details",
-          { class: "note warn" },
-          make("summary", {}, counted(warnings.length, "warning")),
-          make("pre", { tabindex: 0 }, warnings.join("\n")),
-        ),
-    ]);
-  }
-
   #drawCover(who: string | undefined): void {
     redraw(this.#cover, who, () =>
       who === undefined
@@ -205,7 +154,11 @@ export class PlayView {
     const scores = isEnd ? scene.ending?.scores : undefined;
     this.#filter.hidden = (scene?.moves.length ?? 0) <= MANY_MOVES;
     this.#moves.hidden = !scene || scene.handOver;
-    redraw(this.#moves, [moves, isNarrowed, scores], () => {
+    const past = scene && scene.at < scene.reached ? scene.at : undefined;
+    redraw(this.#moves, [moves, isNarrowed, scores, past, scene?.keepsSecrets], () => {
+      // What lies below keeps its place while there are no moves to list.
+      const keepsRoom = moves.length === 0 && !scores;
+      this.#moves.style.minHeight = keepsRoom ? `${this.#moves.offsetHeight}px` : "";
       const chips = moves.slice(0, MOST_MOVES).map((move) =>
         button(move.text, () => this.#table.move(move.text), {
           class: "chip move",
@@ -217,19 +170,23 @@ export class PlayView {
       const results = scores?.map(([who, score]) =>
         make("span", { class: "score" }, this.#swatch(who), `${who} scores ${score}`),
       );
-      const again = { class: "primary", "data-key": "again" };
+      const foremost = { class: "primary", "data-key": "" };
       return [
         make(
           "header",
           {},
-          make("h3", {}, scores ? "Result" : "Moves"),
+          make("h3", {}, scores ? "Result" : past === undefined ? "Moves" : "An earlier tick"),
           isNarrowed && button("Show all", () => this.#board.unpick(), { class: "link" }),
         ),
         make(
           "div",
           { class: "chips" },
           ...(results ?? chips),
-          scores && button("Play again", () => this.#table.restart(), again),
+          past !== undefined && button("Back to now", () => this.#table.visit(undefined), foremost),
+          past !== undefined &&
+            !scene?.keepsSecrets &&
+            button("Play on from here", () => this.#table.rewind(past)),
+          scores && button("Play again", () => this.#table.restart(), foremost),
           moves.length > MOST_MOVES && make("small", {}, `and ${moves.length - MOST_MOVES} more`),
         ),
       ];
@@ -247,7 +204,7 @@ export class PlayView {
       make(
         "header",
         {},
-        make("h3", {}, keepsSecrets ? `What ${viewer ?? "you"} has seen, latest first` : "Facts"),
+        make("h3", {}, keepsSecrets ? `Seen by ${viewer ?? "you"}, latest first` : "Facts"),
         !keepsSecrets && make("small", {}, "Click one to see why it holds"),
         !keepsSecrets && button("Ask why…", () => this.#why.explain(""), { class: "link" }),
       ),

@@ -18,7 +18,11 @@ const ARROWS = new Map<string, [key: string, dx: number, dy: number]>(
   ).flatMap(([a, b, key, dx, dy]) => [a, b].map((word) => [word, [key, dx, dy]])),
 );
 
-const label = (value: Input): string => (typeof value === "string" ? value : show(value));
+/** Rules can make a text of any length, and the page must be able to draw many. */
+export const brief = (text: string): string =>
+  text.length > 500 ? `${text.slice(0, 500)}…` : text;
+
+const label = (value: Input): string => brief(typeof value === "string" ? value : show(value));
 
 function axis(values: Value[]): string[] {
   const distinct = [...new Set(values.map(label))];
@@ -37,7 +41,7 @@ export function layOut(shown: [Value, Value, Value][], explains: boolean): Board
   const cells: Board["cells"] = Array(columns.length * rows.length).fill({ text: "" });
   for (const args of shown) {
     const at = rows.indexOf(label(args[1])) * columns.length + columns.indexOf(label(args[0]));
-    const text = [cells[at]?.text, label(args[2])].filter(Boolean).join(" ");
+    const text = brief([cells[at]?.text, label(args[2])].filter(Boolean).join(" "));
     cells[at] = { text, fact: explains ? show(new Term("show", args)) : undefined };
   }
   return { columns, rows, cells };

@@ -6,11 +6,12 @@
 import { type Choice, type Position, show, type Value } from "ludolog";
 import type { Deed, Seat } from "../model";
 import type { Ending, Scene, Sitting } from "../play/scene";
-import { layOut, MOST_CELLS, matcher } from "./clicks";
+import { brief, layOut, MOST_CELLS, matcher } from "./clicks";
 import { Line } from "./line";
 import { faultOf, using } from "./rules";
 
 const MOST_TICKS = 10_000;
+const MOST_MOVES = 20_000;
 const MOST_FACTS = 200;
 const MOST_SEEN = 24;
 const MOST_LINES = 500;
@@ -75,9 +76,9 @@ function openly(line: Line, { play }: Sitting, tick: number, human: Value | unde
   const tooLarge = `The board is not drawn: it has more than ${MOST_CELLS} cells.`;
   return {
     board,
-    facts: facts.slice(0, MOST_FACTS).map(show),
+    facts: facts.slice(0, MOST_FACTS).map(show).map(brief),
     moreFacts: Math.max(facts.length - MOST_FACTS, 0),
-    timeline: [["start"], ...deeds].map((done, tick) => ({ tick, text: done.join("; ") })),
+    timeline: [["start"], ...deeds].map((done, tick) => ({ tick, text: brief(done.join("; ")) })),
     warnings: [...line.warnings, ...(shown.length > 0 && !board ? [tooLarge] : [])],
   };
 }
@@ -88,11 +89,11 @@ function secretly(line: Line, tick: number, who: Value): Sight {
   const timeline = view.map(({ tick, did, sees }) => {
     const own = did === undefined ? [] : [`${show(who)}: ${show(did)}`];
     const told = sees.length === 0 ? [] : [`sees ${sees.map(show).join(", ")}`];
-    return { tick, text: [...own, ...told].join("; ") || (tick === 0 ? "start" : "") };
+    return { tick, text: brief([...own, ...told].join("; ")) || (tick === 0 ? "start" : "") };
   });
   return {
     board: layOut(line.at(tick).board(who), false),
-    facts: seen.slice(-MOST_SEEN).reverse().map(show),
+    facts: seen.slice(-MOST_SEEN).reverse().map(show).map(brief),
     moreFacts: 0,
     timeline,
     warnings: [],
@@ -114,6 +115,9 @@ export function look(sitting: Sitting): Scene {
   if (!keepsSecrets) sight = openly(line, sitting, tick, who);
   else if (who !== undefined) sight = secretly(line, tick, who);
   const options = asked && !handOver && tick === line.reached ? asked.options : [];
+  if (options.length > MOST_MOVES) {
+    sight.warnings.push(`Only the first ${MOST_MOVES} of ${options.length} moves are offered.`);
+  }
   return {
     ...sight,
     timeline: sight.timeline.slice(Math.max(tick - TIMELINE, 0), tick + TIMELINE),
@@ -128,7 +132,7 @@ export function look(sitting: Sitting): Scene {
     asked: name,
     handOver,
     viewer,
-    moves: options.map(matcher(sight.board)),
+    moves: options.slice(0, MOST_MOVES).map(matcher(sight.board)),
   };
 }
 
