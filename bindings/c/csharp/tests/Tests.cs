@@ -133,9 +133,14 @@ internal static class Tests
 
     internal static void SoIsWhatItThrowsOnAThreadOfTheLibrary()
     {
-        using var world = WorldOf(Doors, _ => throw new FormatException("out of cheese"));
+        int ours = Environment.CurrentManagedThreadId;
+        using var world = WorldOf(Doors, call =>
+        {
+            if (Environment.CurrentManagedThreadId != ours) throw new FormatException("out of cheese");
+            Twice(call);
+        });
         using var game = new Game(world);
-        var error = Refused("cheese", () => game.Playtest("simulate", """{"plays": 10000}"""));
+        var error = Refused("cheese", () => game.Playtest("simulate", """{"plays": 100000000, "threads": 2, "engine": "rules"}"""));
         Expect(error.InnerException is FormatException);
     }
 
