@@ -15,6 +15,7 @@ mod game_report;
 mod gdl;
 mod libraries;
 mod lp_solve;
+mod nvim;
 mod plunit;
 mod questions;
 mod report;
