@@ -88,6 +88,10 @@ export function download(name: string, text: string): void {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+/** Rules can make a text of any length, and the page must be able to draw many. */
+export const brief = (text: string): string =>
+  text.length > 500 ? `${text.slice(0, 500)}…` : text;
+
 export const counted = (count: number, word: string): string =>
   `${count.toLocaleString("en")} ${word}${count === 1 ? "" : "s"}`;
 

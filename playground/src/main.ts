@@ -40,7 +40,7 @@ async function followLink(workshop: Workshop): Promise<void> {
 function acceptFiles(workshop: Workshop): void {
   const picker = byId("picker") as HTMLInputElement;
   picker.addEventListener("change", () => {
-    workshop.take([...(picker.files ?? [])]);
+    workshop.take([...(picker.files ?? [])], picker.dataset.purpose === "join");
     picker.value = "";
   });
   for (const type of ["dragover", "dragleave", "drop"] as const) {

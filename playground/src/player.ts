@@ -7,6 +7,10 @@ import { newPlay, readProject } from "./model";
 import { Table } from "./play/table";
 import { PlayView } from "./play/view";
 import { fromBase64 } from "./work/link";
+import { desk, keepOnDesk } from "./work/store";
+
+/** A page may be hosted beside the playground, whose desk it must leave alone. */
+const DESK = "ludolog.page";
 
 function unpacked(id: string): Response {
   const packed = new Blob([fromBase64(byId(id).textContent)]);
@@ -32,7 +36,13 @@ async function start(): Promise<void> {
     await unpacked("worker").text(),
     await unpacked("engine").arrayBuffer(),
   );
-  const table: Table = new Table(new Engine(parts), project, newPlay(), () => view.draw());
+  const kept = desk(DESK);
+  const isSame = kept && JSON.stringify(kept.project.files) === JSON.stringify(project.files);
+  const work = isSame ? kept : { project, play: newPlay() };
+  const table: Table = new Table(new Engine(parts), work.project, work.play, () => {
+    keepOnDesk({ project: table.project, play: table.play, isUnsaved: false }, DESK);
+    view.draw();
+  });
   const view = new PlayView(table);
   fill(byId("play"), view.element);
   table.resume();

@@ -113,6 +113,9 @@ export class Playtest {
       ["search:20", "a quick search"],
       ["search:200", "a deeper search"],
     ];
+    for (const [who, kind] of this.#kinds) {
+      if (!kinds.some(([offered]) => offered === kind)) this.#kinds.delete(who);
+    }
     const players = scene?.players.map((it) => it.who) ?? [];
     const seat = (who: string) =>
       field(

@@ -16,14 +16,16 @@ const browser = await chromium.launch({
 });
 after(() => browser.close().finally(site.close));
 
+type Test = [name: string, run: (context: TestContext) => Promise<void>];
+/** Gathered for one suite, because Node runs the tests outside a suite one at a time. */
+export const tests: Test[] = [];
+export const test = (...given: Test): void => void tests.push(given);
+
 export const { url } = site;
 export const PHONE = { viewport: { width: 375, height: 720 }, hasTouch: true, isMobile: true };
 
 /** A new profile. Its test fails if a page throws, breaks its policy, or asks for another site. */
-export async function newPage(
-  test: TestContext,
-  options: BrowserContextOptions = {},
-): Promise<Page> {
+export async function newPage(t: TestContext, options: BrowserContextOptions = {}): Promise<Page> {
   const context = await browser.newContext({ viewport: { width: 1280, height: 860 }, ...options });
   const faults: string[] = [];
   context.setDefaultTimeout(30_000);
@@ -33,7 +35,7 @@ export async function newPage(
     const isOwn = [url, "blob:", "file:", "data:"].some((it) => request.url().startsWith(it));
     if (!isOwn) faults.push(request.url());
   });
-  test.after(async () => {
+  t.after(async () => {
     await context.close();
     assert.deepEqual(faults, []);
   });

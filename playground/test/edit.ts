@@ -1,8 +1,19 @@
 // The editor, tables, playtests, and rules that run away.
 
 import assert from "node:assert/strict";
-import { test } from "node:test";
-import { append, button, link, move, newPage, rests, sees, start, texts, url } from "./browser";
+import {
+  append,
+  button,
+  link,
+  move,
+  newPage,
+  rests,
+  sees,
+  start,
+  test,
+  texts,
+  url,
+} from "./browser";
 
 const COUNTING = `:- dynamic does[n]/2.
 % The largest step.
@@ -78,6 +89,29 @@ test("tables are dropped in or picked, and a file that is no text is refused", a
   await button(page, "Replace").click();
   await move(page, "rook").waitFor();
   assert.deepEqual(await texts(page, "#files button"), ["game.dl", "card.csv", "spell.json"]);
+  await pick("more.dl", Buffer.from("card(pawn, 1)."));
+  await sees(page, "#notices", ":- include('more.dl').");
+
+  const files = Object.entries({
+    "bot.dl": "prefer[n](you, ant, 1).",
+    "foe.csv": "name,size\nant,1\n",
+    "hunt.dl": "legal[n](you, F) :- foe(F, _).  over[n] :- does[n](_, _).",
+  }).map(([name, text]) => ({ name, buffer: Buffer.from(text), mimeType: "" }));
+  await button(page, "Games").click();
+  await button(page, "Open rules or a saved page…").click();
+  await page.locator("#picker").setInputFiles(files);
+  await move(page, "ant").waitFor();
+  assert.deepEqual(await texts(page, "#files button"), ["hunt.dl", "bot.dl", "foe.csv"]);
+
+  // A way to play that the rules no longer offer is not used.
+  await button(page, "Playtest").click();
+  await page.getByLabel("you plays").selectOption("rules");
+  await button(page, "bot.dl").click();
+  await page.locator(".cm-content").fill("");
+  await page.locator("#playtest option[value=rules]").waitFor({ state: "detached" });
+  await button(page, "Run").click();
+  await sees(page, ".run", /Done|Ended|Not run/);
+  assert.deepEqual(await texts(page, ".results .bad, .results .warn"), []);
 });
 
 test("playtests give the command line's reports, and can be stopped", async (t) => {

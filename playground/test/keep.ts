@@ -1,7 +1,6 @@
 // No work is lost, and what a link brings is data.
 
 import assert from "node:assert/strict";
-import { test } from "node:test";
 import type { Page } from "playwright-core";
 import {
   append,
@@ -14,6 +13,7 @@ import {
   rests,
   sees,
   start,
+  test,
   texts,
   url,
 } from "./browser";
@@ -41,12 +41,14 @@ test("edits and moves outlast a reload, bad links, a good link and an example", 
     await sees(page, "#notices", why);
     await has(page, "% Mine.");
   }
+  await page.getByLabel("Who plays you").selectOption("random");
   await page.goto(url + link(TINY.replace("left", "other"), [], "Another"));
   await move(page, "other").waitFor();
   await openGame(page, "Pig");
   await move(page, "roll").waitFor();
   await openGame(page, "Linked", "Your games");
   await has(page, "% Mine.");
+  assert.equal(await page.getByLabel("Who plays you").inputValue(), "random");
 
   await button(page, "Share").click();
   const friend = await newPage(t);

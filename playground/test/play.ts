@@ -1,7 +1,6 @@
 // Playing by mouse, touch and keyboard.
 
 import assert from "node:assert/strict";
-import { test } from "node:test";
 import { examples } from "../tools/examples";
 import {
   button,
@@ -14,6 +13,7 @@ import {
   rests,
   sees,
   start,
+  test,
   texts,
   url,
 } from "./browser";
@@ -118,4 +118,39 @@ test("a scripted seat follows `prefer`, and a broken declaration pauses the play
   await button(page, "Undo").click();
   await rests(page, "Your move, ann");
   assert.deepEqual(await texts(page, ".tick"), ["0 start", "1 ann: 49; bob: 37"]);
+});
+
+test("humans who move at once get no hint, terrain needs no click, and a tie is told", async (t) => {
+  const rules = `legal[n](P, dig(X, 1, rock)) :- member(P, [ann, bob, cy]), between(1, 3, X).
+    show[n](X, Y, rock) :- between(1, 5, X), between(1, 5, Y).  over[n] :- does[n](_, _).
+    score[n](P, 1.0 / 3) :- does[n](P, dig(3, _, _)).`;
+  const page = await newPage(t);
+  await page.goto(
+    url +
+      link(
+        rules,
+        ["ann", "bob", "cy"].map((who) => [who, "human"]),
+      ),
+  );
+  await rests(page, "ann to move");
+  await move(page, "dig(3, 1, rock)").press("Enter");
+  await rests(page, "bob to move");
+  assert.deepEqual(await texts(page, ":focus"), ["dig(1, 1, rock)"]);
+  await cell(page, "3, 1").click();
+  await rests(page, "cy to move");
+  await cell(page, "1, 1").click();
+  await rests(page, "ann and bob share first place");
+  assert.deepEqual(await texts(page, ".score"), [
+    "ann scores 0.3333",
+    "bob scores 0.3333",
+    "cy scores 0",
+  ]);
+
+  const long = "a".repeat(5000);
+  await page.goto(
+    url + link(`legal[n](you, ${long}).  over[n] :- does[n](_, _).  score[n](you, 7).`),
+  );
+  await move(page, `${long.slice(0, 500)}…`).click();
+  await rests(page, "The game is over");
+  assert.deepEqual(await texts(page, ".score"), ["you score 7"]);
 });

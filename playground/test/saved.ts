@@ -4,10 +4,10 @@ import assert from "node:assert/strict";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type TestContext, test } from "node:test";
+import type { TestContext } from "node:test";
 import { pathToFileURL } from "node:url";
 import type { Page } from "playwright-core";
-import { button, link, move, newPage, rests, sees, texts, url } from "./browser";
+import { button, link, move, newPage, rests, sees, test, texts, url } from "./browser";
 
 // Each player is dealt a number. The rules spell no secret, so any that is found has leaked.
 const HIDDEN = `% Say high
@@ -74,8 +74,19 @@ test("a saved page plays offline, keeps secrets until the end, and opens again",
     const page = await contents(friend);
     assert.doesNotMatch(page, new RegExp(`(card|say)\\(${other}|holds|deal|Show secrets|Ask why`));
     assert.equal(await friend.locator(".why").isVisible(), false);
+    assert.equal(await button(friend, "Undo").count(), 0);
     await move(friend, `say(${who}, low)`).click();
   }
+  await rests(friend, "A draw");
+  const played = await texts(friend, ".tick");
+  await friend.reload();
+  await rests(friend, /A draw|to move/);
+  assert.deepEqual(await texts(friend, ".tick"), played);
+  // With the deal on the screen, no way leads back into the play.
+  await friend.locator(".tick").nth(1).click();
+  await rests(friend, "Tick 1 of");
+  assert.equal(await friend.getByRole("button", { name: /Undo|Play on/ }).count(), 0);
+  await button(friend, "Back to now").click();
   await rests(friend, "A draw");
   await sees(friend, ".tick", /deal\(ann\): card\(ann, \d+\); deal\(bob\)/);
   await friend.locator(".fact", { hasText: "holds(bob" }).click();
@@ -93,9 +104,22 @@ test("a saved page plays offline, keeps secrets until the end, and opens again",
 
   await designer.getByLabel("Show secrets").check();
   await sees(designer, ".fact", "holds(bob");
+  await move(designer, "say(ann, low)").click();
+  await rests(designer, "bob to move");
+  await button(designer, "Undo").click();
+  await rests(designer, "ann to move");
   const other = await newPage(t);
   await other.goto(url);
   await rests(other, "Your move");
   await other.locator("#picker").setInputFiles(path);
   await sees(other, ".cm-content", "% </script><!-- $& {{script}}");
+});
+
+test("a deal is a secret before any player has had a move", async (t) => {
+  const rules = `:- hidden.  chance[n](deck, card(N), 1) :- n < 900, between(1, 9, N).
+    legal[n](ann, go) :- n >= 900.  last[n](C) :- does[n](deck, C).`;
+  const page = await newPage(t);
+  await page.goto(url + link(rules));
+  await page.waitForFunction(() => sessionStorage.getItem("ludolog.desk")?.match(/(deck".*){3}/));
+  assert.doesNotMatch(await page.locator("#play").innerHTML(), /card\(/);
 });

@@ -35,7 +35,13 @@ export class Table {
     this.play = play;
   }
 
+  /** Who takes back a move of a hidden game knows what came of it, and the deal stays the same. */
+  get mayRewind(): boolean {
+    return this.scene !== undefined && (!this.scene.isHidden || this.peek);
+  }
+
   get canUndo(): boolean {
+    if (!this.mayRewind) return false;
     return this.#chosen.length > 0 || this.play.ticks.some((tick) => tick.asked);
   }
 

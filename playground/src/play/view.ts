@@ -1,10 +1,11 @@
 // The pane in which a game is played, both in the playground and in a saved page.
 
-import { button, make, redraw, select } from "../dom";
+import { brief, button, make, redraw, select } from "../dom";
 import { SEATS, type Seat } from "../model";
 import { BoardView, colourOf } from "./board";
 import { drawNotes } from "./notes";
-import type { Ending, Scene } from "./scene";
+import { outcome, scoreText } from "./outcome";
+import type { Scene } from "./scene";
 import type { Table } from "./table";
 import { type Jump, WhySheet } from "./why";
 
@@ -18,16 +19,6 @@ const SEAT_NAMES: Record<Seat, string> = {
 /** A longer list of moves has a filter, and no more than `MOST_MOVES` are drawn. */
 const MANY_MOVES = 40;
 const MOST_MOVES = 200;
-
-function outcome({ why, scores }: Ending): { text: string; winner?: string } {
-  if (why === "dead end") return { text: "Nobody has a move, but the game is not over" };
-  if (why === "endless") return { text: "The game has not ended after 10,000 ticks" };
-  const best = Math.max(...scores.map(([, score]) => score));
-  const [first, second] = scores.filter(([, score]) => score === best);
-  if (second) return { text: "A draw" };
-  if (!first || (scores.length === 1 && best <= 0)) return { text: "The game is over" };
-  return { text: first[0] === "you" ? "You win" : `${first[0]} wins`, winner: first[0] };
-}
 
 const section = (name: string) =>
   make("section", { class: name.toLowerCase(), "aria-label": name });
@@ -93,6 +84,7 @@ export class PlayView {
     this.element.classList.toggle("stale", trouble !== undefined && trouble.kind !== "play");
     this.element.classList.toggle("boardless", !scene?.board);
     this.#undo.disabled = !canUndo;
+    this.#undo.hidden = scene !== undefined && !this.#table.mayRewind;
     this.#board.show(scene?.board, scene?.moves ?? []);
     this.#stage.hidden = !scene?.board;
     this.#drawStatus(scene);
@@ -155,20 +147,22 @@ export class PlayView {
     this.#filter.hidden = (scene?.moves.length ?? 0) <= MANY_MOVES;
     this.#moves.hidden = !scene || scene.handOver;
     const past = scene && scene.at < scene.reached ? scene.at : undefined;
-    redraw(this.#moves, [moves, isNarrowed, scores, past, scene?.keepsSecrets], () => {
+    const { mayRewind } = this.#table;
+    redraw(this.#moves, [moves, isNarrowed, scores, past, mayRewind, scene?.asked], () => {
       // What lies below keeps its place while there are no moves to list.
       const keepsRoom = moves.length === 0 && !scores;
       this.#moves.style.minHeight = keepsRoom ? `${this.#moves.offsetHeight}px` : "";
       const chips = moves.slice(0, MOST_MOVES).map((move) =>
-        button(move.text, () => this.#table.move(move.text), {
+        button(brief(move.text), () => this.#table.move(move.text), {
           class: "chip move",
-          "data-key": move.text,
+          // The focus must not show the next human what this one has chosen.
+          "data-key": `${scene?.asked} ${move.text}`,
           pointerenter: () => this.#board.preview(move),
           pointerleave: () => this.#board.preview(undefined),
         }),
       );
       const results = scores?.map(([who, score]) =>
-        make("span", { class: "score" }, this.#swatch(who), `${who} scores ${score}`),
+        make("span", { class: "score" }, this.#swatch(who), scoreText(who, score)),
       );
       const foremost = { class: "primary", "data-key": "" };
       return [
@@ -184,7 +178,7 @@ export class PlayView {
           ...(results ?? chips),
           past !== undefined && button("Back to now", () => this.#table.visit(undefined), foremost),
           past !== undefined &&
-            !scene?.keepsSecrets &&
+            mayRewind &&
             button("Play on from here", () => this.#table.rewind(past)),
           scores && button("Play again", () => this.#table.restart(), foremost),
           moves.length > MOST_MOVES && make("small", {}, `and ${moves.length - MOST_MOVES} more`),
@@ -205,7 +199,7 @@ export class PlayView {
         "header",
         {},
         make("h3", {}, keepsSecrets ? `Seen by ${viewer ?? "you"}, latest first` : "Facts"),
-        !keepsSecrets && make("small", {}, "Click one to see why it holds"),
+        !keepsSecrets && facts.length > 0 && make("small", {}, "Click one to see why it holds"),
         !keepsSecrets && button("Ask why…", () => this.#why.explain(""), { class: "link" }),
       ),
       make(

@@ -38,12 +38,14 @@ export async function readFile(file: File): Promise<TextFile> {
   }
 }
 
-/** Rules that the open game does not know are a game of their own. */
+/** Rules that the open game does not know are a game of their own, with all that came beside them. */
 export function gameOf(added: TextFile[], open: Files): Project | undefined {
   const isKnown = (name: string) => open.some((it) => it.name === name) || isNamed(name, open);
-  const main = added.find(({ name }) => isRules(name) && !isKnown(name) && !isNamed(name, added));
-  const files = [main, ...added.filter((file) => file !== main)];
-  return main && readProject({ title: main.name.replace(/\.\w+$/, ""), files });
+  const roots = added.filter(({ name }) => isRules(name) && !isNamed(name, added));
+  const [main] = roots.sort((a, b) => b.text.length - a.text.length);
+  if (!main || roots.every(({ name }) => isKnown(name))) return undefined;
+  const { files } = joined([main], added);
+  return readProject({ title: main.name.replace(/\.\w+$/, ""), files });
 }
 
 function directiveFor({ name, text }: TextFile): string | undefined {

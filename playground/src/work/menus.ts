@@ -17,6 +17,13 @@ export const tryOut = (example: Example): Work => ({
   isUnsaved: false,
 });
 
+/** Leaves a dialog for the browser's choice of files. */
+function pick(from: HTMLDialogElement, purpose: "open" | "join"): void {
+  from.close();
+  byId("picker").dataset.purpose = purpose;
+  byId("picker").click();
+}
+
 export function chooseGame(workshop: Workshop, examples: Example[]): void {
   const card = (title: string, about: string, work: () => Work) => {
     const click = () => {
@@ -55,10 +62,6 @@ export function chooseGame(workshop: Workshop, examples: Example[]): void {
   }
   list();
   const cards = examples.map((it) => card(it.title, it.about, () => tryOut(it)));
-  const pick = () => {
-    element.close();
-    byId("picker").click();
-  };
   const element: HTMLDialogElement = dialog(
     "Games",
     own,
@@ -68,7 +71,11 @@ export function chooseGame(workshop: Workshop, examples: Example[]): void {
       make("h3", {}, "Examples"),
       make("div", { class: "cards" }, ...cards),
     ),
-    make("footer", {}, button("Open rules or a saved page…", pick)),
+    make(
+      "footer",
+      {},
+      button("Open rules or a saved page…", () => pick(element, "open")),
+    ),
   );
   element.classList.add("wide");
 }
@@ -127,10 +134,6 @@ export function addFile(workshop: Workshop): void {
   });
   const form = make("form", { class: "row" }, name, make("button", { class: "primary" }, "Create"));
   const status = make("p", { role: "status" });
-  const pick = () => {
-    element.close();
-    byId("picker").click();
-  };
   const element: HTMLDialogElement = dialog(
     "Add a file",
     make(
@@ -140,7 +143,7 @@ export function addFile(workshop: Workshop): void {
     ),
     form,
     status,
-    button("Choose files…", pick),
+    button("Choose files…", () => pick(element, "join")),
   );
   form.addEventListener("submit", (event) => {
     event.preventDefault();

@@ -76,19 +76,19 @@ export function shelve(work: Work): "saved" | "copied" | "refused" {
 }
 
 /** Keeps work for a reload. The tab's history takes what its storage will not. */
-export function keepOnDesk(work: Work): void {
+export function keepOnDesk(work: Work, key = DESK): void {
   const json = JSON.stringify(work);
   try {
-    sessionStorage.setItem(DESK, json);
+    sessionStorage.setItem(key, json);
   } catch {
-    attempt(() => sessionStorage.removeItem(DESK));
+    attempt(() => sessionStorage.removeItem(key));
     attempt(() => history.replaceState(json, ""));
   }
 }
 
 /** What this tab had before a reload, with any later edits of another tab. */
-export function desk(): Work | undefined {
-  const json = attempt(() => sessionStorage.getItem(DESK)) ?? history.state;
+export function desk(key = DESK): Work | undefined {
+  const json = attempt(() => sessionStorage.getItem(key)) ?? history.state;
   return attempt(() => {
     const { project, play, place, isUnsaved } = JSON.parse(json);
     const work = { project: readProject(project), play: readPlay(play), place, isUnsaved };

@@ -76,11 +76,13 @@ export class Workshop {
     else this.keep();
   }
 
-  async take(dropped: File[]): Promise<void> {
+  /** Files that are not said to `join` the open game may be another. */
+  async take(dropped: File[], join = false): Promise<void> {
     try {
       const added = await Promise.all(dropped.map(readFile));
       const page = added.find((file) => isPage(file.name));
-      const game = page ? readPage(page.text) : gameOf(added, this.work.project.files);
+      if (page && added.length > 1) throw new Error(`${page.name} must be opened by itself`);
+      const game = page ? readPage(page.text) : !join && gameOf(added, this.work.project.files);
       if (game) await this.adopt(game);
       else await this.add(added);
     } catch (error) {
@@ -149,8 +151,10 @@ export class Workshop {
   #played(): void {
     const { play, project } = this.#table;
     this.work.play = play;
+    const hasNewSeats = project.seats !== this.work.project.seats;
     this.work.project = { ...this.work.project, seats: project.seats };
-    this.keep();
+    if (hasNewSeats && this.work.place) this.#save();
+    else this.keep();
     this.#view.draw();
     this.#playtest.draw();
   }

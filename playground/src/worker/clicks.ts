@@ -1,11 +1,14 @@
 // Lays out the facts of `show` as a grid, and finds the cells that a move's arguments point at.
 
 import { type Input, show, Term, Tuple, type Value } from "ludolog";
+import { brief } from "../dom";
 import type { Board, Move } from "../play/scene";
 
 /** A larger board is not drawn, and a wider range of numbers keeps only those that are used. */
 export const MOST_CELLS = 10_000;
 const WIDEST_RANGE = 100;
+/** A text on more cells is terrain, which a move may name but does not point at. */
+const MOST_ALIKE = 20;
 
 const ARROWS = new Map<string, [key: string, dx: number, dy: number]>(
   (
@@ -17,10 +20,6 @@ const ARROWS = new Map<string, [key: string, dx: number, dy: number]>(
     ] as const
   ).flatMap(([a, b, key, dx, dy]) => [a, b].map((word) => [word, [key, dx, dy]])),
 );
-
-/** Rules can make a text of any length, and the page must be able to draw many. */
-export const brief = (text: string): string =>
-  text.length > 500 ? `${text.slice(0, 500)}…` : text;
 
 const label = (value: Input): string => brief(typeof value === "string" ? value : show(value));
 
@@ -60,10 +59,12 @@ export function matcher(board: Board | undefined): (move: Value) => Move {
   const bySquare = new Map<string, number[]>();
   cells.forEach(({ text }, at) => {
     const words = text.toLowerCase();
-    if (words && words !== ".") byText.set(words, [...(byText.get(words) ?? []), at]);
+    if (words && words !== ".") byText.set(words, byText.get(words) ?? []);
+    byText.get(words)?.push(at);
     const [column, row] = [columns[at % columns.length], rows[Math.floor(at / columns.length)]];
     if (!/\d$/.test(`${column}`)) bySquare.set(`${column}${row}`, [at]);
   });
+  for (const [words, alike] of byText) if (alike.length > MOST_ALIKE) byText.delete(words);
   const cell = (x: number, y: number) =>
     x in columns && y in rows ? [y * columns.length + x] : undefined;
   const named = (text: string) => bySquare.get(text) ?? byText.get(text.toLowerCase());

@@ -4,9 +4,10 @@
 // legal moves. `openly` is the one place that reads anything else.
 
 import { type Choice, type Position, show, type Value } from "ludolog";
+import { brief } from "../dom";
 import type { Deed, Seat } from "../model";
 import type { Ending, Scene, Sitting } from "../play/scene";
-import { brief, layOut, MOST_CELLS, matcher } from "./clicks";
+import { layOut, MOST_CELLS, matcher } from "./clicks";
 import { Line } from "./line";
 import { faultOf, using } from "./rules";
 
@@ -51,7 +52,10 @@ function sit({ project, play, chosen, peek, at }: Sitting) {
     !new Map(chosen).has(show(who)) &&
     (options.length > 1 || !skipsForced);
   const asked = ending || fault ? undefined : choosers.find(waitsFor);
-  const keepsSecrets = line.game.hidden && !ending && !peek && humans.length > 0;
+  // A human may be yet to have a first move, as in a long deal.
+  const isWatched =
+    names.length > 0 && humans.length === 0 && ![...seats.values()].includes("human");
+  const keepsSecrets = line.game.hidden && !ending && !peek && !isWatched;
   const tick = Math.min(at ?? line.reached, line.reached);
   return { line, fault, players, humans, position, ending, asked, keepsSecrets, tick };
 }
