@@ -129,8 +129,17 @@ impl Analysis {
     pub fn completions(&self, file: &str, point: Point) -> Vec<Completion> {
         let before =
             |(source, offset): (usize, usize)| &self.index().sources[source].text()[..offset];
-        self.locate(file, point)
-            .map_or(Vec::new(), |at| complete::after(before(at), self.index(), self.program()))
+        let mut all = self
+            .locate(file, point)
+            .map_or(Vec::new(), |at| complete::after(before(at), self.index(), self.program()));
+        // A half-typed word is a relation too, which nothing else mentions.
+        if let Some(own @ Name::Relation(word, arity)) = &self.name_at(file, point)
+            && self.index().of(own).count() == 1
+            && !self.imported().relations().any(|it| it.name() == word)
+        {
+            all.retain(|it| it.label != *word || it.detail != format!("/{arity}"));
+        }
+        all
     }
 
     /// The edits that give a relation, a function or a variable a new name. The error says why

@@ -11,6 +11,7 @@
 //! # Ok::<(), ludolog::Error>(())
 //! ```
 
+mod moves;
 mod options;
 mod playtest;
 mod predicate;
@@ -19,6 +20,7 @@ mod rules;
 pub(crate) mod runs;
 mod seats;
 
+pub use moves::{Done, after, replay};
 pub use options::{Options, seconds};
 pub use playtest::{Findings, Verb, playtest};
 pub use predicate::{Answers, predicate};
@@ -26,7 +28,7 @@ pub use rows::{Part, Rows, arrangement};
 pub use rules::{Rules, nested};
 pub(crate) use seats::read_policy;
 
-use crate::game::Vary;
+use crate::game::{Search, Vary};
 use crate::{Error, Result, Value};
 
 /// For [`Error::reword`]: the library's settings and methods as the faces spell them.
@@ -45,6 +47,11 @@ pub const WORDS: &[(&str, &str)] = &[
 /// A name or a move as it is typed. What is no value is taken as the text of a symbol.
 pub fn value_of(text: &str) -> Value {
     Value::parse(text.trim()).unwrap_or_else(|_| text.trim().into())
+}
+
+/// The search that a text such as `search:500,depth=40` names, or else the usual one.
+pub fn search(text: Option<&str>) -> Result<Search> {
+    text.map_or(Ok(Search::default()), str::parse)
 }
 
 /// All the combinations of some facts to vary, if there are any.

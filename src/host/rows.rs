@@ -20,6 +20,9 @@ pub enum Part {
 pub struct Rows {
     /// A goal's variables, or the names that the host has for the columns. It may be empty.
     pub names: Vec<String>,
+    /// Whether the order of those names means nothing, as that of a dictionary's keys does. They must
+    /// then be those of a declared relation's columns.
+    pub are_keys: bool,
     /// The number of rows.
     pub count: usize,
     /// The number of columns.
@@ -48,7 +51,7 @@ impl Rows {
         }?;
         let mut values = Vec::with_capacity(rows.len() * width);
         rows.iter().for_each(|row| values.extend((0..width).filter_map(|at| row.value(at))));
-        Ok(Self { names: Vec::new(), count: rows.len(), width, values })
+        Ok(Self { count: rows.len(), width, values, ..Self::default() })
     }
 
     /// Ends a row whose values have been pushed. It fails if that is not as wide as the first.
@@ -91,6 +94,17 @@ impl Rows {
         world: &World,
         relation: &str,
     ) -> Result<impl Iterator<Item = Vec<&'a Value>> + use<'a>> {
+        let signature = world.program().relation_for(relation, self.names.len())?;
+        if self.are_keys
+            && signature.columns().len() > 0
+            && signature.arrange(&self.names)?.is_none()
+        {
+            let (columns, keys) =
+                (Vec::from_iter(signature.columns()).join("`, `"), self.names.join("`, `"));
+            return Err(Error::input(format!(
+                "`{signature}` has the columns `{columns}`, and not `{keys}`"
+            )));
+        }
         let order = arrangement(world, relation, &self.names)?;
         Ok(self.iter().map(move |row| order.iter().map(|&at| &row[at]).collect()))
     }
@@ -118,7 +132,7 @@ impl From<Answers<'_, ()>> for Rows {
 impl<const N: usize> FromIterator<[Value; N]> for Rows {
     fn from_iter<I: IntoIterator<Item = [Value; N]>>(rows: I) -> Self {
         let values = Vec::from_iter(rows.into_iter().flatten());
-        Self { names: Vec::new(), count: values.len() / N.max(1), width: N, values }
+        Self { count: values.len() / N.max(1), width: N, values, ..Self::default() }
     }
 }
 

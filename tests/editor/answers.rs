@@ -106,6 +106,7 @@ fn completions_suit_the_place() {
     assert_eq!(offers("a :- hp[n-1](f(1), ‸")[..2], ["points: ", "who: "]);
     assert!(offers(":- include(library(‸").contains(&"math".into()));
     assert!(offers(":- st‸").contains(&"state".into()));
+    assert!(!offers("a :- re‸.").contains(&"re".into()));
     assert!(offers("% h‸").is_empty() && offers("a('h‸").is_empty());
 }
 

@@ -491,6 +491,10 @@ namespace Ludolog
         public string Report(string verb, string? options = null) =>
             Found(Native.ludolog_game_report(Id, Native.Utf8(verb), Native.Utf8(options), out var text), text);
 
+        /// <summary>Does now what Think never pauses for: it makes a circuit, or solves a small hidden game. It says whether it could.</summary>
+        public bool PrepareSearch(string? search = null) =>
+            Check(Native.ludolog_game_prepare_search(Id, Native.Utf8(search), out byte ready), ready != 0);
+
         /// <summary>The first position.</summary>
         public Position Start() => new(Check(Native.ludolog_game_start(Id, out ulong id), id));
 
@@ -847,6 +851,7 @@ namespace Ludolog
         [DllImport(Library, CallingConvention = C)] public static extern ulong ludolog_game_new(ulong world, out ulong result);
         [DllImport(Library, CallingConvention = C)] public static extern ulong ludolog_game_playtest(ulong game, byte[]? verb, byte[]? options, out Text result);
         [DllImport(Library, CallingConvention = C)] public static extern ulong ludolog_game_report(ulong game, byte[]? verb, byte[]? options, out Text result);
+        [DllImport(Library, CallingConvention = C)] public static extern ulong ludolog_game_prepare_search(ulong game, byte[]? search, out byte result);
         [DllImport(Library, CallingConvention = C)] public static extern ulong ludolog_game_start(ulong game, out ulong result);
         [DllImport(Library, CallingConvention = C)] public static extern ulong ludolog_game_warnings(ulong game, out Text result);
         [DllImport(Library, CallingConvention = C)] public static extern ulong ludolog_cancel(ulong handle);

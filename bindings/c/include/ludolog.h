@@ -286,6 +286,10 @@ LudologError ludolog_game_report(LudologGame game,
                                  LudologString options,
                                  struct LudologText *out);
 
+// Does now what `ludolog_opponent_think` never pauses for: it makes a circuit, or solves a small
+// hidden game. That can take seconds, and it says whether it could. `search` may be null.
+LudologError ludolog_game_prepare_search(LudologGame game, LudologString search, bool *out);
+
 // The first position.
 LudologError ludolog_game_start(LudologGame game, LudologPosition *out);
 

@@ -84,6 +84,19 @@ pub extern "C" fn ludolog_game_report(
     ask(game, (verb, options), out, true, |found| found.html.unwrap_or(found.text))
 }
 
+/// Does now what `ludolog_opponent_think` never pauses for: it makes a circuit, or solves a small
+/// hidden game. That can take seconds, and it says whether it could. `search` may be null.
+#[unsafe(no_mangle)]
+pub extern "C" fn ludolog_game_prepare_search(
+    game: LudologGame,
+    search: LudologString,
+    out: Option<&mut MaybeUninit<bool>>,
+) -> LudologError {
+    giving(out, || {
+        with(game, |it| Ok(it.prepare_search(&ludolog::host::search(search.optional("search")?)?)))
+    })
+}
+
 /// The first position.
 #[unsafe(no_mangle)]
 pub extern "C" fn ludolog_game_start(

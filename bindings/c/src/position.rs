@@ -7,7 +7,7 @@ use crate::program::outside_predicates;
 use crate::raw::LudologString;
 use crate::values::{LudologRows, LudologValue};
 use ludolog::Result;
-use ludolog::game::{Opponent, Player, Position, Search};
+use ludolog::game::{Opponent, Player, Position};
 use ludolog::host::{self, Rows};
 use std::mem::MaybeUninit;
 use std::sync::Mutex;
@@ -187,10 +187,8 @@ pub extern "C" fn ludolog_opponent_new(
     out: Option<&mut MaybeUninit<LudologOpponent>>,
 ) -> LudologError {
     giving(out, || {
-        let (who, search) = (
-            LudologValue::get(who, "who")?,
-            search.optional("search")?.map_or(Ok(Search::default()), str::parse)?,
-        );
+        let (who, search) =
+            (LudologValue::get(who, "who")?, host::search(search.optional("search")?)?);
         with(position, |it| {
             Ok(handles::open(Thinker::new((it.opponent_with(who, seed, search)?, it.clone()))))
         })

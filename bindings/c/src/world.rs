@@ -135,6 +135,7 @@ pub unsafe extern "C" fn ludolog_world_insert(
         // Rows without columns are all the same.
         let rows = Rows {
             names: Vec::new(),
+            are_keys: false,
             count: if width == 0 { count.min(1) } else { count },
             width,
             values,

@@ -224,6 +224,7 @@ static void null_is_refused_by_games(void) {
   NO(verb, ludolog_game_report(it.game, NULL, NULL, &text));
   NO(out, ludolog_game_report(it.game, "solve", NULL, NULL));
   NO(out, ludolog_game_start(it.game, NULL));
+  NO(out, ludolog_game_prepare_search(it.game, NULL, NULL));
   NO(out, ludolog_game_warnings(it.game, NULL));
   NO(out, ludolog_position_status(it.position, NULL));
   NO(out, ludolog_position_choices(it.position, NULL));

@@ -4,7 +4,9 @@ import { Game, init, type Position, Term } from "ludolog";
 import rules from "./four.dl?raw";
 
 await init();
-const start = Game.compile(rules, { name: "four.dl" }).start();
+const game = Game.compile(rules, { name: "four.dl" });
+game.prepareSearch();
+const start = game.start();
 /** Positions never change, so undoing is keeping those in which it was your turn. */
 const earlier: Position[] = [];
 let position = start;

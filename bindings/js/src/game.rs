@@ -4,13 +4,13 @@ use crate::world::{World, warnings};
 use crate::{Result, Thrown, expect_room, tape};
 use js_sys::Function;
 use ludolog::Value;
-use ludolog::game::{self, Play, Search};
+use ludolog::game;
 use ludolog::host::{self, Options, Rows, Rules};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
 /// Who does what, from values that are one and the other in turn.
-fn pairs(values: &[Value]) -> Vec<(Value, Value)> {
+fn pairs(values: &[Value]) -> host::Done {
     values.as_chunks().0.iter().map(|[who, what]| (who.clone(), what.clone())).collect()
 }
 
@@ -53,6 +53,11 @@ impl Game {
         }
     }
 
+    pub fn prepare_search(&self, search: Option<String>) -> Result<bool> {
+        expect_room()?;
+        Ok(self.0.prepare_search(&host::search(search.as_deref())?))
+    }
+
     pub fn start(&self) -> Result<Position> {
         Ok(Position(self.0.start()?))
     }
@@ -62,7 +67,7 @@ impl Game {
         expect_room()?;
         let ticks =
             tape::read(numbers, texts)?.iter().filter_map(Value::as_list).map(pairs).collect();
-        Ok(World { world: self.0.replay(&Play::new(ticks))?, rules: self.1.clone() })
+        Ok(World { world: host::replay(&self.0, ticks)?, rules: self.1.clone() })
     }
 
     pub fn warnings(&self) -> JsValue {
@@ -101,17 +106,7 @@ impl Position {
 
     pub fn after(&self, numbers: &[f64], texts: Vec<String>) -> Result<Self> {
         expect_room()?;
-        // JavaScript has no 2.0, so 2 is that where only that is legal.
-        let meant = |(who, what): (Value, Value)| match what {
-            Value::Int(int)
-                if !self.0.moves(who.clone()).contains(&what)
-                    && self.0.moves(who.clone()).contains(&(int as f64).into()) =>
-            {
-                (who, (int as f64).into())
-            }
-            _ => (who, what),
-        };
-        Ok(Self(self.0.after(pairs(&tape::read(numbers, texts)?).into_iter().map(meant))?))
+        Ok(Self(host::after(&self.0, pairs(&tape::read(numbers, texts)?))?))
     }
 
     pub fn choose(
@@ -133,7 +128,7 @@ impl Position {
         seed: u64,
     ) -> Result<Opponent> {
         expect_room()?;
-        let search = search.map_or(Ok(Search::default()), |it| it.parse())?;
+        let search = host::search(search.as_deref())?;
         Ok(Opponent(self.0.opponent_with(tape::one(numbers, texts)?, seed, search)?))
     }
 

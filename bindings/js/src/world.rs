@@ -80,7 +80,7 @@ pub struct World {
 
 fn rows(names: Vec<String>, count: usize, numbers: &[f64], texts: Vec<String>) -> Result<Rows> {
     let values = tape::read(numbers, texts)?;
-    Ok(Rows { names, count, width: values.len() / count.max(1), values })
+    Ok(Rows { names, are_keys: true, count, width: values.len() / count.max(1), values })
 }
 
 #[wasm_bindgen]

@@ -164,3 +164,33 @@ test("the analysis counts as strings do, and the formatter keeps a text that it 
   assert.equal(format("a:-b ,c."), "a :- b, c.\n");
   fails(() => format("a(", "a.dl"), /^a.dl:1:2/);
 });
+
+test("a play that was found can be replayed, whatever its players and moves are", () => {
+  const game = Game.compile(`legal[n](seat(1), M) :- member(M, [<1, 2>, <2, 1>]).  legal[n](2, 0.0).
+    over[n] :- does[n](seat(1), <2, 1>), does[n](2, 0.0).`);
+  const { play } = game.explore().goal;
+  assert.ok(game.start().after(play[0]).over && game.replay(play).holds("over"));
+  fails(() => game.replay([{ 2: 1 }]), /not legal/);
+});
+
+test("rows with keys are never taken in some other order", () => {
+  const world = new World(Program.compile(`${RULES} pair(a, 2.0).`));
+  fails(() => world.insert("unit", { life: 3, who: "imp" }), /has the columns `name`, `hp`/);
+  fails(() => world.extend("unit", [{ hp: 3, name: "imp" }, ["ogre", 9]]), /row 2 has no keys/);
+  assert.ok(world.remove("pair", world.query("pair(A, B)")[0]));
+});
+
+test("a missing player is not shown everything, and endless answers are an error", () => {
+  fails(
+    () =>
+      Game.compile(NIM)
+        .start()
+        .board(undefined as never),
+    /expected/,
+  );
+  function* endless() {
+    for (let n = 0; ; n++) yield n;
+  }
+  const world = new World(Program.compile("", { predicates: { "all(-N)": endless } }));
+  fails(() => world.query("all(N)"), /more than 1000000 answers/);
+});

@@ -93,6 +93,15 @@ export class Game extends Held<inner.Game> {
     return this.#playtest(verb, options, true);
   }
 
+  /**
+   * Does now what `think` never pauses for: it makes a circuit, or solves a small hidden game.
+   * That can take seconds, and it says whether it could.
+   */
+  prepareSearch(search?: string): boolean {
+    const options = search === undefined ? undefined : text(search, "a search");
+    return call(() => this.inner.prepare_search(options));
+  }
+
   /** The first position. */
   start(): Position {
     return new Position(call(() => this.inner.start()));

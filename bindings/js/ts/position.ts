@@ -90,9 +90,9 @@ export class Position extends Held<inner.Position> {
     return new Opponent(call(() => this.inner.opponent(...tape, options, count(seed, "a seed"))));
   }
 
-  /** The facts of `show`. With `who`, only what that player may see. */
-  board(who?: Input): [column: Value, row: Value, text: Value][] {
-    const tape = write(who === undefined ? [] : [who]);
+  /** The facts of `show` that a player may see. Without one, all of them, secrets too. */
+  board(...who: [] | [who: Input]): [column: Value, row: Value, text: Value][] {
+    const tape = write(who);
     return ask(() => this.inner.board(...tape));
   }
 

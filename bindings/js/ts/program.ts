@@ -45,6 +45,17 @@ export function paths(given: string | readonly string[]): string[] {
   return cells(given).map((path) => text(path, "a path"));
 }
 
+/** The engine takes a call's answers all at once, so a generator without end must be stopped here. */
+const MOST_ANSWERS = 1_000_000;
+
+function listed(answers: Iterable<Input>): Input[] {
+  const all: Input[] = [];
+  for (const answer of answers) {
+    if (all.push(answer) > MOST_ANSWERS) throw new RangeError(`more than ${MOST_ANSWERS} answers`);
+  }
+  return all;
+}
+
 function answering(predicate: Predicate): (inputs: Tape, width: number) => Tape {
   if (typeof predicate !== "function") throw wrong("a predicate as a function", predicate);
   return (inputs, width) => {
@@ -52,7 +63,7 @@ function answering(predicate: Predicate): (inputs: Tape, width: number) => Tape 
       const found = predicate(...read<Value[][]>(inputs).map((given) => given[0]));
       if (found instanceof Promise) throw wrong("an answer at once", found);
       const many = typeof found === "object" && found !== null && Symbol.iterator in found;
-      const all = many ? [...found] : found === undefined || found === null ? [] : [found];
+      const all = many ? listed(found) : found === undefined || found === null ? [] : [found];
       if (width === 0) return write(all.length > 0 && found ? [[]] : []);
       return write(all.map((answer) => (width === 1 ? [answer] : cells(answer))));
     } catch (thrown) {

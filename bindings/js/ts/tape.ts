@@ -9,16 +9,27 @@ const [SYMBOL, BIG, FLOAT, LIST, TUPLE, COMPOUND, OBJECT] = [0, 1, 2, 3, 4, 5, 6
 const DEEPEST = 257;
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
-/** For an array that came from the engine, the whole numbers in it that are floats, by place. */
-const floats = new WeakMap<readonly unknown[], Map<number, number>>();
+/** For an array or an answer that came from the engine, the whole numbers in it that are floats. */
+const floats = new WeakMap<object, Map<number | string, number>>();
+
+function exactly(holder: object, key: number | string, item: unknown): unknown {
+  const isFloat = typeof item === "number" && floats.get(holder)?.get(key) === item;
+  return isFloat ? new Float(item) : item;
+}
 
 /** An array with each of those as a `Float`. */
 export function exact(items: readonly unknown[]): readonly unknown[] {
-  const marks = floats.get(items);
-  if (!marks) return items;
-  return items.map((item, at) =>
-    marks.has(at) && marks.get(at) === item ? new Float(Number(item)) : item,
+  return floats.has(items) ? items.map((item, at) => exactly(items, at, item)) : items;
+}
+
+/** A row as an object, which remembers its floats too. */
+export function named(names: string[], row: unknown[]): object {
+  const answer = Object.fromEntries(names.map((name, at) => [name, row[at]]));
+  const marks = [...(floats.get(row) ?? [])].map(
+    ([at, it]) => [String(names[Number(at)]), it] as const,
   );
+  if (marks.length > 0) floats.set(answer, new Map(marks));
+  return answer;
 }
 
 class Writer {
@@ -126,8 +137,10 @@ export function writeRows(rows: Iterable<unknown>): [string[], number, ...Tape] 
       if (Object.keys(row).length !== names.length || !names.every((name) => name in row)) {
         throw new LudologError(`row ${count + 1} has other keys than the first`);
       }
-      own = names.map((name) => row[name]);
+      own = names.map((name) => exactly(row, name, row[name]));
     } else {
+      if (names.length > 0)
+        throw new LudologError(`row ${count + 1} has no keys, as the first has`);
       own = cells(row);
     }
     if (count++ > 0 && own.length !== width) {

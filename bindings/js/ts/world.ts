@@ -2,7 +2,7 @@ import { ask, call, Held, inside } from "./engine.js";
 import { text, type Warning } from "./errors.js";
 import * as inner from "./glue/ludolog.js";
 import { Program } from "./program.js";
-import { cells, json, write, writeRows } from "./tape.js";
+import { cells, json, named, write, writeRows } from "./tape.js";
 import type { Input, Value } from "./values.js";
 
 /** How a world evaluates. Each limit applies afresh to every step or question. */
@@ -143,7 +143,7 @@ export class World extends Held<inner.World> {
     const [names, ...rows] = ask<[string[], ...Value[][]]>(() =>
       this.inner.query(text(goal, "a goal")),
     );
-    return rows.map((row) => Object.fromEntries(names.map((name, at) => [name, row[at]])) as T);
+    return rows.map((row) => named(names, row) as T);
   }
 
   /** A proof of a goal, or the reasons that it does not hold. */

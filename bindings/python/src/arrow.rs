@@ -1,6 +1,7 @@
 //! Tables of Arrow, pandas and Polars. Their cells go between columns and the world without becoming Python's objects.
 
 use crate::calls::Result;
+use crate::values;
 use arrow_array::builder::LargeStringBuilder;
 use arrow_array::cast::AsArray;
 use arrow_array::ffi_stream::RecordBatchStreamReader;
@@ -10,11 +11,11 @@ use arrow_array::{
 };
 use arrow_pyarrow::{FromPyArrow, ToPyArrow};
 use arrow_schema::{ArrowError, DataType, Field, Schema};
-use ludolog::host::arrangement;
+use ludolog::host::{Rows, arrangement};
 use ludolog::lang::World;
 use ludolog::{Error, Value};
 use pyo3::prelude::*;
-use pyo3::types::IntoPyDict;
+use pyo3::types::PyList;
 use serde::ser::{Error as _, Serialize, Serializer};
 use std::sync::Arc;
 
@@ -22,41 +23,41 @@ fn faulty(error: ArrowError) -> Error {
     Error::input(format!("cannot use this table: {error}"))
 }
 
-/// A table that has been handed over.
-pub struct Incoming {
+/// What `extend` has been handed.
+pub enum Incoming {
+    Columns(Table),
+    Rows(Rows),
+}
+
+pub struct Table {
     names: Vec<String>,
     batches: Vec<RecordBatch>,
 }
 
-impl Incoming {
-    /// `None` for what is no table.
-    pub fn of(object: &Bound<PyAny>) -> Result<Option<Self>> {
-        if object.is_instance_of::<pyo3::types::PyList>()
-            || !object.hasattr("__arrow_c_stream__")?
-        {
-            return Ok(None);
-        }
-        let mut table = object.clone();
-        if !object.hasattr("columns")? && !object.hasattr("schema")? {
-            // A series is one column.
-            let Some(to_frame) = object.getattr_opt("to_frame")? else { return Ok(None) };
-            table = to_frame.call0()?;
-        }
-        if table.hasattr("reset_index")? {
-            // An index of pandas that has a name is the first column, and any other only numbers the rows.
-            let names: Vec<Option<Bound<PyAny>>> =
-                table.getattr("index")?.getattr("names")?.extract()?;
-            let drop = [("drop", names.iter().all(Option::is_none))].into_py_dict(object.py())?;
-            table = table.call_method("reset_index", (), Some(&drop))?;
-        }
-        // Polars gives a column of only nulls a buffer that Arrow's Rust refuses, and its C++ drops.
-        let table = object.py().import("pyarrow")?.call_method1("table", (table,))?;
-        let reader = RecordBatchStreamReader::from_pyarrow_bound(&table)?;
-        let names = reader.schema().fields().iter().map(|field| field.name().clone()).collect();
-        let batches = reader.collect::<std::result::Result<_, _>>().map_err(faulty)?;
-        Ok(Some(Self { names, batches }))
+pub fn incoming(object: &Bound<PyAny>) -> Result<Incoming> {
+    let py = object.py();
+    if object.is_instance_of::<PyList>()
+        || !(object.hasattr("__arrow_c_stream__")? || object.hasattr("__arrow_c_array__")?)
+    {
+        return values::rows(object).map(Incoming::Rows);
     }
+    let (table, is_arrow): (Bound<PyAny>, bool) =
+        py.import("ludolog._tables")?.call_method1("prepared", (object,))?.extract()?;
+    if !is_arrow {
+        let (names, rows): (_, Bound<PyAny>) = table.extract()?;
+        return Ok(Incoming::Rows(
+            Some(Rows { names, ..values::rows(&rows)? })
+                .filter(|it| it.count > 0)
+                .unwrap_or_default(),
+        ));
+    }
+    let reader = RecordBatchStreamReader::from_pyarrow_bound(&table)?;
+    let names = reader.schema().fields().iter().map(|field| field.name().clone()).collect();
+    let batches = reader.collect::<std::result::Result<_, _>>().map_err(faulty)?;
+    Ok(Incoming::Columns(Table { names, batches }))
+}
 
+impl Table {
     pub fn add_to(&self, world: &mut World, relation: &str) -> ludolog::Result<()> {
         let order = arrangement(world, relation, &self.names)?;
         let columns = |batch: &RecordBatch| {

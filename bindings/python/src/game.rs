@@ -5,9 +5,8 @@ use crate::position::Position;
 use crate::program::{Mapping, Program};
 use crate::values::{options, value};
 use crate::world::World;
-use ludolog::Value;
-use ludolog::game::{self, Play};
-use ludolog::host::{Findings, Rules, Verb, playtest};
+use ludolog::game;
+use ludolog::host::{self, Done, Findings, Verb, playtest};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use std::path::PathBuf;
@@ -20,7 +19,7 @@ type Data<'py> = Result<Bound<'py, PyAny>>;
 /// `Error` whose `result` is what was found until then.
 #[pyclass(module = "ludolog", frozen)]
 pub struct Game {
-    rules: Rules,
+    program: Py<Program>,
     game: game::Game,
 }
 
@@ -38,7 +37,7 @@ pub fn work<T: Send>(
 }
 
 /// Who does what in one tick.
-pub fn done(moves: &Bound<PyDict>) -> Result<Vec<(Value, Value)>> {
+pub fn done(moves: &Bound<PyDict>) -> Result<Done> {
     moves.iter().map(|(who, what)| Ok((value(&who)?, value(&what)?))).collect()
 }
 
@@ -64,11 +63,11 @@ impl Game {
     /// The game that starts at a world's latest tick, or at its tick 0 if it has played none.
     #[new]
     fn new(py: Python, world: &World) -> Result<Self> {
-        let (rules, mut world) = (world.rules.clone(), world.world.clone());
+        let (program, mut world) = (world.program.clone_ref(py), world.world.clone());
         let switch = world.settings_mut().cancel.insert(calls::switch()).clone();
-        let game = calls::work(py, Some(&switch), || rules.game(&world))?;
+        let game = calls::work(py, Some(&switch), || program.get().rules.game(&world))?;
         work(py, &game, || Ok(()))?;
-        Ok(Self { rules, game })
+        Ok(Self { program, game })
     }
 
     /// As `Program.compile`, with a world's settings.
@@ -84,7 +83,7 @@ impl Game {
     ) -> Result<Self> {
         Self::new(
             py,
-            &World::new(py, &Program::compile(py, text, name, files, predicates)?, settings)?,
+            &World::new(py, Program::compile(py, text, name, files, predicates)?, settings)?,
         )
     }
 
@@ -98,7 +97,7 @@ impl Game {
         predicates: Mapping,
         settings: Option<&Bound<PyDict>>,
     ) -> Result<Self> {
-        Self::new(py, &World::new(py, &Program::load(py, paths, files, predicates)?, settings)?)
+        Self::new(py, &World::new(py, Program::load(py, paths, files, predicates)?, settings)?)
     }
 
     /// Whether its players see only what `sees` tells them.
@@ -138,9 +137,20 @@ impl Game {
         Ok(calls::class(py, "Report")?.call1((found.html, found.text, result))?)
     }
 
+    /// Does now what `think` never pauses for: it makes a circuit, or solves a small hidden game. It says whether it could.
+    #[pyo3(signature = (search = None))]
+    fn prepare_search(&self, py: Python, search: Option<&str>) -> Result<bool> {
+        work(py, &self.game, || Ok(self.game.prepare_search(&host::search(search)?)))
+    }
+
+    fn __traverse__(&self, visit: pyo3::PyVisit) -> std::result::Result<(), pyo3::PyTraverseError> {
+        visit.call(&self.program)
+    }
+
     /// The first position.
     fn start(&self, py: Python) -> Result<Position> {
-        work(py, &self.game, || self.game.start()).map(Position)
+        work(py, &self.game, || self.game.start())
+            .map(|it| Position(it, self.program.clone_ref(py)))
     }
 
     /// A world that has played a list of ticks, each a dict of who did what. It can be asked `why`.
@@ -151,8 +161,8 @@ impl Game {
             .collect::<Result<_>>()?;
         World::of(
             py,
-            &self.rules,
-            work(py, &self.game, || self.game.replay(&Play::new(ticks)))?,
+            self.program.clone_ref(py),
+            work(py, &self.game, || host::replay(&self.game, ticks))?,
             None,
         )
     }

@@ -1,10 +1,11 @@
 //! `Position` and `Opponent`.
 
-use crate::calls::{self, Result};
+use crate::calls::Result;
 use crate::game::{done, work};
-use crate::values::{self, Out, list, value};
-use ludolog::game::{self, Search, Seen};
-use ludolog::host::{Rows, seconds};
+use crate::program::Program;
+use crate::values::{self, Given, Out, list, value};
+use ludolog::game::{self, Seen};
+use ludolog::host::{self, Rows, seconds};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyList, PyTuple};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -14,7 +15,7 @@ type Object<'a, 'py> = &'a Bound<'py, PyAny>;
 
 /// One moment of a game. It never changes, so undoing is keeping the old one.
 #[pyclass(module = "ludolog", frozen)]
-pub struct Position(pub game::Position);
+pub struct Position(pub game::Position, pub Py<Program>);
 
 impl Position {
     fn work<T: Send>(
@@ -79,9 +80,7 @@ impl Position {
     #[pyo3(signature = (moves = None))]
     fn after(&self, py: Python, moves: Option<&Bound<PyDict>>) -> Result<Self> {
         let moves = moves.map(done).transpose()?.unwrap_or_default();
-        calls::expect_outermost()?;
-        calls::work(py, self.0.game().world().settings().cancel.as_ref(), || self.0.after(moves))
-            .map(Self)
+        self.work(py, |it| host::after(it, moves)).map(|it| Self(it, self.1.clone_ref(py)))
     }
 
     /// The move of a `random`, `rules` or `search:N` player, or a die's roll. One seed serves a whole play.
@@ -106,15 +105,19 @@ impl Position {
         seed: u64,
         search: Option<&str>,
     ) -> Result<Opponent> {
-        let (who, search) = (value(who)?, search.map_or(Ok(Search::default()), str::parse)?);
+        let (who, search) = (value(who)?, host::search(search)?);
         let opponent = self.work(py, |it| it.opponent_with(who, seed, search))?;
-        Ok(Opponent { opponent: opponent.into(), game: self.0.game().clone() })
+        Ok(Opponent {
+            opponent: opponent.into(),
+            game: self.0.game().clone(),
+            program: self.1.clone_ref(py),
+        })
     }
 
-    /// The facts of `show`, as column, row and text. With `who`, only what that player may see.
-    #[pyo3(signature = (who = None))]
-    fn board<'py>(&self, py: Python<'py>, who: Option<Object>) -> Result<Vec<Bound<'py, PyTuple>>> {
-        let who = who.map(value).transpose()?;
+    /// The facts of `show`, as column, row and text. With `who`, only what that player may see; without, secrets too.
+    #[pyo3(signature = (who = Given(None)))]
+    fn board<'py>(&self, py: Python<'py>, who: Given) -> Result<Vec<Bound<'py, PyTuple>>> {
+        let who = who.0.as_ref().map(value).transpose()?;
         let cells = self.work(py, |it| who.map_or_else(|| it.board(), |who| it.board_for(who)))?;
         Ok(values::tuples(py, &Rows::from_iter(cells))?)
     }
@@ -146,6 +149,18 @@ impl Position {
         self.work(py, |it| Ok(BuildHasherDefault::<DefaultHasher>::new().hash_one(it)))
     }
 
+    fn __copy__(own: Py<Self>) -> Py<Self> {
+        own
+    }
+
+    fn __deepcopy__(own: Py<Self>, _memo: Object) -> Py<Self> {
+        own
+    }
+
+    fn __traverse__(&self, visit: pyo3::PyVisit) -> std::result::Result<(), pyo3::PyTraverseError> {
+        visit.call(&self.1)
+    }
+
     fn __repr__(&self) -> String {
         format!(
             "<Position at tick {}{}>",
@@ -161,6 +176,7 @@ pub struct Opponent {
     /// Python's own borrowing guards it. The lock only lets it pass between threads.
     opponent: Mutex<game::Opponent>,
     game: game::Game,
+    program: Py<Program>,
 }
 
 impl Opponent {
@@ -194,8 +210,12 @@ impl Opponent {
     /// Goes to a later position in which its player has a move, and keeps what it has found out.
     fn move_to(&mut self, py: Python, position: &Position) -> Result<()> {
         self.work(py, |it| it.move_to(&position.0))?;
-        self.game = position.0.game().clone();
+        (self.game, self.program) = (position.0.game().clone(), position.1.clone_ref(py));
         Ok(())
+    }
+
+    fn __traverse__(&self, visit: pyo3::PyVisit) -> std::result::Result<(), pyo3::PyTraverseError> {
+        visit.call(&self.program)
     }
 
     /// How many trial plays it has finished in this position.

@@ -7,14 +7,21 @@ use ludolog::lang::Predicate;
 use ludolog::{Error, InMemory, Value};
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
-use pyo3::types::{PyIterator, PyList, PyMapping, PyRange, PySet, PyTuple};
+use pyo3::types::{PyDict, PyInt, PyIterator, PyMapping, PyString, PyTuple, PyWeakrefReference};
+use pyo3::{PyTraverseError, PyVisit};
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 pub type Mapping<'a, 'py> = Option<&'a Bound<'py, PyMapping>>;
 
 /// Rules that have been checked. Worlds share them.
-#[pyclass(module = "ludolog", frozen)]
-pub struct Program(pub Rules);
+#[pyclass(module = "ludolog", frozen, weakref)]
+pub struct Program {
+    pub rules: Rules,
+    /// The engine holds these only weakly, and all that is made from a program holds that. So the
+    /// garbage collector sees the circle where a function refers to its own world.
+    functions: Vec<Py<PyAny>>,
+}
 
 impl Program {
     fn of(
@@ -22,7 +29,7 @@ impl Program {
         sources: Vec<(String, Option<String>)>,
         files: Mapping,
         predicates: Mapping,
-    ) -> Result<Self> {
+    ) -> Result<Py<Self>> {
         let file = |(path, content): (PathBuf, Bound<PyAny>)| {
             Ok((
                 path,
@@ -37,8 +44,17 @@ impl Program {
         });
         let (files, functions) =
             (files.transpose()?, predicates.map(|it| it.items()?.extract::<Vec<_>>()).transpose()?);
-        let predicates = functions.into_iter().flatten().map(predicate).collect();
-        work(py, None, || Rules::compile(sources, files, predicates)).map(Self)
+        let (signatures, functions): (Vec<String>, _) = functions.into_iter().flatten().unzip();
+        let owner = Arc::new(OnceLock::new());
+        let predicates = signatures
+            .iter()
+            .enumerate()
+            .map(|(at, it)| predicate(it, at, owner.clone()))
+            .collect();
+        let rules = work(py, None, || Rules::compile(sources, files, predicates))?;
+        let program = Bound::new(py, Self { rules, functions })?;
+        owner.set(PyWeakrefReference::new(&program)?.unbind()).ok();
+        Ok(program.unbind())
     }
 }
 
@@ -59,7 +75,7 @@ impl Program {
         name: &str,
         files: Mapping,
         predicates: Mapping,
-    ) -> Result<Self> {
+    ) -> Result<Py<Self>> {
         Self::of(py, vec![(name.into(), Some(text))], files, predicates)
     }
 
@@ -71,29 +87,41 @@ impl Program {
         paths: Vec<PathBuf>,
         files: Mapping,
         predicates: Mapping,
-    ) -> Result<Self> {
+    ) -> Result<Py<Self>> {
         Self::of(py, unread(paths), files, predicates)
     }
 
     /// Each relation, as `name/arity`.
     #[getter]
     fn relations(&self) -> Vec<String> {
-        self.0.program().relations().map(ToString::to_string).collect()
+        self.rules.program().relations().map(ToString::to_string).collect()
+    }
+
+    fn __traverse__(&self, visit: PyVisit) -> std::result::Result<(), PyTraverseError> {
+        self.functions.iter().try_for_each(|function| visit.call(function))
     }
 
     fn __repr__(&self) -> String {
-        format!("<Program of {} relations>", self.0.program().relations().count())
+        format!("<Program of {} relations>", self.rules.program().relations().count())
     }
 }
 
-fn predicate((signature, function): (String, Py<PyAny>)) -> Predicate {
-    let name = signature.clone();
-    host::predicate(&signature, move |inputs, answers| {
+/// The function at a place among those of a program.
+fn predicate(
+    signature: &str,
+    at: usize,
+    owner: Arc<OnceLock<Py<PyWeakrefReference>>>,
+) -> Predicate {
+    let name = signature.to_owned();
+    host::predicate(signature, move |inputs, answers| {
         if calls::is_interrupted() {
             return Err(Error::input("the work was interrupted"));
         }
         Python::attach(|py| {
-            ask(function.bind(py), inputs, answers).unwrap_or_else(|failure| {
+            let program = owner.get().and_then(|it| it.bind(py).upgrade_as::<Program>().ok()?);
+            let program =
+                program.ok_or_else(|| Error::input(format!("the program of `{name}` is gone")))?;
+            ask(program.get().functions[at].bind(py), inputs, answers).unwrap_or_else(|failure| {
                 let error = PyErr::from(failure);
                 if !error.is_instance_of::<PyException>(py) {
                     calls::interrupt(error.clone_ref(py));
@@ -113,23 +141,31 @@ fn ask(
     let found =
         function.call1(PyTuple::new(function.py(), inputs.iter().map(|it| it.map(Out)))?)?;
     let width = answers.width();
-    if width == 0 && found.is_instance_of::<PyIterator>() {
+    let refuse = |what: &str| Ok(Err(Error::input(format!("a host predicate gave {what}"))));
+    if !found.is_instance_of::<PyInt>() && found.hasattr("__await__")? {
+        return refuse("something to await; it must answer at once");
+    } else if width == 0 && found.is_instance_of::<PyIterator>() {
         let holds = found.try_iter()?.next().transpose()?.is_some();
         return Ok(if holds { answers.give(Vec::new()) } else { Ok(()) });
     } else if width == 0 || found.is_none() {
         return Ok(if found.is_truthy()? { answers.give(Vec::new()) } else { Ok(()) });
     }
-    let are_many = found.is_instance_of::<PyList>()
-        || found.is_instance_of::<PySet>()
-        || found.is_instance_of::<PyRange>()
-        || found.is_instance_of::<PyIterator>();
+    let is_one = found.is_instance_of::<PyString>()
+        || found.is_instance_of::<PyTuple>()
+        || found.is_instance_of::<PyDict>();
+    let are_many = !is_one && !found.is_instance_of::<PyInt>() && found.hasattr("__iter__")?;
     for answer in
         if are_many { found.try_iter()? } else { PyTuple::new(found.py(), [&found])?.try_iter()? }
     {
         let results = if width == 1 {
             vec![values::value(&answer?)?]
         } else {
-            values::row(Some(&answer?))?.values
+            match values::row(Some(&answer?))? {
+                row if row.are_keys => {
+                    return refuse("a dict; give its results in order, as a tuple");
+                }
+                row => row.values,
+            }
         };
         if let Err(error) = answers.give(results) {
             return Ok(Err(error));

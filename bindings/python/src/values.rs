@@ -168,39 +168,67 @@ fn plain<'py>(object: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyAny>>>
     object.getattr_opt("tolist")?.map(|method| method.call0()).transpose()
 }
 
-/// Adds a row. A tuple or a list has an item for each column, and a dict names them. Anything else is one column.
-pub fn push_row(rows: &mut Rows, row: &Bound<PyAny>) -> Result<()> {
+/// An argument that may be left out, which `None` is not.
+pub struct Given<'py>(pub Option<Bound<'py, PyAny>>);
+
+impl<'a, 'py> FromPyObject<'a, 'py> for Given<'py> {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'a, 'py, PyAny>) -> PyResult<Self> {
+        Ok(Self(Some(object.to_owned())))
+    }
+}
+
+/// Adds a row. A tuple or a list has an item for each column, which a named tuple names. So do the
+/// keys of a dict or a series. Anything else is one column.
+fn push_row(rows: &mut Rows, row: &Bound<PyAny>) -> Result<()> {
+    let (mut names, mut are_keys) = (Vec::<String>::new(), false);
     let mut push = |cell: &Bound<PyAny>| value(cell).map(|it| rows.values.push(it));
     if let Ok(cells) = row.cast::<PyTuple>() {
         cells.iter_borrowed().try_for_each(|cell| push(&cell))?;
+        if !row.is_exact_instance_of::<PyTuple>()
+            && let Some(fields) = row.getattr_opt("_fields")?
+        {
+            names = fields.extract()?;
+        }
     } else if let Ok(cells) = row.cast::<PyList>() {
         cells.iter().try_for_each(|cell| push(&cell))?;
-    } else if let Ok(cells) = row.cast::<PyDict>() {
-        if rows.count == 0 {
-            rows.names = cells.keys().extract()?;
-        }
-        for name in &rows.names {
-            let Some(cell) = cells.get_item(name)?.filter(|_| cells.len() == rows.names.len())
-            else {
-                return Err(Error::input(format!(
-                    "row {} has other keys than the first",
-                    rows.count + 1
-                ))
-                .into());
-            };
-            rows.values.push(value(&cell)?);
-        }
     } else if row.is_instance_of::<PyString>() || row.is_instance_of::<PyInt>() {
         push(row)?;
-    } else {
-        push(row)?;
-        // A row of an array.
-        if let Some(Value::List(cells)) =
-            rows.values.last().cloned().filter(|_| row.hasattr("tolist").unwrap_or(false))
+    } else if row.hasattr("keys")? {
+        // Only a dict's order means nothing.
+        let keys = row.call_method0("keys")?.try_iter()?.collect::<PyResult<Vec<_>>>()?;
+        (names, are_keys) =
+            (keys.iter().map(ToString::to_string).collect(), row.is_instance_of::<PyDict>());
+        if rows.count > 0
+            && names.len() == rows.names.len()
+            && rows.names.iter().all(|it| names.contains(it))
         {
-            rows.values.pop();
-            rows.values.extend_from_slice(&cells);
+            let places =
+                rows.names.iter().filter_map(|name| names.iter().position(|it| it == name));
+            places.into_iter().try_for_each(|at| push(&row.get_item(&keys[at])?))?;
+            names.clone_from(&rows.names);
+        } else {
+            keys.iter().try_for_each(|key| push(&row.get_item(key)?))?;
         }
+    } else {
+        // A row of NumPy's is an array or a record.
+        match value(row)? {
+            Value::List(cells) | Value::Tuple(cells) if row.hasattr("tolist")? => {
+                rows.values.extend_from_slice(&cells)
+            }
+            cell => rows.values.push(cell),
+        }
+        if let Some(dtype) = row.getattr_opt("dtype")? {
+            names = dtype.getattr("names")?.extract::<Option<_>>()?.unwrap_or_default();
+        }
+    }
+    if rows.count == 0 {
+        (rows.names, rows.are_keys) = (names, are_keys);
+    } else if names.len() + rows.names.len() > 0 && names != rows.names {
+        return Err(
+            Error::input(format!("row {} has other keys than the first", rows.count + 1)).into()
+        );
     }
     Ok(rows.end_row()?)
 }

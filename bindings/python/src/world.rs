@@ -1,10 +1,10 @@
 //! `World`.
 
-use crate::arrow;
+use crate::arrow::{self, Incoming};
 use crate::calls::{self, Result, data, warn};
 use crate::program::Program;
-use crate::values::{self, Out, options};
-use ludolog::host::{Part, Rows, Rules};
+use crate::values::{self, Given, Out, options};
+use ludolog::host::{Part, Rows};
 use ludolog::{Source, lang};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyTuple};
@@ -12,35 +12,24 @@ use pyo3::types::{IntoPyDict, PyDict, PyTuple};
 type Object<'a, 'py> = &'a Bound<'py, PyAny>;
 type Tuples<'py> = Result<Vec<Bound<'py, PyTuple>>>;
 
-/// A row that may be left out. `None` is a row too.
-struct Given<'py>(Option<Bound<'py, PyAny>>);
-
-impl<'a, 'py> FromPyObject<'a, 'py> for Given<'py> {
-    type Error = PyErr;
-
-    fn extract(object: Borrowed<'a, 'py, PyAny>) -> PyResult<Self> {
-        Ok(Self(Some(object.to_owned())))
-    }
-}
-
 /// A program with facts, and with the ticks that it has played.
 #[pyclass(module = "ludolog")]
 pub struct World {
-    pub rules: Rules,
+    pub program: Py<Program>,
     pub world: lang::World,
 }
 
 impl World {
     pub fn of(
         py: Python,
-        rules: &Rules,
+        program: Py<Program>,
         mut world: lang::World,
         settings: Option<&Bound<PyDict>>,
     ) -> Result<Self> {
         options(settings)?.apply(world.settings_mut())?;
         world.settings_mut().cancel = Some(calls::switch());
         warn(py, world.take_warnings())?;
-        Ok(Self { rules: rules.clone(), world })
+        Ok(Self { program, world })
     }
 
     fn work<T: Send>(
@@ -72,8 +61,9 @@ impl World {
     /// and limits such as `max_work`.
     #[new]
     #[pyo3(signature = (program, **settings))]
-    pub fn new(py: Python, program: &Program, settings: Option<&Bound<PyDict>>) -> Result<Self> {
-        Self::of(py, &program.0, lang::World::new(program.0.program()), settings)
+    pub fn new(py: Python, program: Py<Program>, settings: Option<&Bound<PyDict>>) -> Result<Self> {
+        let world = lang::World::new(program.get().rules.program());
+        Self::of(py, program, world, settings)
     }
 
     /// Opens what `save` wrote, under the same rules or newer ones.
@@ -81,14 +71,14 @@ impl World {
     #[pyo3(signature = (program, saved, **settings))]
     fn restore(
         py: Python,
-        program: &Program,
+        program: Py<Program>,
         saved: &str,
         settings: Option<&Bound<PyDict>>,
     ) -> Result<Self> {
         let world = calls::work(py, None, || {
-            lang::World::restore(program.0.program(), Source::new("<save>", saved))
+            lang::World::restore(program.get().rules.program(), Source::new("<save>", saved))
         })?;
-        Self::of(py, &program.0, world, settings)
+        Self::of(py, program, world, settings)
     }
 
     /// Changes some settings.
@@ -98,11 +88,9 @@ impl World {
     }
 
     /// Keeps the state, and follows other rules from the next tick.
-    fn set_program(&mut self, py: Python, program: &Program) -> Result<()> {
-        let rules = &mut self.rules;
-        calls::work(py, None, || {
-            self.world.set_program(program.0.program()).map(|()| rules.clone_from(&program.0))
-        })?;
+    fn set_program(&mut self, py: Python, program: Py<Program>) -> Result<()> {
+        calls::work(py, None, || self.world.set_program(program.get().rules.program()))?;
+        self.program = program;
         Ok(warn(py, self.world.take_warnings())?)
     }
 
@@ -115,11 +103,10 @@ impl World {
 
     /// Adds many rows, or a pandas, Polars or Arrow table. If one is faulty, none is added.
     fn extend(&mut self, py: Python, relation: &str, rows: Object) -> Result<()> {
-        if let Some(table) = arrow::Incoming::of(rows)? {
-            return self.work(py, |world| table.add_to(world, relation));
+        match arrow::incoming(rows)? {
+            Incoming::Columns(table) => self.work(py, |world| table.add_to(world, relation)),
+            Incoming::Rows(rows) => self.work(py, |world| rows.add_to(world, relation)),
         }
-        let rows = values::rows(rows)?;
-        self.work(py, |world| rows.add_to(world, relation))
     }
 
     /// Removes a fact that was given, or one of a state by its key, and says whether it was there.
@@ -200,16 +187,16 @@ impl World {
     }
 
     /// A snapshot. It shares all storage, so it costs next to nothing.
-    fn copy(&self) -> Self {
-        Self { rules: self.rules.clone(), world: self.world.clone() }
+    fn copy(&self, py: Python) -> Self {
+        Self { program: self.program.clone_ref(py), world: self.world.clone() }
     }
 
-    fn __copy__(&self) -> Self {
-        self.copy()
+    fn __copy__(&self, py: Python) -> Self {
+        self.copy(py)
     }
 
-    fn __deepcopy__(&self, _memo: Object) -> Self {
-        self.copy()
+    fn __deepcopy__(&self, py: Python, _memo: Object) -> Self {
+        self.copy(py)
     }
 
     /// A number that equal states share, on every platform and in every language.
@@ -220,6 +207,10 @@ impl World {
     /// Its state as text, without its rules.
     fn save(&mut self, py: Python) -> Result<String> {
         self.work(py, |world| Ok(world.save()))
+    }
+
+    fn __traverse__(&self, visit: pyo3::PyVisit) -> std::result::Result<(), pyo3::PyTraverseError> {
+        visit.call(&self.program)
     }
 
     fn __repr__(&self) -> String {

@@ -1,10 +1,12 @@
 """Playtests, positions, balance, threads and Ctrl-C."""
 
+import gc
 import html
 import multiprocessing
 import os
 import signal
 import threading
+import weakref
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -45,6 +47,17 @@ def test_an_opponent_takes_a_win_and_positions_compare() -> None:
     assert opponent.best() == Term("at", (1, 3))
     with pytest.raises(ludolog.Error, match="no number of seconds"):
         opponent.think(-1)
+
+
+def test_a_prepared_opponent_knows_a_small_hidden_game() -> None:
+    game = Game.load(EXAMPLES / "games/kuhn.dl")
+    position = game.start()
+    for who, card in [("ann", "queen"), ("bob", "king")]:
+        position = position.after({Term("deal", [who]): card})
+    assert game.prepare_search()
+    opponent = position.opponent("ann")
+    opponent.think(0.001)
+    assert opponent.sure and opponent.best() == "check"
 
 
 def test_a_policy_that_was_solved_for_can_be_seated() -> None:
@@ -195,3 +208,49 @@ def test_a_forked_process_does_not_wait_for_threads_that_it_lacks() -> None:
     expected = plays(1)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(plays, [1]).get(120) == expected
+
+
+def test_a_play_is_replayed_whatever_its_players_and_moves_are() -> None:
+    game = Game.compile(
+        "legal[n](seat(1), M) :- member(M, [<1, 2>, <2, 1>]).  legal[n](2, go)."
+        "over[n] :- does[n](seat(1), <2, 1>), does[n](2, go)."
+    )
+    play = game.explore()["goal"]["play"]
+    assert game.start().after(play[0]).over and game.replay(play).holds("over")
+    assert game.replay([{"seat(1)": (2, 1)}]).holds("over")
+    with pytest.raises(ludolog.Error, match="not legal"):
+        game.replay([{2: "stop"}])
+
+
+def test_a_missing_player_is_shown_nothing() -> None:
+    game = Game.compile(
+        (EXAMPLES / "games/kuhn.dl").read_text() + "show[n](1, 1, secret)."
+    )
+    assert game.start().board(None) == [] != game.start().board()
+
+
+def test_a_lenient_game_warns_as_it_is_played() -> None:
+    start = Game.compile(ENDLESS + " :- never count[n](1).", lenient=True).start()
+    with pytest.warns(ludolog.RuleWarning, match="never"):
+        start.after()
+
+
+def test_an_object_whose_method_is_a_predicate_is_collected() -> None:
+    class Level:
+        def __init__(self) -> None:
+            rules = ENDLESS + " legal[n](you, stay).  over[n] :- count[n](C), far(C)."
+            self.game = Game.compile(rules, predicates={"far(+N)": self.far})
+            self.opponent = self.game.start().opponent("you")
+            self.world, self.position = self.game.replay([]), self.game.start()
+
+        def far(self, count: int) -> bool:
+            return count > 0
+
+    level = Level()
+    position, left = level.position, weakref.ref(level)
+    del level
+    gc.collect()
+    assert position.after({"you": "go"}).over
+    del position
+    gc.collect()
+    assert left() is None

@@ -91,6 +91,7 @@ def endless() -> list[Any]:
         ([(1,), (endless(),)], "256 levels"),
         ([(1,), (1, 2)], "row 2 has 2 columns"),
         ([{"a": 1}, {"b": 1}], "other keys"),
+        ([{"a": 1}, (2,)], "other keys"),
         ("abc", "not a list of rows"),
         (pa.table({"a": [1.0, float("inf")]}), "finite"),
         (pa.table({"a": pa.array([1, 2**63], pa.uint64())}), "64 bits"),
@@ -102,6 +103,19 @@ def test_a_faulty_row_adds_nothing(world: World, rows: Any, words: str) -> None:
         world.extend("thing", rows)
     world.insert("thing", 5)
     assert world.facts("thing") == [(5,)]
+
+
+def test_keys_must_be_those_of_declared_columns(world: World) -> None:
+    with pytest.raises(ludolog.Error, match="has the columns `name`, `hp`, `speed`"):
+        world.insert("unit", {"who": "imp", "life": 3, "pace": 1})
+
+
+def test_a_frame_keeps_the_objects_in_it(world: World) -> None:
+    cells = [1, "a", (1, 2), Term("f", [1])]
+    world.extend("thing", pd.DataFrame([]))
+    world.extend("thing", pd.DataFrame({"cell": cells}))
+    world.extend("thing", pa.array([0]))
+    assert world.facts("thing") == [(cell,) for cell in [0, *cells]]
 
 
 def test_terms_cannot_be_nested_without_end() -> None:
@@ -125,6 +139,12 @@ UNITS = {"Speed": [1.5, 2.0, 3.0], "name": ["imp", "ogre", "élf"], "HP": [3, 9,
         pd.DataFrame(UNITS).astype(
             {"name": "category", "HP": "uint8", "Speed": "float32"}
         ),
+        pd.DataFrame(UNITS).set_index("name", drop=False),
+        pd.DataFrame(UNITS).astype(object),
+        pd.DataFrame(UNITS).to_records(index=False),
+        list(pd.DataFrame(UNITS).itertuples(index=False)),
+        [row for _, row in pd.DataFrame(UNITS).iterrows()],
+        pl.DataFrame(UNITS).to_dicts(),
         pl.DataFrame(UNITS),
         pl.DataFrame(UNITS).cast({"name": pl.Categorical, "HP": pl.Int16}),
     ],
@@ -214,7 +234,7 @@ def test_a_predicate_may_test_give_one_answer_or_give_many() -> None:
         "half(+N, -M)": lambda n: None if n % 2 else n // 2,
         "parts(+N, -Q, -R)": lambda n: divmod(n, 3),
         "letter(+Word, -At, -Letter)": letters,
-        "small(?N)": lambda n: range(3) if n is None else [n] * (n < 3),
+        "small(?N)": lambda n: np.arange(3) if n is None else [n] * (n < 3),
     }
     world = World(Program.compile("", predicates=predicates))
     assert world.query("small(N), odd(N)") == [{"N": 1}]
@@ -223,9 +243,16 @@ def test_a_predicate_may_test_give_one_answer_or_give_many() -> None:
     assert world.query("letter(aba, At, a)") == [{"At": 0}, {"At": 2}]
 
 
+async def later(_: int) -> bool:
+    return False
+
+
+@pytest.mark.filterwarnings("ignore:coroutine")
 def test_an_exception_in_a_predicate_is_the_cause_of_an_error() -> None:
     predicates: dict[str, Any] = {
         "inverse(+N, -M)": lambda n: 1 / n,
+        "later(+N)": later,
+        "keyed(-A, -B)": lambda: {"B": 2, "A": 1},
         "wide(-A, -B)": lambda: (1, 2, 3),
         "again(-N)": lambda: world.step(),
     }
@@ -235,6 +262,10 @@ def test_an_exception_in_a_predicate_is_the_cause_of_an_error() -> None:
     assert isinstance(raised.value.__cause__, ZeroDivisionError)
     with pytest.raises(ludolog.Error, match="3 values instead of 2"):
         world.query("wide(A, B)")
+    with pytest.raises(ludolog.Error, match="at once"):
+        world.query("later(1)")
+    with pytest.raises(ludolog.Error, match="in order"):
+        world.query("keyed(A, B)")
     with pytest.raises(ludolog.Error, match="borrowed"):
         world.query("again(N)")
     assert world.query("inverse(2, M)") == [{"M": 0.5}]
@@ -257,6 +288,7 @@ def test_ten_thousand_worlds_leak_nothing() -> None:
     before, function = make(1_000), weakref.ref(predicate)
     # In kilobytes. A world has several of them.
     assert make(10_000) - before < 1_000
-    del program, predicate
+    del predicate
+    program = Program.compile("")
     gc.collect()
     assert function() is None

@@ -104,7 +104,7 @@ impl<P: AsRef<Path>, B: Into<Vec<u8>>> FromIterator<(P, B)> for InMemory {
 
 impl Files for InMemory {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.0.get(&plain(path)).cloned().ok_or(io::ErrorKind::NotFound.into())
+        self.0.get(&plain(path)).cloned().ok_or_else(missing)
     }
 
     fn entry(&self, path: &Path) -> io::Result<Entry> {
@@ -123,8 +123,12 @@ impl Files for InMemory {
             }
         });
         let names = Vec::from_iter(BTreeSet::from_iter(names));
-        if names.is_empty() { Err(io::ErrorKind::NotFound.into()) } else { Ok(names) }
+        if names.is_empty() { Err(missing()) } else { Ok(names) }
     }
+}
+
+fn missing() -> io::Error {
+    io::Error::new(io::ErrorKind::NotFound, "there is no such file")
 }
 
 /// A path without `.`, and without each `..` that follows a name.

@@ -34,15 +34,12 @@ export function assistance({ engine, subject, go }: Source): Extension {
       .catch(() => []);
     return {
       from: word?.from ?? context.pos,
-      // The half-typed word is itself a name to the analysis.
-      options: found
-        .filter((it) => it.text !== word?.text)
-        .map(({ label, text, detail, kind }) => ({
-          label,
-          apply: text,
-          detail,
-          type: kind,
-        })),
+      options: found.map(({ label, text, detail, kind }) => ({
+        label,
+        apply: text,
+        detail,
+        type: kind,
+      })),
     };
   }
 

@@ -44,7 +44,7 @@ fn rewrite(file: &Path, check: bool, context: &Context) -> Result<bool> {
     let differs = text != source.text();
     if differs && !check {
         let encoding = context.encoding.unless_marked(&bytes);
-        let text = super::saved_like(&encoding.verbatim(&bytes), &text);
+        let text = super::saved::saved_like(&encoding.verbatim(&bytes), &text);
         let bytes = encoding.encode(&text);
         // Some encodings can read characters that they cannot write.
         if encoding.verbatim(&bytes) != text {

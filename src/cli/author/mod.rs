@@ -3,6 +3,7 @@
 mod fmt;
 mod lsp;
 mod new;
+mod saved;
 
 use super::shared::Context;
 use crate::Result;
@@ -41,11 +42,4 @@ pub(super) fn run(command: Command, context: &Context) -> Result<()> {
         Command::Fmt { paths, check } => fmt::run(&paths, check, context),
         Command::Lsp { .. } => lsp::run(context),
     }
-}
-
-/// Formatted text, with the byte-order mark and the kind of line ending that the `old` text has.
-fn saved_like(old: &str, text: &str) -> String {
-    let mark = if old.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-    let ending = ["\r\n", "\n", "\r"].into_iter().find(|it| old.contains(it));
-    format!("{mark}{}", text.replace('\n', ending.unwrap_or("\n")))
 }

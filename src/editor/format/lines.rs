@@ -5,6 +5,8 @@ use super::pieces::{Piece, Role};
 /// A longer line is broken between literals or clauses, if it can be.
 const WIDTH: usize = 120;
 const STEP: usize = 4;
+/// Comments line up no further right than this, so that one long line does not push all of them out of sight.
+const FURTHEST: usize = 48;
 
 #[derive(Default)]
 struct Line<'a> {
@@ -55,12 +57,17 @@ pub fn lay_out(pieces: &[Piece]) -> String {
     }
     let mut text = String::new();
     for block in lines.chunk_by(|a, b| a.remark.is_some() && b.remark.is_some()) {
-        let column = block.iter().map(|line| line.width + 2).max().unwrap_or(0);
+        let column = block
+            .iter()
+            .map(|line| line.width + 2)
+            .filter(|end| *end <= FURTHEST)
+            .max()
+            .unwrap_or(0);
         for Line { code, width, remark, .. } in block {
             text += code;
-            text.extend(
-                remark.iter().flat_map(|it| std::iter::repeat_n(" ", column - width).chain([*it])),
-            );
+            text.extend(remark.iter().flat_map(|it| {
+                std::iter::repeat_n(" ", column.saturating_sub(*width).max(2)).chain([*it])
+            }));
             text.push('\n');
         }
     }

@@ -2,7 +2,7 @@
 
 use super::uri;
 use super::workspace::Workspace;
-use crate::cli::author::saved_like;
+use crate::cli::author::saved::saved_like;
 use crate::editor::{self, Completion, CompletionKind, Edit, Hover, Place, Point, Problem};
 use crate::{Error, Source};
 use lsp_server::ErrorCode;
