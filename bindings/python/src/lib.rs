@@ -6,6 +6,7 @@ mod calls;
 mod game;
 mod position;
 mod program;
+mod terms;
 mod values;
 mod world;
 

@@ -73,7 +73,7 @@ impl Position {
 
     /// A player's legal moves, or a die's outcomes.
     fn moves<'py>(&self, py: Python<'py>, who: Object) -> Result<Bound<'py, PyList>> {
-        Ok(list(py, self.0.moves(value(who)?))?)
+        Ok(self.1.get().terms.list(py, self.0.moves(value(who)?))?)
     }
 
     /// The position after one tick, from a dict of who does what. Whoever has one option may be left out.

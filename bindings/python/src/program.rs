@@ -1,6 +1,7 @@
 //! `Program`, and Python's functions as host predicates.
 
 use crate::calls::{self, Result, work};
+use crate::terms::Terms;
 use crate::values::{self, Out};
 use ludolog::host::{self, Answers, Rules};
 use ludolog::lang::Predicate;
@@ -21,6 +22,7 @@ pub struct Program {
     /// The engine holds these only weakly, and all that is made from a program holds that. So the
     /// garbage collector sees the circle where a function refers to its own world.
     functions: Vec<Py<PyAny>>,
+    pub terms: Terms,
 }
 
 impl Program {
@@ -52,7 +54,7 @@ impl Program {
             .map(|(at, it)| predicate(it, at, owner.clone()))
             .collect();
         let rules = work(py, None, || Rules::compile(sources, files, predicates))?;
-        let program = Bound::new(py, Self { rules, functions })?;
+        let program = Bound::new(py, Self { rules, functions, terms: Terms::default() })?;
         owner.set(PyWeakrefReference::new(&program)?.unbind()).ok();
         Ok(program.unbind())
     }

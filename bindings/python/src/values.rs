@@ -13,7 +13,7 @@ use serde_json::Value as Json;
 /// A compound: `pos(1, 2)` is `Term("pos", (1, 2))`.
 #[pyclass(module = "ludolog", frozen, eq, ord, hash)]
 #[derive(PartialEq, PartialOrd, Hash)]
-pub struct Term(Value);
+pub struct Term(pub Value);
 
 impl Term {
     fn parts(&self) -> (&str, &[Value]) {

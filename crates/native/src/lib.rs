@@ -8,6 +8,7 @@ mod numbers;
 mod tables;
 mod translate;
 
+use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::ir::{AbiParam, types};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
@@ -49,6 +50,10 @@ pub fn compile(code: &Code, routine: u32) -> Option<Box<dyn Native>> {
             "{defined:?}"
         );
         defined.ok()?;
+        debug_assert!(
+            context.compiled_code()?.buffer.relocs().iter().all(|it| it.kind == Reloc::Abs8),
+            "every call must reach any address"
+        );
         module.clear_context(&mut context);
     }
     module.finalize_definitions().ok()?;

@@ -42,7 +42,12 @@ pub(crate) fn routine(
         op.clone().each_label(|label| last_jump[*label as usize] = Some(at));
         if let Op::Call { routine, .. } = *op {
             let id = functions[routine as usize].expect("all that is called is declared");
-            callees.entry(routine).or_insert_with(|| module.declare_func_in_func(id, function));
+            callees.entry(routine).or_insert_with(|| {
+                // The allocator may put two routines further apart than a relative call reaches.
+                let callee = module.declare_func_in_func(id, function);
+                function.dfg.ext_funcs[callee].colocated = false;
+                callee
+            });
         }
     }
     let mut signature = module.make_signature();
