@@ -257,7 +257,9 @@ def test_an_object_whose_method_is_a_predicate_is_collected() -> None:
 
 
 def test_moves_that_are_kept_are_those_that_are_offered() -> None:
-    game = Game.compile(ENDLESS.replace("go).", "go(C, K)) :- count[n](C), between(1, 9, K)."))
+    game = Game.compile(
+        ENDLESS.replace("go).", "go(C, K)) :- count[n](C), between(1, 9, K).")
+    )
     for _ in range(2):
         position = game.start()
         for _ in range(1_000):
