@@ -132,6 +132,8 @@ RUNAWAY = ":- dynamic from/1. up(N) :- from(N). up(N + 1) :- up(N)."
 
 def interrupted(work: Callable[[], object]) -> None:
     """The timer's thread can run only if the work has let go of the GIL."""
+    # A shell starts a background job with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT])
     timer.start()
     with pytest.raises(KeyboardInterrupt):

@@ -21,5 +21,5 @@ def test_a_pages_python_runs(
     monkeypatch.chdir(REPOSITORY)
     text = Path("docs", page).read_text(encoding="utf-8")
     for block in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
-        exec(block, {})
+        exec(block, {})  # noqa: S102
     assert printed in capsys.readouterr().out
