@@ -137,3 +137,17 @@ fn the_examples_pass_their_tests() {
     let report = ludolog(&["test", repo("examples").to_str().unwrap()]).ok();
     assert!(report.matches("hilltop").count() >= 2 && report.ends_with(" 0 failed\n"), "{report}");
 }
+
+#[test]
+fn a_path_in_a_message_is_tidy_unless_it_leaves_a_link() {
+    let scratch = Scratch::new();
+    scratch.file("rules.dl", "a(1).");
+    scratch.file("deep/rules.dl", "a(2).");
+    for folder in ["tests", "deep/tests"] {
+        scratch.file(&format!("{folder}/t.dl"), ":- include('./../rules.dl').");
+    }
+    std::os::unix::fs::symlink("deep/tests", scratch.path("link")).unwrap();
+    let why = |file| shell(&scratch.path(""), &format!("ludolog why 'a(_)' --rules {file}")).ok();
+    assert_eq!(why("tests/t.dl"), "a(1)  stated at rules.dl:1\n");
+    assert_eq!(why("link/t.dl"), "a(2)  stated at link/../rules.dl:1\n");
+}

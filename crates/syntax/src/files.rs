@@ -81,9 +81,14 @@ impl Files for Disk {
         std::fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect()
     }
 
-    /// Only the system can tell where `..` leads from a link.
+    /// A `..` stays after a link, since only the system can tell where it leads from there.
     fn resolve(&self, folder: &Path, name: &str) -> PathBuf {
-        folder.join(name)
+        let path = folder.join(name);
+        if !name.split(std::path::is_separator).any(|part| part == "." || part == "..") {
+            return path;
+        }
+        let path = tidied(&path, |before| before.symlink_metadata().is_ok_and(|it| it.is_dir()));
+        if path.as_os_str().is_empty() { ".".into() } else { path }
     }
 
     fn identity(&self, path: &Path) -> io::Result<PathBuf> {
@@ -133,15 +138,20 @@ fn missing() -> io::Error {
 
 /// A path without `.`, and without each `..` that follows a name.
 fn plain(path: &Path) -> PathBuf {
-    let mut parts = Vec::new();
+    tidied(path, |_| true)
+}
+
+/// As [`plain`], but a `..` goes only if `undoes` takes the path before it.
+fn tidied(path: &Path, undoes: impl Fn(&Path) -> bool) -> PathBuf {
+    let mut tidy = PathBuf::new();
     for part in path.components() {
-        match (part, parts.last()) {
-            (Component::CurDir, _) => {}
-            (Component::ParentDir, Some(Component::Normal(_))) => _ = parts.pop(),
-            _ => parts.push(part),
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() && undoes(&tidy) => _ = tidy.pop(),
+            _ => tidy.push(part),
         }
     }
-    parts.into_iter().collect()
+    tidy
 }
 
 /// Some [`Files`], to be handed on. Cloning is cheap, and the default is the [`Disk`].

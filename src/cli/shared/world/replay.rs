@@ -1,11 +1,11 @@
 //! The first line of a saved play, which is the command that replays it.
 
 use super::options::{Evaluation, Inputs};
-use crate::Result;
 use crate::cli::shared::context::Context;
 use crate::facts::Facts;
 use crate::lang::World;
 use crate::term::{self, Span, Term};
+use crate::{Disk, Files, Result};
 use clap::Parser;
 use std::path::{Path, PathBuf};
 
@@ -60,8 +60,9 @@ impl Replay {
     /// Takes the rules and the data of the play at `path`, which names itself last.
     fn take_files(&mut self, mut saved: Self, path: &Path) {
         let start = start_of(path, &saved.files.pop().unwrap_or_default());
-        self.files.extend(saved.files.iter().map(|file| start.join(file)));
-        self.inputs.input.extend(saved.inputs.input.iter().map(|folder| start.join(folder)));
+        let beside = |path: &PathBuf| Disk.resolve(&start, &path.to_string_lossy());
+        self.files.extend(saved.files.iter().map(beside));
+        self.inputs.input.extend(saved.inputs.input.iter().map(beside));
         self.inputs.header |= saved.inputs.header;
         let (own, mut saved) = (&mut self.context, saved.context);
         if !own.facts_given && saved.facts != Context::DEFAULT_FACTS {
