@@ -90,14 +90,20 @@ impl World {
                 return Ok(None);
             }
             let absence = self.why_term((source, body.clone()))?;
-            self.explain(source.error(body.span, "this is expected, but does not hold"), absence)
-                .map(Some)
+            let error = source.error(body.span, "this is expected, but does not hold");
+            self.explain(error, absence, self.compared(source, body)).map(Some)
         };
         Ok(crate::Error::all(program.0.expected.iter().map(judge))?.into_iter().flatten().collect())
     }
 
-    /// Adds what holds instead to an error, and the reason for the first such fact.
-    fn explain(&mut self, error: Diagnostic, absence: Explanation) -> Result<Unmet> {
+    /// Adds to an error the `values` that were compared, or else what holds instead, and the reason
+    /// for the first such fact.
+    fn explain(
+        &mut self,
+        error: Diagnostic,
+        absence: Explanation,
+        values: Vec<String>,
+    ) -> Result<Unmet> {
         let steps = absence.steps();
         let instead =
             steps.iter().filter(|it| matches!(it.reason, Reason::Instead | Reason::Beats));
@@ -114,12 +120,20 @@ impl World {
         rivals.dedup();
         // A value that only GDL can spell is no goal, and then there is no proof to add.
         let proof = rivals.first().and_then(|fact| self.why(fact).ok()).filter(Explanation::holds);
+        let has_fact = |proof: &Explanation| proof.steps().iter().any(|it| it.relation.is_some());
+        let proof = proof.filter(|proof| values.is_empty() || has_fact(proof));
         let proof = proof.map(|proof| proof.cut_below(PROOF_DEPTH));
         // The proof has values where a negation had `_`.
         proof.iter().for_each(|proof| rivals[0].clone_from(&proof.steps()[0].text));
-        let notes = rivals.iter().take(MOST_RIVALS);
-        let error = notes.fold(error, |error, fact| error.note(format!("`{fact}` {verb}")));
-        Ok(Unmet { error, reasons: [absence].into_iter().chain(proof).collect() })
+        let facts = rivals.iter().take(MOST_RIVALS).map(|fact| format!("`{fact}` {verb}"));
+        let notes = if values.is_empty() { facts.collect() } else { values };
+        // That a goal of one literal stops at that literal is no news.
+        let is_bare = matches!(steps[0].premises[..], [only]
+            if steps[only].reason == Reason::Stops && steps[only].place.is_none() && steps[only].text == steps[0].text);
+        Ok(Unmet {
+            error: notes.into_iter().fold(error, Diagnostic::note),
+            reasons: (!is_bare).then_some(absence).into_iter().chain(proof).collect(),
+        })
     }
 
     /// The facts that agree with an absent one in the most of its first columns, and at least one

@@ -9,6 +9,7 @@ mod explanation;
 mod lines;
 mod numbering;
 mod proof;
+mod sides;
 mod state;
 mod totals;
 
