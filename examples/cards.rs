@@ -2,17 +2,14 @@
 //!
 //! `cargo run --release --example cards`
 
-use ludolog::bridge::Loader;
-use ludolog::game::{Game, Player};
-use ludolog::{Result, Source, Value};
+use ludolog::game::{self, Player};
+use ludolog::{Result, Value};
 
 const RULES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/games/cards/rules.dl");
 const SEED: u64 = 7;
 
 fn main() -> Result<()> {
-    // A `Loader` also reads the table that the rules name.
-    let (world, _) = Loader::default().source(Source::read(RULES)?).world()?;
-    let mut position = Game::new(&world)?.start()?;
+    let mut position = game::load(RULES)?.start()?;
     while !position.is_over() {
         // A draw is a choice too, and most ticks of a cascade have none.
         let mut moves = Vec::new();

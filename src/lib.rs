@@ -114,6 +114,7 @@ pub mod export {
 ///
 /// [`ludolog_game`] has an example, and the names that the rules of a game use.
 pub mod game {
+    pub use crate::bridge::loader::load_game as load;
     pub(crate) use ludolog_game::internal::*;
     pub use ludolog_game::{
         Aim, Backend, Bar, Choice, Chooser, Contender, Edge, Effort, Estimate, EventFigures,

@@ -3,9 +3,9 @@
 use crate::battle::Battles;
 use crate::facts::{Facts, Roster};
 use crate::game::Game;
-use crate::lang::{Predicate, Program, ProgramBuilder, World};
+use crate::lang::{Predicate, Program, ProgramBuilder, Tabular, World};
 use crate::table::{Table, read_inputs, share_identifiers};
-use crate::{Diagnostic, Error, Result, SharedFiles, Source};
+use crate::{Diagnostic, Error, InputPath, Result, SharedFiles, Source};
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
@@ -113,6 +113,13 @@ impl Loader {
         self.builder.all_sources()
     }
 
+    /// Its tables, and those that the rules name, which are read again.
+    pub(crate) fn all_tables(&self) -> Result<Vec<Box<dyn Tabular>>> {
+        let mut all = self.builder.clone().inputs(read_inputs).named_tables()?;
+        all.extend(self.tables.iter().map(|table| Box::new(table.clone()) as Box<dyn Tabular>));
+        Ok(all)
+    }
+
     /// The predicates over the roster that the rules name.
     fn predicates_of_rules(&self) -> Result<Vec<Predicate>> {
         let Some(roster) = self.named_roster()? else {
@@ -170,6 +177,24 @@ impl Loader {
         let warnings = Error::all(self.tables.iter().map(|table| world.load_table(table)))?;
         Ok((world, warnings.concat()))
     }
+}
+
+/// Reads a game from its rule file, with the tables, the roster and all else that the rules name.
+///
+/// A [`Loader`] takes several files, or predicates of your own.
+///
+/// ```
+/// use ludolog::{InMemory, InputPath};
+///
+/// let rules = ":- input('door.csv').  legal[0](you, D) :- door(D).  over[1].";
+/// let files = InMemory::from_iter([("rules.dl", rules), ("door.csv", "left\nright")]);
+/// let game = ludolog::game::load(InputPath::from("rules.dl").within(files))?;
+/// assert_eq!(game.start()?.moves("you").len(), 2);
+/// # Ok::<(), ludolog::Error>(())
+/// ```
+pub fn load_game(path: impl Into<InputPath>) -> Result<Game> {
+    let loader = Loader::default().source(Source::read(path)?);
+    loader.game(&World::new(&loader.compile()?))
 }
 
 /// Every bridge's predicates. The facts are loaded when one of them first needs them.

@@ -7,7 +7,7 @@ pub mod battle;
 pub mod chart;
 pub mod grid;
 mod letter_case;
-mod loader;
+pub(crate) mod loader;
 pub mod roster;
 
 pub(crate) use letter_case::case_warnings;

@@ -37,7 +37,7 @@ pub(crate) fn lazy_predicates(
 }
 
 /// Changes the cell that a fact of `stat` or `tag` names.
-pub(super) fn set(roster: &mut Roster, fact: &Value) -> Result<()> {
+pub(crate) fn set(roster: &mut Roster, fact: &Value) -> Result<()> {
     let wrong = |why: &str| Err(Error::input(format!("`{fact}` cannot be set: {why}")));
     let (kind, args) = match fact {
         Value::Compound(kind, args) if ["stat", "tag"].contains(&&**kind) && args.len() == 3 => {

@@ -309,3 +309,25 @@ fn a_value_that_reaches_a_limit_leaves_the_others_their_rows() {
     assert!(solved[1]["failure"].is_string() && solved[1]["values"].is_null(), "{solved}");
     assert_eq!(solved[2]["values"]["ann"], 1.0);
 }
+
+#[test]
+fn play_sets_words_as_a_table_with_rulers_only_if_a_move_has_a_number() {
+    let scratch = Scratch::new();
+    let shown = |moves: &str| {
+        let rules = format!(
+            ":- hidden.  chance[0](die, 2, 1).  legal[1](you, M) :- member(M, {moves}).  sees[n](you, M) :- does[n](you, M).
+            show[n](you, 0, 0, 'a label').  show[n](you, 0, 1, hand).  show[n](you, 1, 1, ace)."
+        );
+        let file = scratch.file("board.dl", rules);
+        let out = run(program().args(["game", "play", &file, "--as", "you"]), "quit\n").ok();
+        out.lines().skip(1).take_while(|line| !line.contains("1)")).collect::<Vec<_>>().join("\n")
+    };
+    assert_eq!(shown("[a, b]"), "  a label\n  hand     ace");
+    assert_eq!(shown("[at(0), at(7)]"), "     0        1\n  0  a label\n  1  hand     ace");
+}
+
+#[test]
+fn one_call_loads_a_game_with_its_table() {
+    let game = ludolog::game::load(repo("examples/games/cards/rules.dl")).unwrap();
+    assert_eq!(game.start().unwrap().choices()[0].options.len(), 20);
+}

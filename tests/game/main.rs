@@ -7,6 +7,8 @@ mod circuits;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(all(unix, feature = "cli"))]
+mod copies;
 mod dungeons;
 mod equilibria;
 mod gdl;

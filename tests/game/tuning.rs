@@ -216,3 +216,71 @@ fn the_figure_for_a_player_counts_its_unfinished_plays() {
     let figure = tuned(&half, &for_you(2_000)).figure;
     assert!(figure.low < 15.0 && 15.0 < figure.high && figure.high < 18.0, "{figure:?}");
 }
+
+/// Each draws one of three cards, and scores its worth plus a coin. The effect of `imp` is its worth less 3.
+const DRAW: &str = "
+    seat(ann). seat(bob).  worth(imp, 9). worth(elf, 2). worth(orc, 4).  over[1].
+    chance[0](draw(P), C, 1) :- seat(P), worth(C, _).  chance[0](coin(P), K, 1) :- seat(P), between(0, 1, K).
+    drew[n](P, C) :- does[n](draw(P), C).  shown[n](C, up) :- drew[n](_, C).
+    score[n](P, W + K) :- drew[n](P, C), worth(C, W), does[n](coin(P), K).";
+
+fn for_effect(rules: &str, name: &str, value: f64) -> ludolog::Result<Tuned> {
+    let mut options = Tune::new(Aim::Near(name.into(), value), 6_000);
+    options.vary = vec!["worth(imp, 0..7)".parse()?];
+    game(rules).tune(&options)
+}
+
+#[test]
+fn an_aim_may_be_the_effect_of_an_event_which_fresh_plays_then_measure() {
+    let alone = DRAW.replace("seat(bob).", "");
+    let cases = [
+        (DRAW, "drew(_, imp)", 0.0, "3"),
+        (DRAW, "drew(bob, imp)", -2.0, "1"),
+        (DRAW, "drew(_, elf)", -3.0, "6"),
+        (&alone, "drew(_, imp)", 2.0, "5"),
+    ];
+    for (rules, name, value, best) in cases {
+        let found = for_effect(rules, name, value).unwrap();
+        assert_eq!((&*values(&found), found.aims[0].is_effect), (best, true), "{name}");
+        assert!(found.figure.low < value && value < found.figure.high, "{:?}", found.figure);
+        let own = if rules == alone { "drew(ann, imp)" } else { name };
+        let row = found.fresh.ranked_events().into_iter().find(|it| it.name() == own);
+        assert_eq!(row.unwrap().effect, Some(found.figure));
+    }
+}
+
+#[test]
+fn an_effect_counts_the_loser_who_has_neither_a_move_nor_a_score() {
+    // So few plays leave one play to a part, and only its winner shows there.
+    let duel = DRAW.replace("score[n](P, W + K)", "sum[n](P, W + K)")
+        + "score[n](P, 1) :- sum[n](P, A), sum[n](_, B), A > B.";
+    let mut options = Tune::new(Aim::Near("drew(_, imp)".into(), 0.5), 80);
+    options.vary = vec!["worth(imp, [-9, 9])".parse().unwrap()];
+    assert_eq!(values(&tuned(&game(&duel), &options)), "9");
+}
+
+#[test]
+fn an_event_without_an_effect_is_an_error() {
+    let always = format!("{DRAW} drew[n](P, breath) :- seat(P).");
+    let cases = [
+        ("drew(_, inp)", "did you mean `drew(_, imp)`?"),
+        ("drw(_, imp)", "did you mean `drew`?"),
+        ("drew(ann, _)", "names no measure or event"),
+        ("shown(imp, up)", "`imp` is no player"),
+        ("drew(_, breath)", "some without it"),
+    ];
+    for (name, words) in cases {
+        let error = for_effect(&always, name, 0.0).unwrap_err().to_string();
+        assert!(error.contains(words), "{error}");
+    }
+}
+
+#[test]
+fn a_host_aims_at_an_effect_by_the_same_name() {
+    use ludolog::host::{Options, Verb, playtest};
+    let options =
+        r#"{"plays": 4000, "vary": "worth(imp, 0..7)", "even": true, "aims": {"drew(_, imp)": 1}}"#;
+    let found = playtest(&game(DRAW), Verb::Tune, Options::parse(options).unwrap(), true).unwrap();
+    assert_eq!(found.json["chosen"], serde_json::json!([["worth(imp)", 4]]));
+    assert!(found.text.contains("The effect of drew(_, imp) is "), "{}", found.text);
+}

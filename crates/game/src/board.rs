@@ -7,8 +7,14 @@ use std::collections::BTreeSet;
 /// A board keeps the gaps between whole coordinates while it is no wider or taller than this.
 const MOST_SQUARES: i64 = 200;
 
-/// The lines of a board with its coordinates, the least at the top left. Texts in one square join.
-pub fn lines(cells: &[[Value; 3]]) -> Vec<String> {
+/// A text with more letters than this is a word, and not a piece.
+const PIECE_LETTERS: usize = 2;
+
+/// The lines of a board, with the least coordinates at the top left. Texts in one square join.
+///
+/// A board with words is set as a table. Its coordinates show only if they may mean something: if
+/// one is a name, or one of the `moves` has a digit.
+pub fn lines<'a>(cells: &[[Value; 3]], moves: impl IntoIterator<Item = &'a Value>) -> Vec<String> {
     if cells.is_empty() {
         return Vec::new();
     }
@@ -27,13 +33,28 @@ pub fn lines(cells: &[[Value; 3]]) -> Vec<String> {
         let place = |all: &[Value], at: &Value| 1 + all.partition_point(|other| other < at);
         grid[place(&rows, y)][place(&columns, x)] += &text(shown);
     }
+    let is_word = |cell: &[Value; 3]| {
+        text(&cell[2]).chars().filter(|c| c.is_alphabetic()).count() > PIECE_LETTERS
+    };
+    let has_words = cells.iter().any(is_word);
+    let has_rulers = !has_words
+        || columns.iter().chain(&rows).any(|at| at.as_number().is_none())
+        || moves.into_iter().any(|what| label(what).contains(|c: char| c.is_ascii_digit()));
     let widest =
         |column: usize| grid.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths = Vec::from_iter((0..=columns.len()).map(widest));
+    let (widths, first) =
+        (Vec::from_iter((0..=columns.len()).map(widest)), usize::from(!has_rulers));
     let line = |row: &Vec<String>| {
-        let padded =
-            |(text, width): (&String, &usize)| " ".repeat(1 + width - text.chars().count()) + text;
-        format!(" {}", String::from_iter(row.iter().zip(&widths).map(padded)).trim_end())
+        let padded = |column: usize| {
+            let (text, room) =
+                (&row[column], " ".repeat(widths[column] - row[column].chars().count()));
+            match column {
+                0 => format!("  {room}{text}"),
+                _ if has_words => format!("  {text}{room}"),
+                _ => format!(" {room}{text}"),
+            }
+        };
+        String::from_iter((first..row.len()).map(padded)).trim_end().to_owned()
     };
-    grid.iter().map(line).collect()
+    grid[first..].iter().map(line).collect()
 }

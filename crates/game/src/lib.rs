@@ -132,4 +132,5 @@ pub mod internal {
     pub use crate::tune::search::search;
     pub use crate::tune::space::{Knob, Subject};
     pub use crate::tune::verdict::Effect;
+    pub use crate::vary::Change;
 }

@@ -105,6 +105,14 @@ impl ProgramBuilder {
         self.parse(true).0.sources
     }
 
+    /// The tables that the rules name with `:- input`.
+    #[doc(hidden)]
+    pub fn named_tables(&self) -> Result<Vec<Box<dyn crate::Tabular>>> {
+        let (_, mut inputs) = self.parse(true);
+        Error::check(inputs.read_tables(self.tables))?;
+        Ok(inputs.tables.into_iter().map(|(table, ..)| table).collect())
+    }
+
     /// The sources that say `:- expect`, or may have been meant to, the included ones too.
     #[doc(hidden)]
     pub fn testing_sources(&self) -> Vec<Source> {

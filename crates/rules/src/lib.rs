@@ -64,6 +64,7 @@ mod habits;
 mod host;
 mod inputs;
 mod levels;
+mod places;
 mod program;
 mod rule;
 mod session;

@@ -1,5 +1,6 @@
 //! `game`: playtests any rule program that is a game.
 
+mod copy;
 mod explore;
 mod log;
 mod play;

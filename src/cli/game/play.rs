@@ -264,17 +264,20 @@ impl Session<'_> {
             let parts = did
                 .map(|what| format!("{who}: {what}"))
                 .chain(sees.map(|_| format!("{who} sees {seen}")));
-            match Vec::from_iter(parts).join("; ") {
-                // How many ticks have passed is part of the view.
-                line if line.is_empty() && at + 1 == view.ticks.len() && at > 0 => {
-                    self.say(format!("{tick}. {who} sees nothing"))?
-                }
-                line if line.is_empty() => {}
-                line => self.say(format!("{tick}. {line}"))?,
+            let line = Vec::from_iter(parts).join("; ");
+            if !line.is_empty() {
+                self.say(format!("{tick}. {line}"))?;
             }
         }
-        let cells = position.board_for(who.clone())?;
-        board_lines(&cells).into_iter().try_for_each(|line| self.say(line))
+        self.show_board(&position.board_for(who.clone())?, Some(who))
+    }
+
+    /// Shows a board to one player, or to all. Only the moves that they have had decide how it looks.
+    fn show_board(&self, cells: &[[Value; 3]], who: Option<&Value>) -> Result<()> {
+        let choices = self.positions.iter().flat_map(|(position, _)| position.choices());
+        let own = choices.filter(|it| it.weights.is_none() && who.is_none_or(|who| it.who == *who));
+        let lines = board_lines(cells, own.flat_map(|choice| &choice.options));
+        lines.into_iter().try_for_each(|line| self.say(line))
     }
 
     /// Shows all that was done in a hidden game.
@@ -388,12 +391,10 @@ impl Session<'_> {
 
     /// Shows the board, or for a game without one, what it carries from tick to tick.
     fn draw(&self, position: &Position) -> Result<()> {
-        let cells = position.board()?;
-        let lines = match &cells[..] {
-            [] => Vec::from_iter(position.facts().iter().map(|fact| format!("  {fact}"))),
-            cells => board_lines(cells),
-        };
-        lines.into_iter().try_for_each(|line| self.say(line))
+        match &position.board()?[..] {
+            [] => position.facts().iter().try_for_each(|fact| self.say(format!("  {fact}"))),
+            cells => self.show_board(cells, None),
+        }
     }
 }
 

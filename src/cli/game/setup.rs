@@ -1,5 +1,6 @@
 //! What the verbs share: from files to a game, Ctrl-C and progress.
 
+use crate::bridge::Loader;
 use crate::cli::shared::wording::{ALL_IS_SEEN, reworded};
 use crate::cli::shared::world::options::{Evaluation, Inputs};
 use crate::cli::shared::{Context, Format, quoted};
@@ -41,9 +42,14 @@ pub struct Files {
 }
 
 impl Files {
+    /// The rules and the tables, read but not yet compiled.
+    pub fn loader(&self, context: &Context) -> Result<Loader> {
+        self.inputs.with_rules(&self.files, context)
+    }
+
     /// The game. With a switch, the first Ctrl-C turns that, and the second ends the program.
     pub fn game(&self, context: &Context, cancel: Option<Cancel>) -> Result<Game> {
-        let loader = self.inputs.with_rules(&self.files, context)?;
+        let loader = self.loader(context)?;
         let mut world = self.evaluation.world(&loader, context)?;
         world.settings_mut().profile = self.counts_work;
         if let Some(cancel) = cancel.filter(|_| context.changed.is_none()) {

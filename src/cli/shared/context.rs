@@ -67,7 +67,7 @@ pub struct Context {
     pub(super) facts_read: Arc<OnceLock<()>>,
     /// The disk, through which everything is read.
     #[arg(skip)]
-    pub(super) reads: Arc<Reads>,
+    pub reads: Arc<Reads>,
 }
 
 fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {

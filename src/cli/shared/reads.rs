@@ -7,7 +7,7 @@ use std::ffi::OsString;
 use std::fs::{FileType, Permissions};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, UNIX_EPOCH};
 
 /// What all the names of one file share.
@@ -71,6 +71,8 @@ impl Stamp {
 pub struct Reads {
     /// The files that have been read, each with the name that it was read under.
     files: Mutex<Vec<(Identity, PathBuf)>>,
+    /// The first absolute path that one file has named another by.
+    absolute: OnceLock<PathBuf>,
     /// Every path that has been looked at, as it then stood.
     stamps: Mutex<BTreeMap<(PathBuf, Look), Stamp>>,
 }
@@ -111,6 +113,16 @@ impl Reads {
         std::fs::File::open(path).map(drop).map_err(failed)
     }
 
+    /// The names of the files that have been read, in order and as often as they were.
+    pub fn names(&self) -> Vec<PathBuf> {
+        self.noted().iter().map(|(_, name)| name.clone()).collect()
+    }
+
+    /// An absolute path by which one file has named another, if any has.
+    pub fn absolute(&self) -> Option<&Path> {
+        self.absolute.get().map(PathBuf::as_path)
+    }
+
     /// The name under which the file at `path` was read, if it was.
     pub fn name_of(&self, path: &Path) -> Option<PathBuf> {
         let wanted = identity(path)?;
@@ -139,6 +151,9 @@ impl Files for Reads {
     }
 
     fn resolve(&self, folder: &Path, name: &str) -> PathBuf {
+        if Path::new(name).has_root() {
+            self.absolute.get_or_init(|| name.into());
+        }
         Disk.resolve(folder, name)
     }
 

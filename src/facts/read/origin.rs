@@ -3,7 +3,7 @@
 use super::{Opened, entrant_sheet, entrants, open};
 use crate::facts::Roster;
 use crate::facts::problems::Problems;
-use crate::table::{self, Book, Edit};
+use crate::table::{self, Book, Content, Edit};
 use crate::{Diagnostic, InputPath, Result, Source};
 use std::path::{Path, PathBuf};
 
@@ -33,6 +33,11 @@ impl Origin {
     /// The file's bytes with the numbers that `new` has in the place of those of `old`, which is
     /// the roster that was read from it; and any warnings.
     pub(crate) fn patched(&self, old: &Roster, new: &Roster) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
+        table::patch(&self.source.origin().with_path(&self.file), &self.edits(old, new)?)
+    }
+
+    /// An edit for each cell in which those two differ.
+    pub(crate) fn edits(&self, old: &Roster, new: &Roster) -> Result<Vec<Edit>> {
         let (source, problems) = (&self.source, &mut Problems::default());
         let (sheet, name) = entrant_sheet(source, self.is_species, problems)?;
         let found = entrants::columns(source, &sheet, &[name], problems);
@@ -44,10 +49,12 @@ impl Origin {
             }
             for row in &sheet.rows {
                 let id = old.find(row.text(name))?;
-                let numbers = before.number(id.index()).zip(after.number(id.index()));
-                let Some((old, new)) = numbers.filter(|(old, new)| old != new) else { continue };
+                let (old, new) = (&before.cells[id.index()], &after.cells[id.index()]);
+                let Some(new) = new.as_ref().filter(|&new| Some(new) != old.as_ref()) else {
+                    continue;
+                };
                 let (cell, decimal_comma) = (row.get(at), found.decimal_comma);
-                let span = cell.span().expect("a table's cell has a place");
+                let span = cell.span().ok_or_else(|| cell.error("this row has no such cell"))?;
                 let all = sheet.rows.iter().flat_map(|row| row.filled());
                 if all.filter(|other| other.span() == Some(span)).nth(1).is_some() {
                     let message = format!(
@@ -59,9 +66,13 @@ impl Origin {
                         .help("unmerge it, or write another format")
                         .into());
                 }
-                edits.push(Edit { span, old, new, decimal_comma });
+                let new = match before.number(id.index()).zip(new.as_number()) {
+                    Some((old, new)) => Content::Number { old, new, decimal_comma },
+                    None => Content::Value(new.clone()),
+                };
+                edits.push(Edit { source: source.clone(), span, new });
             }
         }
-        table::patch(&self.file, source, &edits)
+        Ok(edits)
     }
 }

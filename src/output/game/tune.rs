@@ -17,7 +17,8 @@ pub fn results(found: &Tuned, tune: &Tune) -> Vec<String> {
         match aim {
             Aim::For(who) => format!("{} scores {figure}.", label(who)),
             Aim::Near(name, value) => {
-                format!("The mean of {name} is {figure}, for an aim of {value}.")
+                let noun = if reached.is_effect { "effect" } else { "mean" };
+                format!("The {noun} of {name} is {figure}, for an aim of {value}.")
             }
             _ => format!("The best seat leads the worst by {figure}."),
         }

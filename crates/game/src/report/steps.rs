@@ -27,7 +27,8 @@ pub fn of(game: &Game, play: &Play) -> Result<Vec<Value>> {
             .map(|facts| Vec::from_iter(facts.map(ToString::to_string)));
         let shown: Vec<(_, _, _)> =
             game.names.show.map_or(Ok(Vec::new()), |_| world.facts("show/3")?.into_vec())?;
-        let lines = board::lines(&Vec::from_iter(shown.into_iter().map(Into::into)));
+        let moves = play.ticks.iter().take(MOST_TICKS).flatten().map(|(_, what)| what);
+        let lines = board::lines(&Vec::from_iter(shown.into_iter().map(Into::into)), moves);
         let done = done.into_iter().flatten().map(|(who, what)| format!("{}: {what}", label(who)));
         changes += new.len() + gone.len() + if lines == drawn { 0 } else { lines.len() };
         let board = (lines != drawn).then(|| lines.join("\n"));

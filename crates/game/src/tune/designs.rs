@@ -4,7 +4,7 @@ use super::space::{self, Knob};
 use crate::lang::World;
 use crate::names::about;
 use crate::setup::Game;
-use crate::vary::{Edits, Vary};
+use crate::vary::{Change, Edits, Vary};
 use crate::{Diagnostic, Error, Result, Value};
 
 const CHOSEN: &str = "chosen/2";
@@ -85,6 +85,10 @@ fn options(game: &Game, is_varied: bool) -> Result<Options> {
     Ok((knobs, stated))
 }
 
+fn clause(knob: &Value, value: &Value) -> String {
+    format!("chosen({knob}, {value}).")
+}
+
 impl Designs {
     pub fn new(game: &Game, vary: &[Vary]) -> Result<Self> {
         let axes = Vec::from_iter(vary.iter().flat_map(|vary| vary.axes.clone()));
@@ -132,8 +136,27 @@ impl Designs {
     /// The lines of a rule file that states a design.
     pub fn clauses(&self, game: &Game, design: &[usize]) -> Vec<String> {
         let (values, chosen) = self.split(design);
-        let chosen = chosen.into_iter().map(|(name, value)| format!("chosen({name}, {value})."));
+        let chosen = chosen.into_iter().map(|(name, value)| clause(&name, &value));
         chosen.chain(self.edits.clauses(game, &values)).collect()
+    }
+
+    /// What makes a design of the game as it is stated.
+    pub fn changes(&self, design: &[usize]) -> Vec<Change> {
+        let (values, chosen) = self.split(design);
+        let mut changes = self.edits.changes(&values);
+        for (name, new) in chosen {
+            let stated = Vec::from_iter(self.stated.iter().filter(|it| it.0 == name));
+            if stated.is_empty() {
+                changes.push(Change::Added(clause(&name, &new)));
+            }
+            changes.extend(stated.into_iter().map(|(name, old)| Change::Cell {
+                relation: "chosen".into(),
+                row: vec![name.clone(), old.clone()],
+                column: 1,
+                new: new.clone(),
+            }));
+        }
+        changes
     }
 
     pub fn world(&self, game: &Game, design: &[usize]) -> Result<World> {

@@ -4,6 +4,7 @@
 //! of their plays. Invariant: the plays that choose a design are not those that measure it.
 
 mod designs;
+mod event;
 mod model;
 mod race;
 pub(crate) mod search;
@@ -16,7 +17,7 @@ use crate::estimate::Estimate;
 use crate::figures::Simulation;
 use crate::options::Simulate;
 use crate::setup::Game;
-use crate::vary::Vary;
+use crate::vary::{Change, Vary};
 use crate::{Error, Result, Value};
 use designs::Designs;
 use serde::Serialize;
@@ -37,6 +38,7 @@ pub enum Aim {
     /// The least gap between the mean scores of the best seat and the worst.
     Even,
     /// A mean near a value: that of `length`, of a measure such as `gold`, or of one key, as in `gold(ann)`.
+    /// Or the [`effect`](crate::EventFigures::effect) of an event's whole fact, as in `drew(ann, ogre)` or `drew(_, ogre)`.
     Near(String, f64),
 }
 
@@ -62,7 +64,7 @@ pub struct Tune {
     /// Facts whose values are knobs.
     pub vary: Vec<Vary>,
     /// One [`Aim::For`], or any others. Their misses add up: each as a part of its value, and the gap
-    /// as a part of the range of the scores.
+    /// and an effect as a part of the range of the scores.
     pub aims: Vec<Aim>,
 }
 
@@ -89,6 +91,10 @@ pub struct Tuned {
     /// The choice as the lines of a rule file: the facts of `chosen`, and the varied ones.
     #[serde(skip)]
     pub clauses: Vec<String>,
+    /// The same, as changes to what the game states.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub changes: Vec<Change>,
     /// The other designs of the last comparison, the nearest first.
     #[serde(rename = "ties", serialize_with = "as_ties")]
     pub contenders: Vec<Contender>,
@@ -113,9 +119,12 @@ pub struct Reached {
     /// The value that was asked for, if one was.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<f64>,
-    /// The mean score, the gap, the length or the measure.
+    /// The mean score, the gap, the length, the measure or the effect.
     #[serde(flatten)]
     pub figure: Estimate,
+    /// Whether that is the effect of an event.
+    #[serde(skip)]
+    pub is_effect: bool,
 }
 
 /// A design that lost.
@@ -135,6 +144,14 @@ fn as_ties<S: serde::Serializer>(all: &[Contender], to: S) -> Result<S::Ok, S::E
 }
 
 impl Game {
+    /// What the designs with each knob's first value and with its last would change. This plays nothing.
+    #[doc(hidden)]
+    pub fn outermost_changes(&self, options: &Tune) -> Result<[Vec<Change>; 2]> {
+        let designs = Designs::new(self, &options.vary)?;
+        let last = Vec::from_iter(designs.knobs().iter().map(|knob| knob.size - 1));
+        Ok([vec![0; last.len()], last].map(|design| designs.changes(&design)))
+    }
+
     /// Searches for the design that best meets some aims, and measures it on fresh plays. The result
     /// depends on the world's seed, but not on its threads.
     ///
@@ -168,8 +185,8 @@ impl Game {
         let mut simulate = Simulate { seats: trials.seats()?, ..trials.options.clone() };
         (simulate.plays, simulate.keep) =
             ((plays - found.plays).min(plays / 2), options.simulate.keep);
-        (simulate.moves, simulate.events) =
-            (options.simulate.moves, options.simulate.events.clone());
+        simulate.moves = options.simulate.moves;
+        simulate.events.extend_from_slice(&options.simulate.events);
         simulate.measures.extend_from_slice(&options.simulate.measures);
         let fresh = self
             .with_world(&designs.world(self, &found.best)?)
@@ -193,6 +210,7 @@ impl Game {
             plays: found.plays + fresh.plays,
             aims,
             clauses: designs.clauses(self, &found.best),
+            changes: designs.changes(&found.best),
             contenders: contenders.collect(),
             idle: with(Effect::None),
             unclear: with(Effect::Unclear),

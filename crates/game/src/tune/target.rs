@@ -8,6 +8,10 @@ use crate::watch::{Watch, fact};
 use crate::{Diagnostic, Result, Source, Value, judge, term};
 use std::collections::BTreeSet;
 
+/// A share of the plays up to this is none, and a figure without plays misses by so much.
+pub const NO_SHARE: f64 = 1e-9;
+pub const VERY_FAR: f64 = 1e12;
+
 pub struct Target {
     text: String,
     /// The measure and its key, as far as they are given.
@@ -27,9 +31,9 @@ impl Target {
             _ if text == "length" => (None, None),
             Ok(Value::Compound(name, key)) => (Some(name.to_string()), Some(key.to_vec())),
             _ if text.contains('(') => {
-                let error = Diagnostic::error(format!("`{text}` names no measure"));
+                let error = Diagnostic::error(format!("`{text}` names no measure or event"));
                 return Err(error
-                    .help("write its name, as `gold`, or one key, as `gold(ann)`")
+                    .help("write its name, as `gold`; one key, as `gold(ann)`; or an event, as `drew(_, ogre)`")
                     .into());
             }
             _ => (Some(text.into()), None),
@@ -71,7 +75,7 @@ impl Target {
     /// How far such sums are from it, as a part of its value. Without any value they are very far.
     pub fn miss(&self, [sum, share]: [f64; 2]) -> f64 {
         let unit = if self.value == 0.0 { 1.0 } else { self.value.abs() };
-        if share > 1e-9 { (sum / share - self.value).abs() / unit } else { 1e12 }
+        if share > NO_SHARE { (sum / share - self.value).abs() / unit } else { VERY_FAR }
     }
 
     /// Fails if it names a key that is not among those that any design has had.

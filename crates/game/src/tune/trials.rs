@@ -1,6 +1,7 @@
 //! Plays the designs of a game, and makes figures and a loss of their plays.
 
 use super::designs::Designs;
+use super::event::Event;
 use super::space::{Design, Subject};
 use super::target::Target;
 use super::{Aim, Reached, Tune};
@@ -35,24 +36,29 @@ struct Summary {
     /// Those of each target, and the keys of all measures.
     sums: Vec<[f64; 2]>,
     keys: Vec<(String, Vec<Value>)>,
+    /// Those of each event, and the facts of all.
+    event_sums: Vec<Vec<(Value, [f64; 2])>>,
+    facts: Vec<(String, Vec<Value>)>,
     is_fixed: bool,
 }
 
 /// A design's figures are the share of its plays that are unfinished, the sums of each target, and
-/// for each place among the seats, its score and whether it has shown.
+/// for each place among the seats, its score and whether it has shown, and the sums of each event.
 pub struct Trials<'a> {
     game: &'a Game,
     designs: &'a Designs,
     aims: &'a [Aim],
     targets: Vec<Target>,
+    events: Vec<Event>,
     pub options: Simulate,
     watch: Watch,
     /// How many places there are, once the first plays have shown who there is.
     places: Option<usize>,
-    /// What all plays so far have shown: players in the order of meeting, scores, keys and any chance.
+    /// What all plays so far have shown: players in the order of meeting, scores, keys, facts and any chance.
     players: Vec<Value>,
     seen: Range,
     keys: BTreeSet<(String, Vec<Value>)>,
+    facts: BTreeSet<(String, Vec<Value>)>,
     has_chance: bool,
     /// Holds those scores, and those that the rules state.
     range: Range,
@@ -62,34 +68,40 @@ pub struct Trials<'a> {
 
 impl<'a> Trials<'a> {
     pub fn new(game: &'a Game, designs: &'a Designs, tune: &'a Tune) -> Result<Self> {
-        let near = tune.aims.iter().filter_map(|aim| match aim {
-            Aim::Near(name, value) => Some(Target::read(name, *value)),
-            _ => None,
-        });
-        let targets = Error::all(near)?;
+        let (mut targets, mut events) = (Vec::new(), Vec::new());
+        for aim in &tune.aims {
+            let Aim::Near(name, value) = aim else { continue };
+            match Event::read(name, *value, game.world().program()) {
+                Some(event) => events.push(event),
+                None => targets.push(Target::read(name, *value)),
+            }
+        }
+        let targets = Error::all(targets)?;
         let measures = targets.iter().filter_map(|it| it.measure.clone()).collect();
         let options = Simulate {
             moves: false,
-            events: Vec::new(),
+            events: events.iter().map(Event::relation).collect(),
             measures,
             keep: false,
             ..tune.simulate.clone()
         };
         // A name that is wrong should show before any play.
         let ((_, watch), _) = (game.prepare(&options)?, game.prepare(&tune.simulate)?);
-        let (places, players, keys, has_chance, refusal) = Default::default();
+        let (places, players, keys, facts, has_chance, refusal) = Default::default();
         let (aims, seen, range) = (&tune.aims[..], Range::NONE, Range::NONE);
         Ok(Self {
             game,
             designs,
             aims,
             targets,
+            events,
             options,
             watch,
             places,
             players,
             seen,
             keys,
+            facts,
             has_chance,
             range,
             refusal,
@@ -143,12 +155,17 @@ impl<'a> Trials<'a> {
                 .measures
                 .keys()
                 .map(|(at, key)| (watch.measures[*at].name.clone(), key.clone()));
+            let facts = tally.sightings.events.keys();
             Ok(Summary {
                 scores: seats.iter().map(|seat| (seat.who.clone(), score(&seat.scores))).collect(),
                 range: seats.iter().map(|seat| seat.scores.range()).fold(Range::NONE, Range::join),
                 unfinished: 1.0 - finished,
                 sums: self.targets.iter().map(|target| target.sums(&tally, &watch)).collect(),
                 keys: keys.collect(),
+                event_sums: self.events.iter().map(|event| event.sums(&tally, &watch)).collect(),
+                facts: facts
+                    .map(|(at, row)| (watch.events[*at].name.clone(), row.clone()))
+                    .collect(),
                 is_fixed,
             })
         };
@@ -156,7 +173,7 @@ impl<'a> Trials<'a> {
     }
 
     /// Takes in what some plays have shown.
-    fn note(&mut self, Summary { scores, range, keys, is_fixed, .. }: &Summary) {
+    fn note(&mut self, Summary { scores, range, keys, facts, is_fixed, .. }: &Summary) {
         for (who, _) in scores {
             if !self.players.contains(who) {
                 self.range = self.range.join(self.game.score_range(who));
@@ -165,6 +182,7 @@ impl<'a> Trials<'a> {
         }
         (self.seen, self.range) = (self.seen.join(*range), self.range.join(*range));
         self.keys.extend(keys.iter().cloned());
+        self.facts.extend(facts.iter().cloned());
         self.has_chance |= !is_fixed;
     }
 
@@ -181,8 +199,8 @@ impl<'a> Trials<'a> {
                 self.range = self.range.join(self.game.score_range(who));
                 Ok(1)
             }
-            Some(_) => Ok(self.players.len() + SPARE_SEATS),
-            None => Ok(0),
+            None if self.events.is_empty() => Ok(0),
+            _ => Ok(self.players.len() + SPARE_SEATS),
         }
     }
 
@@ -195,6 +213,7 @@ impl<'a> Trials<'a> {
     /// count in fresh plays even if they do not show there.
     pub fn seats(&self) -> Result<Vec<Value>> {
         self.targets.iter().try_for_each(|target| target.expect_among(&self.keys))?;
+        self.events.iter().try_for_each(|event| event.expect_among(&self.facts, &self.players))?;
         let error = match self.aims.iter().find(|aim| !matches!(aim, Aim::Near(..))) {
             Some(Aim::For(who)) if !self.players.is_empty() => {
                 return expect_player(who, &self.players).map(|()| vec![who.clone()]);
@@ -205,10 +224,9 @@ impl<'a> Trials<'a> {
             Some(_) if self.players.len() < 2 => Diagnostic::error(
                 "no two players had a move or a score, so there are no seats to even",
             ),
-            Some(_) => {
-                return Ok(if self.players.len() == 2 { self.players.clone() } else { Vec::new() });
-            }
-            None => return Ok(Vec::new()),
+            None if self.events.is_empty() => return Ok(Vec::new()),
+            _ if self.players.len() <= 2 => return Ok(self.players.clone()),
+            _ => return Ok(self.events.iter().filter_map(|event| event.who.clone()).collect()),
         };
         Err(error.help("a player has `legal[n](Who, Move)` or `score[n](Who, N)`; one who rarely scores needs more plays").into())
     }
@@ -217,6 +235,23 @@ impl<'a> Trials<'a> {
     pub fn reached(&self, fresh: &Simulation) -> Result<Vec<Reached>> {
         let mut targets = self.targets.iter();
         let reached = |aim: &Aim| {
+            if let Aim::Near(name, value) = aim
+                && let Some(event) = self.events.iter().find(|event| event.text == *name)
+            {
+                let missing = || {
+                    Diagnostic::error(format!(
+                        "`{name}` has no effect to measure in the best design"
+                    ))
+                    .help("some plays must end with it, and some without it")
+                };
+                let figure = event.figure(fresh).ok_or_else(missing)?;
+                return Ok(Reached {
+                    aim: name.clone(),
+                    target: Some(*value),
+                    figure,
+                    is_effect: true,
+                });
+            }
             let target = matches!(aim, Aim::Near(..)).then(|| targets.next()).flatten();
             let figure = match (aim, target) {
                 (_, Some(target)) => target.figure(fresh, &self.watch),
@@ -242,6 +277,7 @@ impl<'a> Trials<'a> {
                 aim: aim.to_string(),
                 target: target.map(|it| it.value),
                 figure: figure.ok_or_else(missing)?,
+                is_effect: false,
             })
         };
         Error::all(self.aims.iter().map(reached))
@@ -310,13 +346,17 @@ impl Subject for Trials<'_> {
         played.iter().for_each(|summary| self.note(summary));
         let places = self.places.map_or_else(|| self.find_places(), Ok)?;
         self.places = Some(places);
-        let figures = |Summary { scores, unfinished, sums, .. }: &Summary| {
+        let figures = |Summary { scores, unfinished, sums, event_sums, .. }: &Summary| {
             let seat = |at: usize| {
                 let who =
                     if let [Aim::For(who)] = self.aims { Some(who) } else { self.players.get(at) };
-                scores.iter().find(|it| Some(&it.0) == who).map_or([0.0; 2], |it| [it.1, 1.0])
+                let score = scores.iter().find(|it| Some(&it.0) == who);
+                let events = event_sums.iter().map(move |sums| {
+                    sums.iter().find(|it| Some(&it.0) == who).map_or([0.0; 2], |it| it.1)
+                });
+                [score.map_or([0.0; 2], |it| [it.1, 1.0])].into_iter().chain(events)
             };
-            let pairs = sums.iter().copied().chain((0..places).map(seat));
+            let pairs = sums.iter().copied().chain((0..places).flat_map(seat));
             Vec::from_iter([*unfinished].into_iter().chain(pairs.flatten()))
         };
         Ok(played.chunks(parts as usize).map(|own| own.iter().map(figures).collect()).collect())
@@ -333,16 +373,30 @@ impl Subject for Trials<'_> {
             // A design that never ends should not tie with one that loses.
             return -(seats[0][0] + unfinished * (self.worst() - width / 1_024.0));
         }
+        let seats = seats.chunks(1 + self.events.len());
         // A design may have fewer seats than another. But if only one has shown, the others have lost.
-        let present =
-            Vec::from_iter(seats.iter().filter(|seat| seat[1] > PRESENT).map(|seat| seat[0]));
+        let is_present = |seat: &[[f64; 2]]| seat[0][1] > PRESENT;
+        let present = Vec::from_iter(seats.clone().filter(|it| is_present(it)).map(|it| it[0][0]));
         let scores = present.iter().copied().chain((present.len() < 2).then_some(0.0));
         let Range { low, high, .. } = scores.fold(Range::NONE, Range::with);
+        let gap = if self.aims.contains(&Aim::Even) { high - low } else { 0.0 };
+        let effect_miss = |(at, event): (usize, &Event)| {
+            let (mut with, mut all) = ([0.0; 2], [0.0; 2]);
+            for (seat, who) in seats.clone().zip(&self.players).filter(|it| event.is_of(it.1)) {
+                let [sum, share] = seat[1 + at];
+                if is_present(seat) || self.players.len() <= 2 || event.who.as_ref() == Some(who) {
+                    with = [with[0] + sum, with[1] + share];
+                    all = [all[0] + seat[0][0], all[1] + 1.0 - unfinished];
+                }
+            }
+            event.miss(with, all)
+        };
+        let effects: f64 = self.events.iter().enumerate().map(effect_miss).sum();
         let misses: f64 =
             self.targets.iter().zip(sums).map(|(target, &sums)| target.miss(sums)).sum();
         // A measure has a value in any play, but a score and a length need an end.
-        let needs_end = !seats.is_empty() || self.targets.iter().any(|it| it.measure.is_none());
-        (high - low) / width + misses + if needs_end { 2.0 * unfinished } else { 0.0 }
+        let needs_end = seats.len() > 0 || self.targets.iter().any(|it| it.measure.is_none());
+        (gap + effects) / width + misses + if needs_end { 2.0 * unfinished } else { 0.0 }
     }
 
     /// The rules may state scores beyond those that have come up, as a jackpot is.

@@ -13,6 +13,18 @@ struct Original {
     is_hosted: bool,
 }
 
+/// One step from a game as it is stated to another design.
+#[derive(Clone, Debug)]
+#[doc(hidden)]
+pub enum Change {
+    /// One column of a fact gets a value.
+    Cell { relation: String, row: Vec<Value>, column: usize, new: Value },
+    /// The host answers with this fact.
+    Hosted(Value),
+    /// The rules gain this clause.
+    Added(String),
+}
+
 pub struct Edits {
     facts: Vec<Original>,
     /// For each axis, the place of its fact and its column.
@@ -74,6 +86,18 @@ impl Edits {
             }
         };
         self.facts.iter().zip(self.rows(values)).map(clause).collect()
+    }
+
+    /// The same as a change for each axis.
+    pub fn changes(&self, values: &[Value]) -> Vec<Change> {
+        let facts = self.facts(values);
+        let change = |(&(at, column), new): (&(usize, usize), &Value)| match &self.facts[at] {
+            Original { is_hosted: true, .. } => Change::Hosted(facts[at].clone()),
+            Original { name, row, .. } => {
+                Change::Cell { relation: name.clone(), row: row.clone(), column, new: new.clone() }
+            }
+        };
+        self.cells.iter().zip(values).map(change).collect()
     }
 
     /// The game's world with those facts.

@@ -4,6 +4,7 @@ mod axis;
 mod edits;
 
 pub(super) use axis::Axis;
+pub use edits::Change;
 pub(super) use edits::Edits;
 
 use super::explore::{Exploration, Explore};

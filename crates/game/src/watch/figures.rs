@@ -1,6 +1,6 @@
 //! What a simulation found of its events and measures.
 
-use super::fact;
+use super::{fact, pooled_name};
 use crate::Value;
 use crate::estimate::Estimate;
 use crate::spread::{Bar, Quantiles};
@@ -54,9 +54,8 @@ impl EventFigures {
 
     /// The fact as it is written, with `_` for the player of a pooled one.
     pub fn name(&self) -> String {
-        let rest = String::from_iter(self.row.iter().map(|value| format!(", {value}")));
         if self.is_pooled {
-            format!("{}(_{rest})", Value::from(&*self.relation))
+            pooled_name(&self.relation, &self.row)
         } else {
             self.fact().to_string()
         }

@@ -203,6 +203,12 @@ pub(super) fn fact(name: &str, row: &[Value]) -> Value {
     if row.is_empty() { name.into() } else { Value::compound(name, row.iter().cloned()) }
 }
 
+/// How a fact is written that has `_` for its player, and then these columns.
+pub(super) fn pooled_name(name: &str, rest: &[Value]) -> String {
+    let rest = String::from_iter(rest.iter().map(|value| format!(", {value}")));
+    format!("{}(_{rest})", Value::from(name))
+}
+
 impl Watch {
     /// Finds what some options name, and has an engine read it.
     pub fn new(game: &Game, engine: &mut Rules, options: &Simulate) -> Result<Self> {

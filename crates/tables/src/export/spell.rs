@@ -81,7 +81,7 @@ pub(super) fn text(out: &mut Vec<u8>, cell: Cell) {
 }
 
 /// For CSV and TSV, whose delimiter this takes.
-pub(super) fn delimited<const DELIMITER: u8>(out: &mut Vec<u8>, cell: Cell) {
+pub(crate) fn delimited<const DELIMITER: u8>(out: &mut Vec<u8>, cell: Cell) {
     let spelled;
     let text = match cell.plain() {
         Cell::Symbol(text) => text,

@@ -30,7 +30,7 @@ pub mod internal {
     pub use super::delimited::looks_like_formula;
     pub use super::heading::{is_own_name, join_headings, snake_case};
     pub use super::identifiers::{is_padded, twin_decimals};
-    pub use super::patch::{Edit, can_patch, patch};
+    pub use super::patch::{Content, Edit, can_patch, patch};
     pub use super::relation::share_identifiers;
     pub use super::rows::Rows;
     pub use super::spelling::{is_ambiguous, number, plain_number};

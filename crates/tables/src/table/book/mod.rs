@@ -138,24 +138,27 @@ impl Book {
         Err(error.into())
     }
 
-    /// As [`super::patch`] for a sheet of an `.xlsx` file, whose bytes these are; nothing for text.
+    /// As [`super::patch`] for the sheets of an `.xlsx` file, whose bytes these are; nothing for text.
     #[cfg(feature = "workbooks")]
     pub(super) fn patch(
-        file: &Path,
+        file: &InputPath,
         bytes: &[u8],
-        source: &Source,
         edits: &[super::Edit],
     ) -> Option<Result<(Vec<u8>, Vec<Diagnostic>)>> {
-        parts(&*source.origin().files, file).filter(|(_, kind, _)| *kind == Kind::Xlsx)?;
-        let sheet = source.name().strip_prefix(&format!("{}#", file.display())).unwrap_or("");
-        let number =
-            |edit: &super::Edit| (source.cell_at(edit.span).expect("it is a sheet's").0, edit.new);
-        let patched = workbook::patch(bytes, sheet, &Vec::from_iter(edits.iter().map(number)));
-        Some(
-            patched.map_err(|error| {
-                error.after(&format!("cannot patch `{}`: ", file.display())).into()
-            }),
-        )
+        parts(&*file.files, &file.path).filter(|(_, kind, _)| *kind == Kind::Xlsx)?;
+        let file = file.path.display();
+        let sheets = std::collections::BTreeSet::from_iter(edits.iter().map(|it| it.source.name()));
+        Some(sheets.into_iter().try_fold(
+            (bytes.to_vec(), Vec::new()),
+            |(bytes, warnings), name| {
+                let own = edits.iter().filter(|edit| edit.source.name() == name);
+                let numbers = crate::Error::all(own.map(super::Edit::in_sheet))?;
+                let sheet = name.strip_prefix(&format!("{file}#")).unwrap_or("");
+                let (bytes, more) = workbook::patch(&bytes, sheet, &numbers)
+                    .map_err(|error| error.after(&format!("cannot patch `{file}`: ")))?;
+                Ok((bytes, [warnings, more].concat()))
+            },
+        ))
     }
 
     pub fn is_one_table(&self) -> bool {

@@ -1,0 +1,121 @@
+//! Finds where one column of a fact is written, in rules or in a table, so that it can be changed there.
+
+use crate::column::Type;
+use crate::convert::same_label;
+use crate::term::{Row, Span, TermKind, read_goal};
+use crate::{Program, Result, Source, Tabular, Value};
+
+impl Program {
+    /// Each place where the rules state a fact, without a tick or for tick 0, with the text that
+    /// gives a column the value `new` there.
+    #[doc(hidden)]
+    pub fn restated(
+        &self,
+        (name, row): (&str, &[Value]),
+        column: usize,
+        new: &Value,
+    ) -> Vec<(Source, Span, String)> {
+        let Some((id, relation)) = self.find(name, row.len()) else { return Vec::new() };
+        let written = relation.parts().map_or(id.0, |parts| parts.written);
+        let own = self.0.all_stated().filter(|fact| {
+            let values = fact.row.iter().map(|&word| self.0.values.export(word));
+            fact.relation == written
+                && fact.tick.unwrap_or(0) == 0
+                && values.eq(row.iter().cloned())
+        });
+        let restated = own.filter_map(|fact| {
+            let text = Source::from(fact.source.slice(fact.span));
+            let term = read_goal(&text).ok()?;
+            let mut atom = if let TermKind::Timed(atom, _) = term.kind { *atom } else { term };
+            // A table's rows of state have the place of its directive.
+            let end = atom.as_atom().filter(|it| it.0 == name)?.1.last()?.span.end;
+            self.arrange_columns(&text, &mut atom).ok()?;
+            let written = atom.children().nth(column);
+            let (span, new) = match written.filter(|it| !matches!(it.kind, TermKind::Variable(_))) {
+                Some(arg) => (arg.span, new.to_string()),
+                None => {
+                    let label = Value::from(relation.columns().nth(column)?);
+                    (Span { start: end, end }, format!(", {label}: {new}"))
+                }
+            };
+            let start = fact.span.start;
+            Some((
+                fact.source.clone(),
+                Span { start: start + span.start, end: start + span.end },
+                new,
+            ))
+        });
+        restated.collect()
+    }
+
+    /// The cells of a table that hold one column of a fact, and whether that column has decimal commas.
+    #[doc(hidden)]
+    pub fn cells_in(
+        &self,
+        table: &dyn Tabular,
+        (name, fact): (&str, &[Value]),
+        column: usize,
+    ) -> Result<(Vec<Span>, bool)> {
+        let Some((_, relation)) = self.find(name, fact.len()).filter(|_| table.name() == name)
+        else {
+            return Ok(Default::default());
+        };
+        let holds = |row: &mut Row, at: Option<usize>, column: usize| {
+            let (declared, value) = (relation.columns.get(column), &fact[column]);
+            let default = declared.and_then(|it| it.default);
+            let Some(at) = at.filter(|&at| default.is_none() || !row.cells[at].text.is_empty())
+            else {
+                return default.is_some_and(|word| self.0.values.export(word) == *value);
+            };
+            match (value.as_symbol(), declared) {
+                (Some(text), _) => row.cells[at].text == text,
+                (_, Some(declared)) if !matches!(declared.kind, Type::Any) => {
+                    let number = row.declared_number(at).and_then(|it| it.as_number());
+                    number.or_else(|| row.cells[at].text.parse().ok()) == value.as_number()
+                }
+                _ => row.number(at).as_ref() == Some(value),
+            }
+        };
+        let (mut order, mut found, mut all, mut has_commas) = (None, Vec::new(), Vec::new(), false);
+        table.read(&mut |row| {
+            // As in loading, a first row may be a header unannounced.
+            let order = order.get_or_insert_with(|| {
+                let first = Vec::from_iter(row.cells.iter().map(|cell| cell.text.to_string()));
+                let header = if table.header().is_empty() { &first } else { table.header() };
+                let place = |name| header.iter().position(|it| same_label(it, name));
+                let named = Vec::from_iter(relation.columns().map(place));
+                let is_whole = named.iter().flatten().count() == fact.len();
+                match !is_whole && first.len() == fact.len() {
+                    true => (0..fact.len()).map(Some).collect(),
+                    false => named,
+                }
+            });
+            if order.len() != fact.len() {
+                return Ok(());
+            }
+            let cell = order[column].map(|at| &row.cells[at]);
+            has_commas |= cell.is_some_and(|cell| cell.text.contains(','));
+            let span = cell.map(|cell| cell.span);
+            all.extend(row.cells.iter().filter(|cell| !cell.text.is_empty()).map(|cell| cell.span));
+            if order.iter().enumerate().all(|(column, &at)| holds(row, at, column)) {
+                found.push(span.ok_or_else(|| {
+                    let label = relation.columns().nth(column).unwrap_or_default();
+                    let message = format!("this table has no column `{label}` to change");
+                    table
+                        .source()
+                        .error(row.cells[0].span, message)
+                        .help("add it; its cells may be empty")
+                })?);
+            }
+            Ok(())
+        })?;
+        if let Some(&span) =
+            found.iter().find(|&span| all.iter().filter(|it| *it == span).count() > 1)
+        {
+            let error =
+                table.source().error(span, "this cell is merged, so it cannot change alone");
+            return Err(error.help("unmerge it").into());
+        }
+        Ok((found, has_commas))
+    }
+}
