@@ -5,15 +5,11 @@
 
 pub mod ground;
 mod layout;
+mod lookups;
 mod range;
 mod slips;
 
 pub use super::store::Word;
-pub use layout::{Id, Layout};
+pub use layout::Layout;
+pub use lookups::{Id, is_arithmetic};
 pub use range::Range;
-
-/// Whether every program reads a compound of this name and arity as arithmetic.
-pub fn is_arithmetic(name: &str, arity: usize) -> bool {
-    let operator = super::vocabulary::Operator::named(name, arity);
-    name.len() > 2 && operator.is_some_and(|operator| !operator.needs_math())
-}

@@ -3,7 +3,7 @@
 //! It follows a value back through copies, structures and arithmetic to constants, given facts and
 //! the host's answers, and ignores conditions. No rule is evaluated.
 
-use super::layout::Id;
+use super::lookups::Id;
 use crate::World;
 use crate::host::{Argument, Mode, Predicate};
 use crate::rule::{Callee, Expr, Kind, Literal, Reg, RelationId, Shape};

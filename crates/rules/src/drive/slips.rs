@@ -1,6 +1,6 @@
 //! Finds what is fine in any program, but likely a slip where rows are counted or must be there.
 
-use super::layout::Id;
+use super::lookups::Id;
 use crate::Source;
 use crate::World;
 use crate::catalog::Signature;
