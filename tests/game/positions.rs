@@ -2,7 +2,7 @@
 
 use crate::{game, json};
 use fastrand::Rng;
-use ludolog::game::{Explore, Game};
+use ludolog::game::{Backend, Explore, Game};
 use ludolog::lang::World;
 use ludolog::{ErrorKind, Value};
 use std::collections::{HashSet, VecDeque};
@@ -247,4 +247,56 @@ fn a_large_state_that_is_read_by_value_can_be_rewritten_at_once() {
     });
     let next = start.after([("you", start.moves("you")[0].clone())]).unwrap();
     assert_eq!(names(next.moves("you")), ["paint(blue, 2000)", "paint(red, 1000)"]);
+}
+
+#[test]
+fn a_call_of_an_earlier_tick_keeps_the_first_ticks_apart() {
+    let start = ":- dynamic does[n]/2, q[n]/1.  :- mode p[n](+).  legal[n](a, wait).  score[n](a, 1) :- over[n].";
+    for (rules, ticks) in [
+        ("p[n](X) :- !q[n](X).  over[n] :- p[n-3](1).", 3),
+        ("p[2](X) :- X > 0.  over[n] :- p[n-3](1).", 5),
+        (":- mode r[n](+).  r[n](X) :- X > 0.  p[n](X) :- r[n-2](X).  over[n] :- p[n-2](1).", 4),
+    ] {
+        for backend in [Backend::Auto, Backend::Rules] {
+            let game = game(&format!("{start} {rules}")).with_backend(backend);
+            let found = game.explore(&Explore::default()).unwrap();
+            assert_eq!(found.goal.map(|play| play.ticks.len()), Some(ticks), "{rules}");
+            assert_eq!(json(&game.solve(&Default::default()).unwrap().values), r#"[["a",1.0]]"#);
+        }
+    }
+}
+
+/// Every tick makes floats, compounds and moves that no other has, and reads some from two ticks ago.
+const DRIFT: &str = ":- hidden.  :- state dot(id -> place).
+    dot[0](K, at(K * 0.25, [K])) :- between(1, 12, K).
+    legal[n](you, push(X * S)) :- dot[n](1, at(X, _)), member(S, [0.001, -0.0007]).
+    dot[n](K, at(X + D + 0.01, [X])) :- does[n](you, push(D)), dot[n-1](K, at(X, _)).
+    sees[n](you, was(P)) :- dot[n-2](2, P), n mod 50 =:= 0.
+    show[n](K, 0, P) :- dot[n](K, P).";
+
+#[test]
+fn a_long_game_frees_its_values_and_keeps_those_of_old_positions() {
+    let (plain, mut rng) = (game(DRIFT), Rng::with_seed(5));
+    let tight = crate::with(&plain, |settings| settings.max_memory = 1 << 20);
+    let mut kept = vec![[&plain, &tight].map(|game| game.start().unwrap())];
+    let mut now = kept[0].clone();
+    for tick in 0..1_500 {
+        let pick = rng.usize(..2);
+        now = now.map(|it| it.after([("you", it.moves("you")[pick].clone())]).unwrap());
+        match rng.u8(..100) {
+            0 => kept.push(now.clone()),
+            1 if tick < 300 => now = kept[rng.usize(..kept.len())].clone(),
+            2 => assert!(now[1] != kept[0][1]),
+            _ => {}
+        }
+    }
+    kept.push(now);
+    for pair in kept {
+        let [expected, found] = pair.map(|old| {
+            let step = || old.after([("you", old.moves("you")[0].clone())]).unwrap();
+            assert!(step() == step());
+            (old.facts(), step().board().unwrap(), step().view("you").unwrap().to_string())
+        });
+        assert_eq!(found, expected);
+    }
 }

@@ -1,7 +1,7 @@
 //! A game one move at a time, for a host: positions and their moves.
 
 use super::engine::Engine;
-use super::live::{Choice, Offer, Shared};
+use super::live::{Choice, Holder, Offer, Shared};
 use super::options::Player;
 use super::policy::Policy;
 use super::rules::Rules;
@@ -13,6 +13,7 @@ use super::view::{Told, View};
 use super::{cascades, draw};
 use crate::lang::compiled::Frame;
 use crate::{Diagnostic, Error, Result, Value};
+use rustc_hash::FxHashSet;
 use std::sync::{Arc, MutexGuard, OnceLock};
 
 /// One moment of a game. It never changes, and cloning is cheap, so undoing is keeping the old one.
@@ -61,6 +62,23 @@ struct Link {
     picks: Vec<usize>,
 }
 
+impl Holder for Inner {
+    fn frame(&self) -> &Frame {
+        &self.frame
+    }
+
+    fn tokens(&self, met: &mut FxHashSet<usize>, tokens: &mut Vec<Token>) {
+        let links = self.way.back().map(|it| it.0);
+        let links = links.take_while(|&link| met.insert(std::ptr::from_ref(link).addr()));
+        let earlier = links.map(|link| (&link.offer, &link.sees));
+        for (offer, sees) in earlier.chain([(&self.offer, &self.sees)]) {
+            tokens.extend(offer.turn.choosers.iter().map(|chooser| chooser.who));
+            tokens.extend(&offer.turn.options);
+            tokens.extend(sees.iter().flat_map(|&(who, what)| [who, what]));
+        }
+    }
+}
+
 impl Game {
     /// The first position.
     pub fn start(&self) -> Result<Position> {
@@ -81,16 +99,9 @@ impl Position {
         let (offer, tick, frame) = (shared.offer()?, shared.engine.tick(), shared.engine.frame()?);
         let mut sees = Vec::new();
         shared.engine.sees(&mut sees)?;
-        Ok(Self(Arc::new(Inner {
-            game,
-            frame,
-            bytes: OnceLock::new(),
-            tick,
-            cascade,
-            offer,
-            sees: sees.into(),
-            way,
-        })))
+        let (bytes, sees) = (OnceLock::new(), sees.into());
+        let inner = Arc::new(Inner { game, frame, bytes, tick, cascade, offer, sees, way });
+        shared.hold(Arc::<Inner>::downgrade(&inner)).map(|()| Self(inner))
     }
 
     /// The game's engine, at this position.
@@ -334,5 +345,25 @@ impl std::fmt::Debug for Position {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mut fields = f.debug_struct("Position");
         fields.field("tick", &self.tick()).field("choices", &self.choices()).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_values_of_positions_that_are_gone_take_no_memory() {
+        let rules = "legal[n](you, go).  x[0](f(0.5)).  over[n] :- x[n](end).
+            x[n](f(X + 1)) :- does[n](you, go), x[n-1](f(X)).";
+        let mut settings = crate::lang::Settings::default();
+        settings.max_memory = 160_000;
+        let mut position = Game::compile(rules).unwrap().under(settings).unwrap().start().unwrap();
+        for _ in 0..5_000 {
+            position = position.after([("you", "go")]).unwrap();
+        }
+        assert_eq!(position.facts()[0].to_string(), "x(f(5000.5))");
+        let bytes = position.with_engine(|engine| engine.ticker.bytes());
+        assert!(bytes < 50_000, "{bytes}");
     }
 }

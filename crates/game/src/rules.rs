@@ -141,6 +141,16 @@ impl Rules {
         self
     }
 
+    /// Frees the values that only other frames and tokens hold. It is then at no position.
+    pub fn reclaim<'f>(
+        &mut self,
+        frames: impl Iterator<Item = &'f Frame>,
+        tokens: impl Iterator<Item = Token>,
+    ) -> Result<()> {
+        self.dice = None;
+        self.ticker.reclaim(frames, tokens.map(|token| Word(token.0)))
+    }
+
     /// Whether the rules use `random/3` or its like.
     pub fn is_seeded(&self) -> bool {
         self.is_seeded

@@ -1,8 +1,8 @@
 //! Finds where one column of a fact is written, in rules or in a table, so that it can be changed there.
 
 use crate::column::Type;
-use crate::convert::same_label;
 use crate::term::{Row, Span, TermKind, read_goal};
+use crate::world::by_name;
 use crate::{Program, Result, Source, Tabular, Value};
 
 impl Program {
@@ -82,13 +82,8 @@ impl Program {
             let order = order.get_or_insert_with(|| {
                 let first = Vec::from_iter(row.cells.iter().map(|cell| cell.text.to_string()));
                 let header = if table.header().is_empty() { &first } else { table.header() };
-                let place = |name| header.iter().position(|it| same_label(it, name));
-                let named = Vec::from_iter(relation.columns().map(place));
-                let is_whole = named.iter().flatten().count() == fact.len();
-                match !is_whole && first.len() == fact.len() {
-                    true => (0..fact.len()).map(Some).collect(),
-                    false => named,
-                }
+                let by_position = || (0..first.len()).map(Some).collect();
+                by_name(header, &relation.columns).unwrap_or_else(by_position)
             });
             if order.len() != fact.len() {
                 return Ok(());

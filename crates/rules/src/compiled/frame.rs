@@ -59,6 +59,14 @@ struct Contents {
     past: Past,
 }
 
+impl Frame {
+    /// All of its words, among some small integers.
+    pub(super) fn words(&self) -> impl Iterator<Item = Word> {
+        let past = self.0.past.0.iter().flatten().flat_map(|words| &**words);
+        self.0.words.iter().chain(past).copied()
+    }
+}
+
 impl Ticker {
     /// This tick, with what the next one reads.
     pub fn frame(&mut self) -> Result<Frame> {

@@ -170,6 +170,16 @@ impl Memory {
         }
     }
 
+    /// Replaces the row of this number in a table without indexes, or adds it as the next.
+    #[inline]
+    pub fn put(&mut self, table: &Table, number: usize, word: impl Fn(usize) -> u32) {
+        let (span, stride) = (self.span(table), table.stride() as usize);
+        match self.0[span].get_mut(number * stride..(number + 1) * stride) {
+            Some(row) => row.iter_mut().enumerate().for_each(|(column, cell)| *cell = word(column)),
+            None => self.append(table, |_, column| word(column)),
+        }
+    }
+
     /// Adds a row, whose columns `word` gives in turn.
     #[inline(always)]
     pub fn append(&mut self, table: &Table, word: impl Fn(&Self, usize) -> u32) {

@@ -20,6 +20,7 @@ mod pack;
 mod profile;
 mod ranks;
 mod reading;
+mod reclaim;
 mod run;
 mod schedule;
 mod services;

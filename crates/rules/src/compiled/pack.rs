@@ -35,6 +35,11 @@ impl Dictionary {
         self.unchanged.iter_mut().for_each(|own| own.0 = false);
     }
 
+    /// The words of every fact that has a number.
+    pub fn words(&self) -> impl Iterator<Item = Word> {
+        self.sections.iter().flat_map(|keys| (0..keys.len()).flat_map(|at| keys.get(at))).copied()
+    }
+
     /// About how much memory it takes.
     #[inline]
     pub fn bytes(&self) -> usize {

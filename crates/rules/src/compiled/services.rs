@@ -14,7 +14,7 @@ use crate::eval::{Flow, Stop, arithmetic};
 use crate::host::Argument;
 use crate::rule::{Callee, Comparison, Expr, Shape};
 use crate::settings::Settings;
-use crate::store::{Keys, Values, View, Word};
+use crate::store::{Keys, Made, Values, View, Word};
 use crate::vocabulary::Function;
 use crate::{Error, World};
 use std::sync::Arc;
@@ -115,8 +115,8 @@ pub struct Core {
     pub(super) saved: Vec<u32>,
     /// The matches of the aggregates that are running, and where those of each begin.
     pub(super) gathered: (Vec<Word>, Vec<usize>),
-    /// How many words have their rows in the table of parts.
-    pub(super) described: usize,
+    /// The words that have their rows in the table of parts.
+    pub(super) described: Made,
     /// What the bulk engine has used of this tick's limits, if it has run.
     pub(super) spent: Option<Spent>,
     removals: Removals,
@@ -171,7 +171,7 @@ impl Core {
             handed_over: Vec::new(),
             saved: Vec::new(),
             gathered: Default::default(),
-            described: 0,
+            described: Made::default(),
             spent: None,
             removals: Removals::default(),
             inputs: Vec::new(),
@@ -202,7 +202,7 @@ impl Core {
         words.extend(inputs.iter().map(|&slot| Word(self.memory[slot])));
         let result = self.result(setup, &setup.code.services[service as usize], &words);
         self.inputs = words;
-        if self.described < self.world.values.len() {
+        if self.described != self.world.values.made() {
             self.describe(setup.code);
         }
         match result {
@@ -351,7 +351,7 @@ impl Core {
     /// Gives each new word its row in the table of parts.
     pub(super) fn describe(&mut self, code: &Code) {
         let table = &code.tables[code.parts as usize];
-        for entry in self.described..self.world.values.len() {
+        for entry in self.world.values.made_since(self.described) {
             let view = self.world.values.view(Word::of_entry(entry));
             let (shape, parts) = match &view {
                 View::Cons(head, tail) => (Some(Shape::List), &[*head, *tail][..]),
@@ -371,9 +371,9 @@ impl Core {
                 _ => OTHER,
             };
             let part = |at: usize| parts.get(at).map_or(0, |word| word.0);
-            self.memory.append(table, |_, column| column.checked_sub(1).map_or(tag, part));
+            self.memory.put(table, entry, |column| column.checked_sub(1).map_or(tag, part));
         }
-        self.described = self.world.values.len();
+        self.described = self.world.values.made();
     }
 
     /// Forgets the answers that hold for good, if they are very many or the limit on memory is low.

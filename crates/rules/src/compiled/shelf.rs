@@ -18,6 +18,8 @@ const GROWTH: u64 = 8;
 const SAMPLES: u64 = 32;
 /// So many ticks say as much about sizes as any more do.
 const ENOUGH: u64 = 4_096;
+/// A program keeps so many shelves.
+const MOST_SHELVES: usize = 64;
 
 fn locked<T>(lock: &Mutex<T>) -> MutexGuard<'_, T> {
     lock.lock().unwrap_or_else(PoisonError::into_inner)
@@ -32,7 +34,7 @@ pub(super) struct Shelf {
 /// What a layout without a goal depends on besides its program.
 type Key = (RelationId, Vec<RelationId>, Vec<bool>);
 
-/// A program's shelves.
+/// A program's shelves, the one that was last asked for last.
 #[derive(Default)]
 pub(crate) struct Shelves(Mutex<Vec<(Key, Arc<Shelf>)>>);
 
@@ -44,10 +46,15 @@ impl Shelf {
         }
         let key = (layout.input, layout.stored.clone(), layout.follows.clone());
         let mut shelves = locked(&layout.program.0.shelves.0);
-        match shelves.iter().find(|it| it.0 == key && it.1.schedule.demands == demands) {
-            Some((_, shelf)) => shelf.clone(),
-            None => shelves.push_mut((key, Self::private(layout, demands))).1.clone(),
+        let known = shelves.iter().position(|it| it.0 == key && it.1.schedule.demands == demands);
+        let latest = match known {
+            Some(at) => shelves.remove(at),
+            None => (key, Self::private(layout, demands)),
+        };
+        if shelves.len() == MOST_SHELVES {
+            shelves.remove(0);
         }
+        shelves.push_mut(latest).1.clone()
     }
 
     pub fn private(layout: &Layout, demands: Demands) -> Arc<Self> {
@@ -101,5 +108,27 @@ impl Survey {
         let step = (self.review / SAMPLES).min(ENOUGH);
         self.look = self.ticks + 1 + step / 2 + crate::store::mix(self.ticks) % (step + 1);
         is_due
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::compiled::Ticker;
+    use crate::drive::Layout;
+    use crate::{Program, World};
+
+    #[test]
+    fn tickers_from_every_tick_of_a_world_share_their_code() {
+        let rules = ":- dynamic does[n]/2, wind[n]/1.  felt[n](X) :- wind[n-1](X), does[n](_, _).";
+        let program = Program::compile(rules).unwrap();
+        let (mut world, input) = (World::new(&program), program.find("does", 2).unwrap().0);
+        for tick in 0..10 {
+            world.insert("wind", tick).unwrap();
+            world.step().unwrap();
+            let layout = Layout::new(&mut world, input, &[], None).unwrap();
+            Ticker::new(layout.into(), world.clone().into(), &[]);
+        }
+        // One is that of tick 0.
+        assert_eq!(super::locked(&program.0.shelves.0).len(), 2);
     }
 }

@@ -51,14 +51,25 @@ fn given(origin: &World, input: RelationId) -> Given {
     all
 }
 
+/// For each relation that is given facts, a tick after which it has none. That of a host's event is
+/// left open, so that the games which start from a world's every tick share their code.
+fn last_ticks(given: &Given, origin: &World) -> Vec<(RelationId, u64)> {
+    let mut stated: Vec<_> = given.keys().rev().copied().collect();
+    stated.dedup_by_key(|stated| stated.0);
+    let facts = &origin.program.0.facts;
+    let open = |(id, tick)| {
+        let is_written = || facts.iter().any(|fact| (fact.relation, fact.tick) == (id, Some(tick)));
+        (id, if tick == 0 || is_written() { tick } else { u64::MAX })
+    };
+    stated.into_iter().rev().map(open).collect()
+}
+
 impl Ticker {
     /// One that can [`derive`](Self::derive) these groups of relations. A row in one that is marked
     /// ends its group. It is at no tick before [`start`](Self::start).
     pub fn new(layout: Arc<Layout>, origin: Arc<World>, groups: &[Vec<(Id, bool)>]) -> Self {
         let given = given(&origin, layout.input);
-        let mut stated: Vec<(RelationId, u64)> = given.keys().rev().copied().collect();
-        stated.dedup_by_key(|stated| stated.0);
-        stated.reverse();
+        let stated = last_ticks(&given, &origin);
         let groups =
             groups.iter().map(|group| group.iter().map(|it| (it.0.0, it.1)).collect()).collect();
         let is_plain = !origin.settings.uses(Optimisation::CompiledTicks);
@@ -73,6 +84,7 @@ impl Ticker {
             start: None,
             generation: 0,
             first_bytes: 0,
+            kept_bytes: 0,
             next_seed: 0,
             past: Default::default(),
             base: None,
@@ -132,7 +144,6 @@ impl Ticker {
         }
         refresh(&mut world)?;
         world.settings.threads = 1;
-        world.values.stop_reusing();
         let added = layout.catalog.relations[world.tables.len()..].iter();
         world.tables.extend(added.map(|relation| Relation::new(relation.empty())));
         if self.generation > 0 {
@@ -145,7 +156,7 @@ impl Ticker {
         self.install(code)?;
         self.keep_fired(&fired);
         (self.loaded, self.first_bytes) = (Some(seed), 0);
-        self.first_bytes = self.bytes();
+        (self.first_bytes, self.kept_bytes) = (self.bytes(), 2 * self.core.world.values.bytes());
         Ok(())
     }
 
@@ -184,7 +195,7 @@ impl Ticker {
             (self.tiers.untold, core.handed_over) =
                 (vec![0; code.routines.len()], vec![0; code.allowances.len()]);
         }
-        core.described = 0;
+        core.described = core.world.values.made().none_yet();
         core.describe(code);
         core.raise_all(setup);
         for (held, table) in setup.schedule.held.iter().zip(&code.tables) {

@@ -36,6 +36,8 @@ pub struct Ticker {
     /// How often its words have become void, and the bytes that it took just after.
     pub(super) generation: u64,
     pub(super) first_bytes: usize,
+    /// The bytes of values that it may have for nothing, since it has last looked for garbage.
+    pub(super) kept_bytes: usize,
     pub(super) next_seed: u64,
     pub(super) past: Past,
     /// The frame that its tables were last the same as, and whether it has moved since.

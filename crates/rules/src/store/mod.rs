@@ -32,7 +32,7 @@ pub(super) use relation::{Relation, Route};
 pub(super) use set::Set;
 pub(super) use sorted::{Extent, LEVELS, ODD, Runs, Sorted};
 pub use values::Word;
-pub(super) use values::{Values, View};
+pub(super) use values::{Made, Values, View};
 
 /// A layer joins its base once that is no more than this many times its size.
 const RATIO: usize = if cfg!(test) { 3 } else { 32 };

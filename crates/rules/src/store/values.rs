@@ -180,6 +180,20 @@ pub(crate) struct Values {
     pub accented: Vec<Word>,
 }
 
+/// How far the making of entries has come.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Made {
+    entries: usize,
+    free: usize,
+}
+
+impl Made {
+    /// The one since which all of these are new.
+    pub fn none_yet(self) -> Self {
+        Self { entries: 0, ..self }
+    }
+}
+
 impl Default for Values {
     fn default() -> Self {
         let (entries, lookup, free) = Default::default();
@@ -416,9 +430,16 @@ impl Values {
         }
     }
 
-    /// Makes each new entry the last, until the next collection.
-    pub fn stop_reusing(&mut self) {
-        self.free = Default::default();
+    /// Stands for the entries so far, until the next collection.
+    #[inline]
+    pub fn made(&self) -> Made {
+        Made { entries: self.entries.len(), free: self.free.1 }
+    }
+
+    /// The entries that have been made since: those that were reclaimed, and then the new ones in order.
+    pub fn made_since(&self, made: Made) -> impl Iterator<Item = usize> {
+        let reused = self.free.0[self.free.1..made.free].iter().map(|&at| at as usize);
+        reused.chain(made.entries..self.entries.len())
     }
 
     /// Reclaims every entry but the first `pinned` and those that `roots` reach.

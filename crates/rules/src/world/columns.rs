@@ -156,7 +156,7 @@ fn whole(number: Value, column: &Column) -> Value {
 
 /// Where a header has each column, if it names some and lacks none but those with a default. One of
 /// full width that lacks a name goes by position instead.
-fn by_name(header: &[String], columns: &[Arc<Column>]) -> Option<Vec<Option<usize>>> {
+pub(crate) fn by_name(header: &[String], columns: &[Arc<Column>]) -> Option<Vec<Option<usize>>> {
     let place = |column: &Arc<Column>| header.iter().position(|it| same_label(it, &column.name));
     let places: Vec<_> = columns.iter().map(place).collect();
     let is_enough = places.iter().zip(columns).all(|(at, it)| at.is_some() || it.default.is_some());

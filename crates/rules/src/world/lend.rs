@@ -6,7 +6,7 @@ use crate::{Diagnostic, Result, check};
 
 impl World {
     /// Does all that a step does before its first timed stratum, which read these relations. From now
-    /// on no value is reclaimed.
+    /// on it reclaims values only when it is told to.
     pub(crate) fn ready_for(&mut self, reads: impl IntoIterator<Item = RelationId>) -> Result<()> {
         self.collect_at = usize::MAX;
         let (mut budget, program) = (self.begin(), self.program.clone());

@@ -30,6 +30,7 @@ mod writes;
 
 pub use answers::Answers;
 pub use checksum::Difference;
+pub(crate) use columns::by_name;
 pub use handle::{Access, Handle, Row, Rows};
 pub use inspect::RuleProfile;
 pub use stream::Domain;
@@ -41,7 +42,7 @@ use super::program::Program;
 use super::rule::RelationId;
 use super::settings::Settings;
 use super::spellings::Spellings;
-use super::store::{Index, Relation, Values};
+use super::store::{Index, Relation, Values, Word};
 use crate::{Diagnostic, Error, Result};
 use history::History;
 use maintenance::Maintenance;
@@ -267,17 +268,22 @@ impl World {
 
     /// Reclaims values once enough new ones have come to pay for looking at every row.
     fn collect_garbage(&mut self) {
-        if self.values.bytes() < self.collect_at {
-            return;
+        if self.values.bytes() >= self.collect_at {
+            self.collect_at = self.reclaim(std::iter::empty()) + FIRST_COLLECTION;
         }
+    }
+
+    /// Frees the values that neither it nor `others` hold. It gives the bytes of values up to which
+    /// doing so again would not pay.
+    pub(crate) fn reclaim(&mut self, others: impl Iterator<Item = Word>) -> usize {
         self.spellings.review(&mut self.values, &mut self.notes.warnings);
         let rows =
             self.tables.iter().map(Relation::rows).chain(&self.given).chain(self.history.rows());
         let mut words = 0;
         let roots = rows.flat_map(|rows| rows.words()).chain(self.writes.words());
-        let roots = roots.chain(self.maintenance.words()).inspect(|_| words += 1);
+        let roots = roots.chain(self.maintenance.words()).chain(others).inspect(|_| words += 1);
         self.values.collect(self.program.0.values.len(), roots);
-        self.collect_at = 2 * self.values.bytes() + words + FIRST_COLLECTION;
+        2 * self.values.bytes() + words
     }
 }
 
