@@ -104,6 +104,12 @@ impl Reviewer<'_> {
                         self.identity(rule, literal, [*b, *a], &regs);
                     }
                 }
+                Kind::Compare(comparison, a, b)
+                    if !matches!(comparison, Comparison::Identical | Comparison::Different) =>
+                {
+                    self.number_and_symbol(rule, literal, [a, b], &regs);
+                    self.number_and_symbol(rule, literal, [b, a], &regs);
+                }
                 Kind::Call(
                     Callee::Builtin(builtin @ (Builtin::Between | Builtin::Random)),
                     args,
@@ -225,6 +231,35 @@ impl Reviewer<'_> {
             let message =
                 format!("`{name}` is never `{value}`, since it takes only {}", plural(held));
             self.warn(rule, literal.span, message, number_fix(regs[fixed], held));
+        }
+    }
+
+    /// `X > target`, where `X` is a number and `target` was meant to stand for one.
+    fn number_and_symbol(
+        &mut self,
+        rule: &Rule,
+        literal: &Literal,
+        [number, symbol]: [&Expr; 2],
+        regs: &[Kinds],
+    ) {
+        let (held, values) = (self.kinds.expr(number, regs), self.kinds.values);
+        if let &Expr::Reg(reg) = symbol
+            && rule.clause.is_constant(reg)
+            && let View::Symbol(name) = values.view(rule.clause.initial[reg])
+            && held != 0
+            && held & !NUMBER == 0
+        {
+            let written = values.export(rule.clause.initial[reg]);
+            let message = format!(
+                "this compares numbers with the symbol `{written}`, which is above them all"
+            );
+            let fix = match self.kinds.catalog.find(name, 1) {
+                Some(_) => {
+                    format!("read the number first, as in `{written}(N)`, and compare with `N`")
+                }
+                None => "a variable starts with a capital letter".into(),
+            };
+            self.warn(rule, literal.span, message, &fix);
         }
     }
 
