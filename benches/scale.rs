@@ -81,6 +81,38 @@ fn heaps(_: &mut Rng, positions: usize) -> String {
     )
 }
 
+/// Two rounds of secret bids, of which only the winner is told, with about so many nodes in the tree of plays.
+fn bids(_: &mut Rng, nodes: usize) -> String {
+    let most = (nodes as f64).powf(0.25).round().max(2.0);
+    format!(
+        ":- hidden.  :- state lead(-> points: int).  lead[0](0).  other(ann, bob).  other(bob, ann).
+        legal[n](P, Bid) :- other(P, _), between(1, {most}, Bid).
+        ahead[n](P) :- does[n](P, A), other(P, Q), does[n](Q, B), A > B.
+        lead[n] += {most} - A :- ahead[n](ann), does[n](ann, A).
+        lead[n] -= {most} - B :- ahead[n](bob), does[n](bob, B).
+        sees[n](Q, P) :- ahead[n](P), other(Q, _).
+        over[2].  score[n](ann, L) :- over[n], lead[n](L).  score[n](bob, -L) :- over[n], lead[n](L)."
+    )
+}
+
+/// A clause in each line, which `ludolog test` has to check.
+fn expectations(_: &mut Rng, count: usize) -> String {
+    lines(count / 2, |at| format!("cost(c{at},{at}).\n:- expect cost(c{at},N),N<{count}."))
+}
+
+fn records(rng: &mut Rng, count: usize) -> String {
+    lines(count, |at| format!(r#"{{"id":"c{at}","cost":{},"tags":["a"]}}"#, rng.u32(..99)))
+}
+
+/// A log of games among 50 players.
+fn results(rng: &mut Rng, count: usize) -> String {
+    let game = |_| {
+        let winner = rng.usize(..50);
+        format!("p{winner},p{}", (winner + rng.usize(1..50)) % 50)
+    };
+    format!("winner,loser\n{}", lines(count, game))
+}
+
 const fn on_heaps(name: &'static str, command: &'static str) -> Case {
     Case { name, work: "10×", size: 20_000, file: "heaps.dl", text: heaps, command }
 }
@@ -88,6 +120,14 @@ const fn on_heaps(name: &'static str, command: &'static str) -> Case {
 const fn on_pig(name: &'static str, size: usize, command: &'static str) -> Case {
     let text = |_: &mut Rng, _| include_str!("../examples/games/pig.dl").to_owned();
     Case { name, work: "10×", size, file: "pig.dl", text, command }
+}
+
+const fn on_file(
+    (name, size): (&'static str, usize),
+    (file, text): (&'static str, fn(&mut Rng, usize) -> String),
+    command: &'static str,
+) -> Case {
+    Case { name, work: "10×", size, file, text, command }
 }
 
 const fn on_species(name: &'static str, work: &'static str, command: &'static str) -> Case {
@@ -142,6 +182,31 @@ const CASES: &[Case] = &[
         20_000,
         "game simulate pig.dl --plays SIZE --engine rules",
     ),
+    on_pig(
+        "Plays with events, measures and a log",
+        20_000,
+        "game simulate pig.dl --plays SIZE --event passes --measure saved --log log.csv",
+    ),
+    on_pig("Trials of a search", 1_000, "game simulate pig.dl --plays 20 --player search:SIZE"),
+    on_pig(
+        "Plays of `game tune`",
+        50_000,
+        "game tune pig.dl --vary enough(1..12) --for ann --player rules --plays SIZE",
+    ),
+    on_file(
+        ("Trials of a search with secrets", 300),
+        ("bids.dl", |rng, _| bids(rng, 1 << 32)),
+        "game simulate bids.dl --plays 20 --player search:SIZE",
+    ),
+    on_file(("Solving with secrets", 10_000), ("bids.dl", bids), "game solve bids.dl"),
+    on_file(("Expectations of a test", 2_000), ("a.dl", expectations), "test a.dl"),
+    on_file(("Formatting lines", 10_000), ("a.dl", expectations), "fmt a.dl; fmt --check a.dl"),
+    on_file(
+        ("Loading JSON Lines", 30_000),
+        ("a.jsonl", records),
+        "query a(c0,X,_) --input a.jsonl",
+    ),
+    on_file(("Games in a log of results", 30_000), ("a.csv", results), "rank --matchups a.csv"),
     Case {
         name: "Loading rows of a table",
         work: "10×",

@@ -177,3 +177,49 @@ fn a_long_walk_says_before_it_starts_that_it_covers_one_seed() {
     let run = shell(&scratch.path(""), script);
     assert!(run.stdout.starts_with("warning: the rules use `random/3`"), "{}", run.stdout);
 }
+
+#[test]
+fn what_is_asked_of_a_game_is_limited() {
+    let walk = ":- state at(-> x).  at[0](0).  a(0).  b(0).  legal[n](you, go).
+        chance[n](die, D, 1) :- between(1, 200, D).  at[n] += D :- does[n](die, D).
+        seen[n](X, 1) :- at[n](X).  over[n] :- n >= 500.  score[n](you, A + B) :- over[n], a(A), b(B).";
+    for (options, named) in [
+        ("--vary 'a(1..1000000000000)'", "1000 values"),
+        ("--vary 'a(1..1000)' --vary 'b(1..1000)'", "10000 combinations"),
+        ("--event seen", "10000 facts of events"),
+        ("--measure seen", "1000 keys"),
+        ("--event seen --plays 5 --log log.csv", "1000 columns"),
+    ] {
+        assert_refused(&format!("game simulate --engine rules {options} a.dl"), walk, named);
+    }
+    for [knobs, values] in [[1_001, 2], [101, 1_000]] {
+        let options = format!("option(K, V) :- between(1, {knobs}, K), between(1, {values}, V).");
+        let rules = format!("{walk}  {options}  score[0](you, V) :- chosen(1, V).");
+        assert_refused("game tune --for you a.dl", rules, "1000 knobs and 100000 values");
+    }
+    assert_refused("test a.dl", "a[0]. a[n] :- a[n-1]. :- expect a[2000000].", "1000000 ticks");
+}
+
+#[test]
+fn a_game_that_is_too_large_to_solve_is_refused() {
+    let crowd =
+        "legal[n](P, M) :- between(1, 12, P), between(1, 10, M).  over[n] :- does[n](_, _).";
+    assert_refused("game explore a.dl", crowd, "10000000 combinations");
+    let secrets = ":- hidden.  legal[n](P, M) :- between(1, 2, P), between(1, 6, M).
+        sees[n](P, M mod 2) :- does[n](3 - P, M), between(1, 2, P).  over[30].
+        score[n](P, 1) :- over[n], does[n](P, 1).  score[n](P, 0) :- over[n], does[n](P, M), M > 1.";
+    assert_refused("game solve a.dl", secrets, "nodes");
+}
+
+#[test]
+fn tables_and_levels_are_refused_before_they_are_spread_out() {
+    let nested = r#"{"y":"#.repeat(100_000) + "1" + &"}".repeat(100_000);
+    assert_refused("check a.json", format!(r#"[{{"name":"a","x":{nested}}}]"#), "limit of 128");
+    let sparse = lines(3_000, |n| format!(r#"{{"name":"n{n}","k{n}":1}}"#));
+    assert_refused("check a.jsonl", sparse, "1,000,000 empty cells");
+
+    let scratch = Scratch::new();
+    scratch.file("a.xsb", "19999999#\n##");
+    scratch.file("a.dl", ":- grid(level, 'a.xsb').");
+    assert_capped(&scratch, "run a.dl", "20000000 tiles");
+}

@@ -22,11 +22,16 @@ pub(super) struct Tile<'a> {
     pub span: Span,
 }
 
-/// Every tile of every level, of which there is at least one.
-pub(super) fn read(source: &Source) -> Result<Vec<Tile<'_>>> {
+/// Visits every tile of every level, of which there is at least one.
+pub(super) fn read(source: &Source, visit: impl FnMut(Tile) -> Result<()>) -> Result<()> {
+    // Too many are refused before any has taken memory.
+    each(source, |_| Ok(())).and_then(|()| each(source, visit))
+}
+
+fn each(source: &Source, mut visit: impl FnMut(Tile) -> Result<()>) -> Result<()> {
     let extension = Path::new(source.name()).extension().unwrap_or_default();
     let sokoban = ["xsb", "sok"].iter().any(|known| extension.eq_ignore_ascii_case(known));
-    let (mut tiles, mut start, mut level, mut y) = (Vec::new(), 0, 0, 0);
+    let (mut tiles, mut start, mut level, mut y) = (0, 0, 0, 0);
     let mut lines = source.text().split('\n').peekable();
     while let Some(whole) = lines.next() {
         let (line, line_start) = (drawn(whole, sokoban), start);
@@ -63,21 +68,21 @@ pub(super) fn read(source: &Source) -> Result<Vec<Tile<'_>>> {
                 (x, y) = (0, y + 1);
             } else {
                 let count = times.take().unwrap_or(1);
-                if count > MAX_TILES - tiles.len() {
+                if count > MAX_TILES - tiles {
                     let message = format!("this grid is beyond the limit of {MAX_TILES} tiles");
                     return Err(source.error(span, message).kind(ErrorKind::Limit).into());
                 }
-                tiles.extend((x..x + count).map(|x| Tile { level, x, y, text, span }));
-                x += count;
+                (x..x + count).try_for_each(|x| visit(Tile { level, x, y, text, span }))?;
+                (x, tiles) = (x + count, tiles + count);
             }
         }
         y += usize::from(!(sokoban && line.ends_with('|')));
     }
-    if tiles.is_empty() {
+    if tiles == 0 {
         let error = Diagnostic::error(format!("`{}` holds no level", source.name()));
         return Err(if sokoban { error.note(BOARD) } else { error }.into());
     }
-    Ok(tiles)
+    Ok(())
 }
 
 /// A line without the spaces at its end, which editors add and drop unseen, and without a `comment`.
@@ -119,12 +124,14 @@ mod tests {
     /// Each level on one line, with `/` between its rows.
     fn levels(name: &str, text: &str) -> Vec<String> {
         let (source, mut drawn) = (Source::new(name, text), Vec::<Vec<String>>::new());
-        for Tile { level, x, y, text, .. } in read(&source).unwrap() {
+        let add = |Tile { level, x, y, text, .. }: Tile| {
             drawn.resize(level, Vec::new());
             drawn[level - 1].resize(y + 1, String::new());
             assert_eq!(drawn[level - 1][y].graphemes(true).count(), x);
             drawn[level - 1][y] += text;
-        }
+            Ok(())
+        };
+        read(&source, add).unwrap();
         drawn.into_iter().map(|rows| rows.join("/")).collect()
     }
 
@@ -149,7 +156,8 @@ mod tests {
 
     #[test]
     fn what_cannot_be_placed_is_refused() {
-        let refusal = |name, text| read(&Source::new(name, text)).err().unwrap().to_string();
+        let refusal =
+            |name, text| read(&Source::new(name, text), |_| Ok(())).unwrap_err().to_string();
         assert!(refusal("l.txt", "ab\nc\td").starts_with("l.txt:2:2: error: a tab"));
         assert!(
             refusal("l.xsb", "###\n#é#\n###")

@@ -37,7 +37,7 @@ fn facts(grid: &Grid, catalog: &Catalog, values: &mut Values) -> Result<Listed> 
         return Err(error.help(fix).into());
     }
     let (mut words, mut spans) = (Vec::new(), Vec::new());
-    for levels::Tile { level, x, y, text, span } in levels::read(&grid.text)? {
+    levels::read(&grid.text, |levels::Tile { level, x, y, text, span }| {
         let takes =
             |view| relation.columns.get(3).is_none_or(|it| it.kind.admit(view, values).is_some());
         // A digit is a character like any other, unless its column takes only numbers.
@@ -54,6 +54,7 @@ fn facts(grid: &Grid, catalog: &Catalog, values: &mut Values) -> Result<Listed> 
             });
         }
         spans.push(span);
-    }
+        Ok(())
+    })?;
     Ok(Listed { relation: id, source: grid.text.clone(), words, spans })
 }
