@@ -4,7 +4,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 seconds=${1:-600}
-if [ $# -gt 1 ]; then shift; else set -- rules editor facts gdl grids lp; fi
+if [ $# -gt 1 ]; then shift; else set -- rules editor playtest tables facts gdl grids lp; fi
 
 # seed TARGET FIRST_BYTE FILE...: one input for each file.
 seed() {
@@ -19,6 +19,8 @@ seed() {
 data=examples/data
 seed rules '' tests/golden/*/*.dl $data/*.dl facts/*.dl
 seed editor '' tests/golden/*/*.dl tests/editor/golden/*.dl $data/*.dl
+seed playtest "$(printf 'simulate\f{}\f')" examples/games/*.dl
+seed playtest "$(printf 'solve\f{}\f')" examples/games/*.dl
 seed facts 0 facts/gen1.ron tests/data/facts-v1.ron tests/data/bad-facts/*.ron
 seed facts 1 tests/data/bad-facts/*.pl
 seed facts 2 $data/creatures/species.csv tests/data/bad-facts/*.csv

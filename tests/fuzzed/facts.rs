@@ -1,6 +1,5 @@
 //! Loads a game from any of its formats, writes it out, reads that again and has a fight.
 
-use ludolog::balance::Results;
 use ludolog::battle::Battles;
 use ludolog::facts::{Chart, Condition, Facts, Roster};
 use ludolog::{Result, Source};
@@ -26,14 +25,11 @@ const LAYOUTS: [&[&str]; 8] = [
 ];
 
 /// The first byte, such as a digit, picks from [`LAYOUTS`]. Form feeds separate a folder's files.
-/// A `j` makes the rest JSON instead, an `m` a table of results, and a `w` a condition.
+/// A `w` makes the rest a condition instead.
 pub fn drive(bytes: &[u8]) -> Result<()> {
     let Some((&kind, bytes)) = bytes.split_first() else { return Ok(()) };
-    match kind {
-        b'j' => return json(bytes),
-        b'm' => return results(bytes),
-        b'w' => return condition(bytes),
-        _ => {}
+    if kind == b'w' {
+        return condition(bytes);
     }
     let facts = match LAYOUTS[usize::from(kind) % LAYOUTS.len()] {
         [name] if *name != "chart.csv" => Facts::parse(Source::from_bytes(*name, bytes.to_vec())?)?,
@@ -55,20 +51,6 @@ pub fn drive(bytes: &[u8]) -> Result<()> {
     assert_eq!(again.to_ron(), written);
     fight(facts.inverse())?;
     fight(facts)
-}
-
-fn json(bytes: &[u8]) -> Result<()> {
-    let folder = tempfile::tempdir().expect("a temporary folder");
-    let path = folder.path().join("game.json");
-    std::fs::write(&path, bytes).expect("writable");
-    Roster::load(path).map(|roster| drop(roster.to_ron()))
-}
-
-fn results(bytes: &[u8]) -> Result<()> {
-    let results = Results::parse(Source::from_bytes("results.csv", bytes.to_vec())?)?;
-    let ranking = results.matchups(results.roster())?.ranking();
-    assert!(ranking.iter().all(|record| (0.0..=1.0).contains(&record.score)), "{ranking:?}");
-    Ok(())
 }
 
 fn condition(bytes: &[u8]) -> Result<()> {

@@ -9,7 +9,10 @@ mod gdl;
 mod grids;
 #[cfg(feature = "solver")]
 mod lp;
+mod playtest;
 mod rules;
+#[cfg(feature = "workbooks")]
+mod tables;
 
 use std::path::Path;
 
@@ -52,6 +55,17 @@ fn lp() {
 }
 
 #[test]
+fn playtest() {
+    replay("playtest", playtest::drive);
+}
+
+#[test]
 fn rules() {
     replay("rules", rules::drive);
+}
+
+#[cfg(feature = "workbooks")]
+#[test]
+fn tables() {
+    replay("tables", tables::drive);
 }
