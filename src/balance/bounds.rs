@@ -6,14 +6,8 @@ use crate::Diagnostic;
 use crate::facts::SpeciesId;
 
 impl Matchups {
-    /// Marks the shares as sampled, each with this standard error. A difference that chance could
-    /// explain is then no sure win, no dominance and no flip.
-    #[must_use]
-    pub fn with_errors(self, mut error: impl FnMut(SpeciesId, SpeciesId) -> f64) -> Self {
-        self.with_doubts(|a, b| Doubt { error: error(a, b) as f32, ..Doubt::default() })
-    }
-
-    /// `doubt` is asked about each pair once, with the earlier entrant first.
+    /// Marks the shares as sampled. A difference that chance could explain is then no sure win, no
+    /// dominance and no flip. `doubt` is asked about each pair once, with the earlier entrant first.
     pub(crate) fn with_doubts(self, mut doubt: impl FnMut(SpeciesId, SpeciesId) -> Doubt) -> Self {
         let pairs = self.ids().flat_map(|b| self.ids().take(b.index()).map(move |a| (a, b)));
         let pairs = pairs.map(|(a, b)| doubt(a, b)).collect();
@@ -82,5 +76,27 @@ impl Matchups {
         // An upper bound on the logarithm that has the same bits everywhere.
         let log = f64::from((20 * self.totals.len()).ilog2() + 1) * std::f64::consts::LN_2;
         (2.0 * log).sqrt()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::balance::Comparison;
+    use crate::facts::Roster;
+
+    #[test]
+    fn a_difference_that_chance_explains_is_no_dominance_and_no_flip() {
+        let roster = Roster::of_names(["imp", "ogre"]).unwrap();
+        let sampled = |share, error| {
+            Matchups::from_fn(&roster, |_, _| share)
+                .unwrap()
+                .with_doubts(|_, _| Doubt { error, ..Doubt::default() })
+        };
+        for (error, count) in [(0.05, 0), (0.001, 1)] {
+            assert_eq!(sampled(0.53, error).dominated().count(), count);
+            let tables = [Ok([sampled(0.47, error), sampled(0.53, error)])];
+            assert_eq!(Comparison::new([&roster; 2], tables, 9).unwrap().flipped, count as u64);
+        }
     }
 }

@@ -6,8 +6,9 @@
 
 use super::{Matchups, rounded, simplex};
 use crate::facts::SpeciesId;
+use crate::lang::Cancel;
 use crate::lp::Deadline;
-use crate::{Error, Result};
+use crate::{Diagnostic, Error, ErrorKind, Result};
 use std::time::Duration;
 
 /// An average score no larger than this is rounding, not an advantage.
@@ -43,10 +44,22 @@ impl Matchups {
     /// # Ok::<(), ludolog::Error>(())
     /// ```
     pub fn equilibrium(&self, time_limit: Duration) -> Result<Vec<Share>> {
+        self.equilibrium_until(time_limit, &Cancel::default())
+    }
+
+    /// The same, with a switch that stops it.
+    pub fn equilibrium_until(&self, time_limit: Duration, cancel: &Cancel) -> Result<Vec<Share>> {
         let deadline = Deadline::after(time_limit);
+        let go_on = || {
+            if cancel.is_cancelled() {
+                let error = Diagnostic::error("the solver was cancelled");
+                return Err(error.kind(ErrorKind::Cancelled).into());
+            }
+            if deadline.passed() { Err(deadline.error()) } else { Ok(()) }
+        };
         let mut candidates = vec![self.best_first[0]];
         loop {
-            let mix = self.solve(&candidates, deadline)?;
+            let mix = self.solve(&candidates, go_on)?;
             let mut all = self.against(&mix);
             all.sort_by(|a, b| b.score.total_cmp(&a.score));
             if all[0].score <= TOLERANCE {
@@ -71,9 +84,13 @@ impl Matchups {
     }
 
     /// The equilibrium among `candidates` alone.
-    fn solve(&self, candidates: &[SpeciesId], deadline: Deadline) -> Result<Vec<(SpeciesId, f64)>> {
+    fn solve(
+        &self,
+        candidates: &[SpeciesId],
+        go_on: impl Fn() -> Result<()>,
+    ) -> Result<Vec<(SpeciesId, f64)>> {
         let payoff = |pick: usize, other: usize| self.payoff(candidates[pick], candidates[other]);
-        let weights = simplex::solve(candidates.len(), payoff, deadline)?;
+        let weights = simplex::solve(candidates.len(), payoff, go_on)?;
         Ok(candidates.iter().copied().zip(weights).filter(|&(_, weight)| weight > 1e-12).collect())
     }
 

@@ -4,7 +4,6 @@
 //! [`lp`](crate::lp). The caller checks the answer, so nothing here needs to be trusted.
 
 use crate::Result;
-use crate::lp::Deadline;
 
 /// Smaller entries are not pivoted on.
 const LEAST_PIVOT: f64 = 1e-8;
@@ -23,13 +22,11 @@ const NUDGE: f64 = 1e-10;
 pub(super) fn solve(
     size: usize,
     payoff: impl Fn(usize, usize) -> f64,
-    deadline: Deadline,
+    go_on: impl Fn() -> Result<()>,
 ) -> Result<Vec<f64>> {
     let mut tableau = Tableau::new(size, payoff);
     while let Some((row, column)) = tableau.choose_pivot() {
-        if deadline.passed() {
-            return Err(deadline.error());
-        }
+        go_on()?;
         tableau.pivot(row, column);
     }
     let mut prices = vec![0.0; size];
@@ -116,7 +113,7 @@ mod tests {
             let payoff = |a: usize, b: usize| {
                 (raw(a % kinds, b % kinds) - raw(b % kinds, a % kinds)).clamp(-1.0, 1.0)
             };
-            let mix = solve(size, payoff, Deadline::after(crate::lp::TIME_LIMIT)).unwrap();
+            let mix = solve(size, payoff, || Ok(())).unwrap();
             assert!(
                 (mix.iter().sum::<f64>() - 1.0).abs() < 1e-9 && mix.iter().all(|&w| w > -1e-11)
             );

@@ -5,7 +5,7 @@ use crate::facts::{Facts, Roster};
 use crate::game::Game;
 use crate::lang::{Predicate, Program, ProgramBuilder, Tabular, World};
 use crate::table::{Table, read_inputs, share_identifiers};
-use crate::{Diagnostic, Error, InputPath, Result, SharedFiles, Source};
+use crate::{Diagnostic, Error, InputPath, Result, SharedFiles, Source, Value};
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
@@ -98,8 +98,12 @@ impl Loader {
         self.tables.iter().fold(builder, declare).compile()
     }
 
-    /// The roster that the rules name with `:- facts`, if they do.
-    pub fn named_roster(&self) -> Result<Option<Roster>> {
+    /// The roster that the rules name with `:- facts`, or else the classic one.
+    pub fn roster(&self) -> Result<Roster> {
+        Ok(self.named_roster()?.unwrap_or_else(|| Facts::classic().into()))
+    }
+
+    fn named_roster(&self) -> Result<Option<Roster>> {
         let Some(named) = self.builder.named_facts() else { return Ok(None) };
         let roster = match named.is_bundled {
             true => Facts::bundled(&named.input.path.to_string_lossy()).map(Roster::from),
@@ -153,22 +157,29 @@ impl Loader {
         game: Game,
         roster: impl FnOnce() -> Result<Roster> + Send + 'static,
     ) -> Game {
+        game.with_host(self.with_cells(roster))
+    }
+
+    /// What compiles these rules again, with other values in some cells of their roster.
+    pub(crate) fn with_cells<R: FnOnce() -> Result<Roster> + Send + 'static>(
+        &self,
+        roster: R,
+    ) -> impl Fn(&[Value]) -> Result<Program> + Send + Sync + use<R> {
         let (loader, roster) = (self.clone(), LazyLock::new(roster));
-        game.with_host(move |cells| {
+        move |cells| {
             let mut roster = LazyLock::force(&roster).clone()?;
             cells.iter().try_for_each(|cell| super::roster::set(&mut roster, cell))?;
             let columns = super::roster::predicates(&roster);
             let bundled = Some(predicates(move || roster.facts()));
             Self { bundled, ..loader.clone() }.predicates(columns).compile()
-        })
+        }
     }
 
     /// The game of a [`world`](Self::world) of these rules, in which the cells of the roster that
     /// they name can vary.
     pub fn game(&self, world: &World) -> Result<Game> {
         let loader = self.clone();
-        let roster = move || Ok(loader.named_roster()?.unwrap_or_else(|| Facts::classic().into()));
-        Ok(self.varying(Game::new(world)?, roster))
+        Ok(self.varying(Game::new(world)?, move || loader.roster()))
     }
 
     /// A world before its first tick that holds the tables' rows, and any warnings about those.

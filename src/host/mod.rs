@@ -23,7 +23,7 @@ mod seats;
 pub use moves::{Done, after, replay};
 pub use options::{Options, seconds};
 pub use playtest::{Findings, Verb, playtest};
-pub use predicate::{Answers, predicate};
+pub use predicate::{Answers, outside_predicates, predicate};
 pub use rows::{Part, Rows, arrangement};
 pub use rules::{Rules, nested};
 pub(crate) use seats::read_policy;

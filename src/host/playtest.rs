@@ -116,7 +116,7 @@ impl Asked {
 
     fn solve(&self, mut options: Options) -> Result<Findings> {
         let mut asked = Solve::default();
-        (asked.players, asked.others, asked.policies) = seats::take(&mut options)?;
+        (asked.players, asked.others, asked.policies) = seats::take(&mut options, &self.game)?;
         (asked.within, asked.ticks) = (options.take("within")?, options.take("ticks")?);
         options.set("policy", &mut asked.policy)?;
         options.set("max_positions", &mut asked.max_positions)?;
@@ -137,7 +137,7 @@ impl Asked {
     }
 
     fn simulate(&self, mut options: Options) -> Result<Findings> {
-        let mut asked = plays(&mut options, 1_000)?;
+        let mut asked = plays(&mut options, &self.game, 1_000)?;
         (asked.events, asked.measures) = (options.texts("events")?, options.texts("measures")?);
         let moves = options.take("moves")?.unwrap_or(false);
         let title = options.take::<String>("title")?.unwrap_or_else(|| "Playtest".into());
@@ -159,7 +159,7 @@ impl Asked {
 
     fn tune(&self, mut options: Options) -> Result<Findings> {
         let mut asked = Tune::new(Aim::Even, 0);
-        asked.simulate = plays(&mut options, 100_000)?;
+        asked.simulate = plays(&mut options, &self.game, 100_000)?;
         asked.vary = Error::all(self.vary.iter().map(|text| text.parse()))?;
         asked.aims =
             Vec::from_iter(options.take::<String>("best_for")?.map(|it| Aim::For(value_of(&it))));
@@ -179,12 +179,12 @@ impl Asked {
 }
 
 /// The options that say how the plays go.
-fn plays(options: &mut Options, usual: u64) -> Result<Simulate> {
+fn plays(options: &mut Options, game: &Game, usual: u64) -> Result<Simulate> {
     let mut asked = Simulate::new(options.take("plays")?.unwrap_or(usual));
     if asked.plays == 0 {
         return Err(Error::input("`plays` takes a whole number from 1, not 0"));
     }
-    let (players, others, policies) = seats::take(options)?;
+    let (players, others, policies) = seats::take(options, game)?;
     (asked.players, asked.others, asked.policies) = (players, others.unwrap_or_default(), policies);
     asked.clock = options.take("clock")?;
     options.set("ticks", &mut asked.ticks).map(|()| asked)

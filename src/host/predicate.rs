@@ -31,6 +31,15 @@ impl Answers<'_, '_> {
     }
 }
 
+/// Fails inside any host predicate. A face asks this before it touches a game, where some methods
+/// would panic instead.
+pub fn outside_predicates() -> Result<()> {
+    if crate::lang::is_inside_predicate() {
+        return Err(Error::input("a game cannot be played inside a host predicate"));
+    }
+    Ok(())
+}
+
 /// A predicate whose function is given its `+` and `?` arguments, with `None` for a `?` that is open.
 pub fn predicate(
     signature: &str,

@@ -95,17 +95,15 @@ impl Rows {
         relation: &str,
     ) -> Result<impl Iterator<Item = Vec<&'a Value>> + use<'a>> {
         let signature = world.program().relation_for(relation, self.names.len())?;
-        if self.are_keys
-            && signature.columns().len() > 0
-            && signature.arrange(&self.names)?.is_none()
-        {
+        let order = signature.arrange(&self.names)?;
+        if self.are_keys && signature.columns().len() > 0 && order.is_none() {
             let (columns, keys) =
                 (Vec::from_iter(signature.columns()).join("`, `"), self.names.join("`, `"));
             return Err(Error::input(format!(
                 "`{signature}` has the columns `{columns}`, and not `{keys}`"
             )));
         }
-        let order = arrangement(world, relation, &self.names)?;
+        let order = order.unwrap_or_else(|| (0..self.names.len()).collect());
         Ok(self.iter().map(move |row| order.iter().map(|&at| &row[at]).collect()))
     }
 }

@@ -16,15 +16,12 @@ pub struct Run {
     /// The fact with that value.
     #[serde(skip)]
     name: String,
+    /// The texts of a [`Vary`] that has only that value.
+    #[serde(skip)]
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only a saved play needs them"))]
+    pub pinned: Vec<String>,
     #[serde(flatten)]
     pub found: Simulation,
-}
-
-impl Run {
-    /// The varied facts that its plays need.
-    pub fn needs(&self) -> Option<&str> {
-        self.value.as_ref().map(|_| &*self.name)
-    }
 }
 
 /// The runs, up to the first that does not finish. There is at least one.
@@ -56,7 +53,8 @@ pub fn play(
             if varied.is_some() { error.note(&format!("with `{name}`")) } else { error }
         })?;
         let stops = found.violation.is_some() || found.stopped.is_some();
-        runs.push(Run { value: varied.map(|it| it.1.clone()), name, found });
+        let pinned = varied.map(|(vary, value)| vary.pinned(value)).unwrap_or_default();
+        runs.push(Run { value: varied.map(|it| it.1.clone()), name, pinned, found });
         if stops {
             break;
         }

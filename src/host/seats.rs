@@ -2,7 +2,7 @@
 
 use super::options::{Options, read};
 use super::value_of;
-use crate::game::{Player, Policy};
+use crate::game::{Game, Player, Policy};
 use crate::table::{Header, Table};
 use crate::{Error, Result, Source, Value};
 use serde_json::{Map, Value as Json, json};
@@ -10,7 +10,8 @@ use serde_json::{Map, Value as Json, json};
 /// The players who are named, all others, and the policies that either refer to.
 pub(super) type Seats = (Vec<(Value, Player)>, Option<Player>, Vec<Policy>);
 
-pub(super) fn take(options: &mut Options) -> Result<Seats> {
+/// A policy's file comes from where those of the rules do.
+pub(super) fn take(options: &mut Options, game: &Game) -> Result<Seats> {
     let mut policies = Vec::new();
     let (players, others) = match (options.take("players")?, options.take("others")?) {
         (Some(all @ Json::String(_)), None) => (Map::new(), Some(all)),
@@ -19,7 +20,7 @@ pub(super) fn take(options: &mut Options) -> Result<Seats> {
     let mut kind = |kind: Json| {
         policies.push(match kind {
             Json::String(text) => match text.strip_prefix("policy:") {
-                Some(file) => read_policy(Source::read(file)?)?,
+                Some(file) => read_policy(Source::read(game.world().program().input(file))?)?,
                 None => return text.parse(),
             },
             table => policy_of(&table)?,

@@ -98,6 +98,10 @@ fn three_starters_share_equally_unless_time_runs_out() {
         matchups.equilibrium(std::time::Duration::ZERO).unwrap_err().kind(),
         ErrorKind::Limit
     );
+    let cancel = ludolog::lang::Cancel::default();
+    cancel.cancel();
+    let stopped = matchups.equilibrium_until(std::time::Duration::MAX, &cancel);
+    assert_eq!(stopped.unwrap_err().kind(), ErrorKind::Cancelled);
 }
 
 /// The most wins, then the most Hp, over every way to make `picks` more picks.

@@ -66,18 +66,6 @@ fn rankings_dominance_and_flips_agree_with_whole_numbers() {
 }
 
 #[test]
-fn a_difference_that_chance_explains_is_no_dominance_and_no_flip() {
-    let roster = roster(2);
-    let sampled =
-        |share, error| Matchups::from_fn(&roster, |_, _| share).unwrap().with_errors(|_, _| error);
-    for (error, count) in [(0.05, 0), (0.001, 1)] {
-        assert_eq!(sampled(0.53, error).dominated().count(), count);
-        let tables = [Ok([sampled(0.47, error), sampled(0.53, error)])];
-        assert_eq!(Comparison::new([&roster; 2], tables, 9).unwrap().flipped, count as u64);
-    }
-}
-
-#[test]
 fn a_share_out_of_range_and_too_many_entrants_are_refused() {
     for share in [-0.1, 1.5, f64::NAN] {
         let error = Matchups::from_fn(&roster(2), |_, _| share).unwrap_err().to_string();

@@ -331,3 +331,112 @@ fn one_call_loads_a_game_with_its_table() {
     let game = ludolog::game::load(repo("examples/games/cards/rules.dl")).unwrap();
     assert_eq!(game.start().unwrap().choices()[0].options.len(), 20);
 }
+
+/// One move, which scores the sum of a fact, the start of a state and a roster's cell.
+const PRIZES: &str = "
+    :- state gold(who -> coins).  gold[0](you, 10).  bonus([a, b], 1).  legal[0](you, go).
+    over[n] :- does[n](you, go).
+    score[n](you, B + G + K) :- over[n], bonus(_, B), gold[n](you, G), stat(imp, power, K).
+    :- facts('cards.csv').  :- never score[n](you, 999).";
+
+fn prizes() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.file("game.dl", PRIZES);
+    scratch.file("cards.csv", "name,power\nimp,100\n");
+    scratch
+}
+
+#[test]
+fn a_play_of_a_varied_game_replays_that_game() {
+    let scratch = prizes();
+    let sh = |script: &str| shell(&scratch.path(""), script);
+    let vary =
+        "--vary 'bonus([a, b], 2..3)' --vary 'gold(you, [20])' --vary 'stat(imp, power, [300])'";
+    sh(&format!("ludolog game simulate game.dl --plays 2 {vary} --keep k")).ok();
+    let own_line = "sh -c \"$(sed -n '1s/.*: //p' k/run-2-longest.dl) --print score\"";
+    for script in [
+        own_line,
+        "ludolog run game.dl k/run-2-longest.dl --ticks 2 --print score",
+        "ludolog why 'score[1](you, S)' --rules game.dl --rules k/run-2-longest.dl",
+        "ludolog query 'score[1](you, S)' --rules game.dl --rules k/run-2-longest.dl",
+    ] {
+        let text = sh(script).ok();
+        assert!(text.contains("323"), "{script}\n{text}");
+    }
+    let other = "ludolog run game.dl k/run-2-longest.dl --ticks 2 --vary 'gold(you, [50])'";
+    assert!(sh(other).ok().contains("score(you, 353)"));
+    assert!(sh("ludolog repl game.dl k/run-2-longest.dl").stdout.contains("the REPL cannot"));
+    sh("echo ':- expect score[1](you, 323).' >> k/run-2-longest.dl; ludolog test k").ok();
+
+    let played = sh(
+        "printf 'go\\nsave p.dl\\n' | ludolog game play game.dl --as you --vary 'gold(you, [40])'",
+    );
+    assert!(played.ok().contains("you scores 141"));
+    sh("echo ':- expect score[1](you, 141).' >> p.dl; ludolog test p.dl").ok();
+
+    sh("ludolog game simulate game.dl --vary 'gold(you, [0, 898])' 2>/dev/null > play.dl").fails(1);
+    sh("ludolog run game.dl play.dl --ticks 2").fails(1);
+    let several = sh("ludolog run game.dl --vary 'gold(you, 1..2)'");
+    assert_eq!((several.code, several.stdout.contains("write `gold(you, [1])`")), (Some(2), true));
+}
+
+#[test]
+fn play_prints_the_play_that_breaks_a_declaration() {
+    let scratch = prizes();
+    let script =
+        "echo go | ludolog game play game.dl --as you --vary 'gold(you, [898])' 2>/dev/null";
+    let run = shell(&scratch.path(""), script);
+    let play = "% To replay: ludolog run game.dl play.dl --ticks 2 --vary 'gold(you, [898])'\ndoes[1](you, go).\n";
+    assert_eq!((run.code, run.stdout.contains(play)), (Some(1), true), "{}", run.stdout);
+}
+
+#[test]
+fn keep_removes_the_plays_of_runs_that_are_no_more() {
+    let scratch = prizes();
+    let keep = |vary: &str| {
+        let script = format!("ludolog game simulate game.dl {vary} --keep k >/dev/null; echo k/*");
+        shell(&scratch.path(""), &script).ok().replace("k/", "")
+    };
+    assert_eq!(keep(""), "longest.dl shortest.dl\n");
+    keep("--vary 'gold(you, 1..3)' --replay 1");
+    shell(&scratch.path(""), "echo '% mine' >> k/run-3-longest.dl").ok();
+    assert_eq!(
+        keep("--vary 'gold(you, [1])'"),
+        "run-1-longest.dl run-1-play-1.dl run-1-shortest.dl run-2-play-1.dl run-3-longest.dl run-3-play-1.dl\n"
+    );
+}
+
+#[test]
+fn a_mistake_in_a_varied_fact_is_shown_as_it_was_typed() {
+    let scratch = prizes();
+    let error = |fact: &str| {
+        shell(&scratch.path(""), &format!("ludolog game simulate game.dl --vary '{fact}'")).stdout
+    };
+    let text = error("gold(you, coin: 0..2)");
+    assert!(text.contains("| gold(you, coin: 0..2)\n") && text.contains("`coins`"), "{text}");
+    scratch.file("game.dl", format!("{PRIZES}  :- relation bonsu(a, b)."));
+    assert!(error("bonus(size: 0..2)").contains("with `:- relation bonus(…).`"));
+}
+
+#[test]
+fn tune_and_solve_claim_only_what_they_have_shown() {
+    let scratch = Scratch::new();
+    scratch.file(
+        "rare.dl",
+        "odds(1).  chance[0](die, hit, W) :- odds(W).  chance[0](die, miss, 100000000).
+         legal[0](a, go).  over[1].  score[n](a, 1000000000) :- does[n](die, hit).",
+    );
+    scratch.file(
+        "both.dl",
+        ":- hidden.  sees[0](P, table) :- member(P, [a, b]).
+         legal[0](P, K) :- member(P, [a, b]), between(0, 1, K).  over[1].
+         score[n](a, A - B) :- does[n](a, A), does[n](b, B).  score[n](b, 0 - S) :- does[n](a, A), does[n](b, B), S = A - B.",
+    );
+    let game = |words: &str| shell(&scratch.path(""), &format!("ludolog game {words}")).ok();
+    let text = game("tune rare.dl --vary 'odds([1, 9])' --for a --plays 200");
+    assert!(text.contains("No effect of `odds` shows") && text.contains("rare outcome"), "{text}");
+    assert!(game("solve both.dl --player b=random").contains("no free player can gain"));
+    let fixed = game("solve both.dl --player random --format json");
+    assert!(fixed.contains(r#""values":{"a":0.0,"b":0.0}"#), "{fixed}");
+    assert!(!fixed.contains("exploitability") && !fixed.contains("views"), "{fixed}");
+}

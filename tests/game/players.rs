@@ -248,3 +248,59 @@ fn a_position_refuses_what_is_not_legal_and_stays_as_it_was() {
         (9, r#""turn(x)""#.into())
     );
 }
+
+#[test]
+fn a_predicate_can_play_any_game_but_its_own() {
+    use ludolog::game::Game;
+    use ludolog::lang::{Predicate, Program, World};
+    use std::sync::{Arc, OnceLock};
+    let asking = |played: Arc<OnceLock<Game>>| {
+        let count = Predicate::new("count(+Who, -Moves)", move |call| {
+            call.answer(("you", played.get().unwrap().start()?.moves("ann").len()))
+        });
+        let rules = "legal[0](you, go).  over[1].  score[n](P, K) :- does[n](P, go), count(P, K).";
+        let program = Program::builder().source(rules).predicates([count]).compile().unwrap();
+        Game::new(&World::new(&program)).unwrap()
+    };
+    let scores = |game: &Game| game.start()?.after([("you", "go")])?.scores();
+    assert_eq!(scores(&asking(Arc::new(game(NIM).into()))).unwrap(), [("you".into(), 7.0)]);
+    let own = Arc::new(OnceLock::new());
+    let error = scores(own.get_or_init(|| asking(own.clone()))).unwrap_err().to_string();
+    assert!(error.contains("inside a host predicate of its own"), "{error}");
+}
+
+#[test]
+fn a_host_that_gives_the_files_gives_the_policies_too() {
+    use ludolog::host::{Options, Rules, Verb, playtest};
+    let rules =
+        "legal[0](you, K) :- between(1, 2, K).  over[1].  score[n](you, K) :- does[n](you, K).";
+    let files = ludolog::InMemory::from_iter([(
+        "low.csv",
+        "player,move,value,legal[n],over[n],score[n],n\nyou,1,2,\"(you, 1) (you, 2)\",\"\",\"\",0\n",
+    )]);
+    let rules = Rules::compile(vec![("g.dl".into(), Some(rules.into()))], Some(files), Vec::new());
+    let rules = rules.unwrap();
+    let game = rules.game(&ludolog::lang::World::new(rules.program())).unwrap();
+    let solve = |file: &str| {
+        let options = Options::parse(&format!(r#"{{"players": "policy:{file}"}}"#)).unwrap();
+        playtest(&game, Verb::Solve, options, false)
+    };
+    assert_eq!(solve("low.csv").unwrap().json["values"]["you"], 1.0);
+    assert_eq!(
+        solve("Cargo.toml").unwrap_err().kind(),
+        ErrorKind::Io(std::io::ErrorKind::NotFound)
+    );
+}
+
+#[test]
+fn a_value_gets_the_same_dice_alone_as_among_others() {
+    let dice = game(
+        "most(6).  chance[0](die, F, 1) :- most(M), between(1, M, F).  over[1].
+         score[n](you, F) :- does[n](die, F).",
+    );
+    let [alone, among] = ["most([5])", "most([5, 6])"].map(|text| {
+        let varied = dice.varied(&text.parse().unwrap(), &5.into()).unwrap();
+        varied.simulate(&Simulate::new(70_000)).unwrap().players[0].score.unwrap().mean
+    });
+    assert_eq!(alone, among);
+}

@@ -3,13 +3,12 @@
 use crate::errors::{LudologError, giving, guard, spending};
 use crate::handles::{self, LudologHandle};
 use crate::position::LudologPosition;
-use crate::program::outside_predicates;
 use crate::raw::{self, LudologString};
 use crate::values::LudologText;
 use crate::world::{self, Held, LudologWorld};
 use ludolog::Result;
 use ludolog::game::Game;
-use ludolog::host::{Findings, playtest};
+use ludolog::host::{Findings, outside_predicates, playtest};
 use ludolog::lang::Cancel;
 use std::mem::MaybeUninit;
 
@@ -21,7 +20,7 @@ pub fn switch(game: &Game) -> Option<&Cancel> {
 }
 
 fn with<T>(game: LudologGame, work: impl FnOnce(&Game) -> Result<T>) -> Result<T> {
-    outside_predicates("game")?;
+    outside_predicates()?;
     let game = handles::get::<Game>(game, "game")?;
     spending(switch(&game), work(&game))
 }

@@ -3,7 +3,6 @@
 use crate::errors::{LudologError, giving, guard, spending};
 use crate::game::switch;
 use crate::handles::{self, LudologHandle, borrow};
-use crate::program::outside_predicates;
 use crate::raw::LudologString;
 use crate::values::{LudologRows, LudologValue};
 use ludolog::Result;
@@ -40,7 +39,7 @@ pub struct LudologThought {
 }
 
 fn with<T>(position: LudologPosition, work: impl FnOnce(&Position) -> Result<T>) -> Result<T> {
-    outside_predicates("position")?;
+    host::outside_predicates()?;
     let position = handles::get::<Position>(position, "position")?;
     spending(switch(position.game()), work(&position))
 }
@@ -170,7 +169,7 @@ fn thinking<T>(
     opponent: LudologOpponent,
     work: impl FnOnce(&mut Opponent, &mut Position) -> Result<T>,
 ) -> Result<T> {
-    outside_predicates("opponent")?;
+    host::outside_predicates()?;
     let thinker = handles::get::<Thinker>(opponent, "opponent")?;
     let (opponent, position) = &mut *borrow(&thinker, "opponent")?;
     let outcome = work(opponent, position);

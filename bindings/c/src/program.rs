@@ -7,7 +7,6 @@ use crate::values::{Arena, LudologValue};
 use ludolog::host::{self, Answers, Rules};
 use ludolog::lang::Predicate;
 use ludolog::{Error, InMemory, Result, Value};
-use std::cell::Cell;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::sync::{Mutex, PoisonError};
@@ -83,19 +82,6 @@ impl Drop for Context {
 /// The answers so far, or why the predicate has failed.
 type Replies = Mutex<Result<Vec<Vec<Value>>>>;
 
-thread_local! {
-    static IN_PREDICATE: Cell<bool> = const { Cell::new(false) };
-}
-
-/// A game's positions take turns at one engine, which the call that led to a predicate may hold.
-/// Waiting for it there would never end.
-pub fn outside_predicates(what: &str) -> Result<()> {
-    if IN_PREDICATE.get() {
-        return Err(Error::input(format!("`{what}` cannot be used inside a host predicate")));
-    }
-    Ok(())
-}
-
 fn ask(
     function: Function,
     context: &Context,
@@ -104,10 +90,8 @@ fn ask(
 ) -> Result<()> {
     let (mut arena, call) = (Arena::default(), handles::open(Replies::new(Ok(Vec::new()))));
     let start = arena.list(inputs.iter().copied());
-    let before = IN_PREDICATE.replace(true);
     // SAFETY: the caller gave this function for this context, and the arena outlives the call.
     unsafe { function(context.pointer, start, inputs.len(), call) };
-    IN_PREDICATE.set(before);
     let rows = replying(call, |replies| std::mem::replace(replies, Ok(Vec::new())));
     ludolog_close(call);
     rows??.into_iter().try_for_each(|row| answers.give(row))

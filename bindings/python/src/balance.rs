@@ -44,8 +44,7 @@ fn roster(facts: &Path) -> ludolog::Result<Roster> {
 /// Some rules, with the roster that is given or else the one that they name.
 fn rules_over(rules: Vec<PathBuf>, facts: Option<PathBuf>) -> ludolog::Result<(Roster, Loader)> {
     let loader = Rules::loader(unread(rules), None)?;
-    let named = || Ok(loader.named_roster()?.unwrap_or_else(|| Facts::classic().into()));
-    Ok((facts.map_or_else(named, |it| roster(&it))?, loader))
+    Ok((facts.map_or_else(|| loader.roster(), |it| roster(&it))?, loader))
 }
 
 impl Matchups {
@@ -153,7 +152,9 @@ impl Matchups {
     /// The mix of picks that no pick beats on average: each entrant's `share` in it, and its `score` against it.
     #[pyo3(signature = (time_limit = 60.0))]
     fn equilibrium<'py>(&self, py: Python<'py>, time_limit: f64) -> Data<'py> {
-        let mix = work(py, None, || self.matchups.equilibrium(seconds(time_limit)?))?;
+        let mix = work(py, None, || {
+            self.matchups.equilibrium_until(seconds(time_limit)?, &calls::switch())
+        })?;
         let picks = mix.iter().map(|it| json!({ "name": self.roster.name(it.species), "share": it.share, "score": it.score }));
         Ok(data(py, &Vec::from_iter(picks))?)
     }

@@ -106,11 +106,15 @@ fn look() -> bool {
     is_interrupted()
 }
 
-/// Fails inside a host predicate, whose caller may hold the lock that a game's positions share.
+/// Fails in Python code that the engine has called, since it may hold the lock that a game's
+/// positions share.
 pub fn expect_outermost() -> ludolog::Result<()> {
+    ludolog::host::outside_predicates()?;
     match COUNTDOWN.get() {
         0 => Ok(()),
-        _ => Err(Error::input("a game cannot be played from a host predicate")),
+        _ => Err(Error::input(
+            "a game cannot be played inside a signal handler that has interrupted the engine",
+        )),
     }
 }
 

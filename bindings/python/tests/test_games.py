@@ -197,7 +197,7 @@ def test_a_predicate_cannot_wait_for_its_own_game() -> None:
         ENDLESS + " over[n] :- count[n](C), again(C).", predicates={"again(+N)": again}
     )
     start = game.start()
-    with pytest.raises(ludolog.Error, match="from a host predicate"):
+    with pytest.raises(ludolog.Error, match="inside a host predicate"):
         start.after()
 
 

@@ -26,14 +26,11 @@ pub(super) fn merged_outcomes(world: &World, names: Names) -> Vec<Diagnostic> {
     warnings.collect()
 }
 
-/// The tables that the rules read, and that have not been given.
-pub(super) fn missing_tables(world: &World) -> impl Iterator<Item = Diagnostic> {
+/// The tables that the rules read and that have not been given, each as `name/arity` with its warning.
+pub(super) fn missing_tables(world: &World) -> impl Iterator<Item = (String, Diagnostic)> {
     world.unfilled().map(|(relation, source, span)| {
-        source
-            .warning(
-                span,
-                format!("`{relation}` is declared, but has no rules and was given no rows"),
-            )
-            .help_host("state its facts, or give its table with `World::load_table`")
+        let message = format!("`{relation}` is declared, but has no rules and was given no rows");
+        let fix = "state its facts, or give its table with `World::load_table`";
+        (relation.to_string(), source.warning(span, message).help_host(fix))
     })
 }

@@ -135,12 +135,8 @@ impl Game {
 
     /// A broken declaration on the way is left to the walk, which finds the shortest play to it.
     fn cheapest(&self, mut engine: Rules, cost: &str, most: u64) -> Result<Exploration> {
-        let cost = engine.read_also(names::named(
-            self.world().program(),
-            cost,
-            |arity| arity > 0,
-            "Amount",
-        )?)?;
+        let kind: names::Kind = ("a cost", |arity| arity > 0, "Amount");
+        let cost = engine.read_also(names::named(self.world().program(), cost, kind)?.0)?;
         let mut search = Cheapest::default();
         let outcome = search.search(self, &mut engine, cost, most.min(u32::MAX.into()));
         let Cheapest { endings, dead_ends, depth, .. } = search;

@@ -1,8 +1,8 @@
 //! The relations that make a program a game.
 
-use crate::lang::Program;
 use crate::lang::drive::Id;
 use crate::lang::gdl::is_gdl;
+use crate::lang::{Program, Signature};
 use crate::{Diagnostic, Error, Result};
 
 /// A name that means something here, with its arity and a rule that shows its use.
@@ -95,26 +95,54 @@ impl Names {
     }
 }
 
-/// The timed relation that an option names, with an arity that `fits`. `usage` shows its arguments.
-pub(super) fn named(
-    program: &Program,
-    name: &str,
-    fits: fn(usize) -> bool,
-    usage: &str,
-) -> Result<Id> {
-    let timed = || program.relations().filter(|it| it.is_timed() && fits(it.arity()));
-    let found =
-        timed().filter(|it| it.name() == name).find_map(|it| program.find(name, it.arity()));
-    match found {
-        Some((id, _)) if program.is_called(id) => Err(Error::input(format!(
-            "`{name}` has a mode or is a function, so it cannot be read; write `{name}[n]({usage}) :- …`"
-        ))),
-        Some((id, _)) => Ok(id),
-        None => {
-            let error = Diagnostic::error(format!("no rule gives `{name}[n]({usage})`"));
-            Err(error.suggest(name, timed().map(|it| it.name())).into())
+/// What an option wants of a relation: a noun, the arities that fit, and the columns of a rule for one.
+pub(super) type Kind = (&'static str, fn(usize) -> bool, &'static str);
+
+/// The timed relation that an option means by `name` or `name/arity`.
+pub(super) fn named<'p>(
+    program: &'p Program,
+    text: &str,
+    (noun, fits, columns): Kind,
+) -> Result<(Id, &'p Signature)> {
+    let text = text.trim();
+    let split =
+        text.rsplit_once('/').and_then(|(name, arity)| Some((name, arity.parse::<usize>().ok()?)));
+    let (name, arity) = split.map_or((text, None), |(name, arity)| (name, Some(arity)));
+    let name = name.strip_suffix("[n]").unwrap_or(name);
+    let all = Vec::from_iter(
+        program.relations().filter(|it| it.name() == name && arity.is_none_or(|n| n == it.arity())),
+    );
+    let fitting = Vec::from_iter(all.iter().filter(|it| it.is_timed() && fits(it.arity())));
+    let write =
+        |name: &str| format!("{noun} is a timed relation, as in `{name}[n]({columns}) :- …`");
+    let error = match (&fitting[..], all.first()) {
+        ([found], _) => return Ok(program.find(name, found.arity()).expect("it is listed")),
+        ([first, ..], _) => Diagnostic::error(format!("several relations are named `{name}`"))
+            .help(format!("add the arity: `{first}`")),
+        (_, Some(other)) => {
+            let why = if other.is_timed() { "has other columns" } else { "has no ticks" };
+            Diagnostic::error(format!("`{other}` {why}, so it cannot be {noun}"))
+                .help(write("my_name"))
         }
-    }
+        _ if name.contains('(') => {
+            Diagnostic::error(format!("`{name}` is not the name of a relation")).help(format!(
+                "write `{}`, which gives each of its facts",
+                name.split('(').next().unwrap_or(name)
+            ))
+        }
+        _ if program.predicates().iter().any(|it| it.split(['(', '[']).next() == Some(name)) => {
+            Diagnostic::error(format!(
+                "`{name}` is a function or has a mode, so it cannot be {noun}"
+            ))
+            .help(format!("give its values a relation, as in `my_name[n]({columns}) :- …`"))
+        }
+        _ => {
+            let timed = program.relations().filter(|it| it.is_timed() && fits(it.arity()));
+            let error = Diagnostic::error(format!("the rules have no relation `{text}`"));
+            error.suggest(name, timed.map(|it| it.name())).help(write(name))
+        }
+    };
+    Err(error.into())
 }
 
 /// Places a message where a relation is first used.

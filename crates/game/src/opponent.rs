@@ -89,7 +89,7 @@ impl Position {
         }
         let (moves, mind) = (Vec::new(), Mind::Open(self.searcher(options).into(), self.clone()));
         let mut opponent =
-            Opponent { game, who, moves, seed, options, engine: self.engine(), mind };
+            Opponent { game, who, moves, seed, options, engine: self.engine()?, mind };
         opponent.begin(seat).map(|()| opponent)
     }
 
@@ -148,7 +148,7 @@ impl Opponent {
             Some(ticks) => ticks.iter().for_each(|passed| search.pass(passed)),
             None => **search = position.searcher(self.options),
         }
-        (*last, self.engine) = (position.clone(), position.engine());
+        (*last, self.engine) = (position.clone(), position.engine()?);
         self.begin(seat)
     }
 

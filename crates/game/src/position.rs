@@ -5,7 +5,7 @@ use super::live::{Choice, Holder, Offer, Shared};
 use super::options::Player;
 use super::policy::Policy;
 use super::rules::Rules;
-use super::setup::{Game, locked};
+use super::setup::Game;
 use super::state::{State, Token, Turn};
 use super::trail::Trail;
 use super::trial::Passed;
@@ -19,6 +19,8 @@ use std::sync::{Arc, MutexGuard, OnceLock};
 /// One moment of a game. It never changes, and cloning is cheap, so undoing is keeping the old one.
 ///
 /// Two positions of one [`Game`] are equal when the same can happen from both.
+///
+/// Inside one of its game's own host predicates its methods fail, and those that cannot fail panic.
 ///
 /// ```
 /// use ludolog_game::Game;
@@ -82,7 +84,7 @@ impl Holder for Inner {
 impl Game {
     /// The first position.
     pub fn start(&self) -> Result<Position> {
-        let mut shared = locked(&self.shared);
+        let mut shared = self.live()?;
         shared.engine.start(self.settings().seed)?;
         Position::of(Arc::new(self.clone()), &mut shared, 0, Trail::EMPTY)
     }
@@ -105,20 +107,25 @@ impl Position {
     }
 
     /// The game's engine, at this position.
-    fn shared(&self) -> MutexGuard<'_, Shared> {
-        let mut shared = locked(&self.0.game.shared);
+    fn shared(&self) -> Result<MutexGuard<'_, Shared>> {
+        let mut shared = self.0.game.live()?;
         shared.engine.restore(&self.0.frame);
-        shared
+        Ok(shared)
     }
 
-    fn with_engine<T>(&self, work: impl FnOnce(&mut Rules) -> T) -> T {
-        work(&mut self.shared().engine)
+    fn with_engine<T>(&self, work: impl FnOnce(&mut Rules) -> Result<T>) -> Result<T> {
+        work(&mut self.shared()?.engine)
+    }
+
+    /// The same engine, for a method that has no error to give.
+    fn surely_shared(&self) -> MutexGuard<'_, Shared> {
+        self.shared().unwrap_or_else(|error| panic!("{error}"))
     }
 
     fn bytes(&self) -> &[u8] {
         self.0.bytes.get_or_init(|| {
             let mut bytes = Vec::new();
-            self.shared().engine.key(&mut bytes);
+            self.surely_shared().engine.key(&mut bytes);
             bytes
         })
     }
@@ -188,7 +195,7 @@ impl Position {
             )));
         }
         let earlier = links.iter().rev().map(|link| (&link.offer, &link.sees, &link.picks[..]));
-        let (shared, mut told) = (locked(&self.0.game.shared), Told::default());
+        let (shared, mut told) = (self.0.game.live()?, Told::default());
         for (tick, (offer, sees, picks)) in
             (tick - links.len() as u64..).zip(earlier.chain([(offer, sees, &[][..])]))
         {
@@ -203,7 +210,7 @@ impl Position {
     /// The facts that it carries into later ticks, sorted, such as `heap(a, 3)`. Whatever follows
     /// from those is left out.
     pub fn facts(&self) -> Vec<Value> {
-        self.with_engine(|engine| engine.ticker.carried())
+        self.surely_shared().engine.ticker.carried()
     }
 
     /// The position after one tick. Whoever has just one option may be left out.
@@ -244,7 +251,7 @@ impl Position {
         };
         let picks = picks.into_iter().enumerate().map(pick).collect::<Result<Vec<_>>>()?;
         game.go_on()?;
-        let mut shared = self.shared();
+        let mut shared = self.shared()?;
         shared.engine.apply(turn, &picks)?;
         let count = way.last().map_or(0, |link| link.count);
         let link = Link { count: count + 1, offer: offer.clone(), sees: sees.clone(), picks };
@@ -288,7 +295,7 @@ impl Position {
 
     /// A state of its own at this position.
     pub fn state(&self) -> impl State + use<> {
-        self.engine()
+        self.surely_shared().engine.clone()
     }
 
     pub(super) fn seat(&self, who: &Value) -> Result<usize> {
@@ -305,8 +312,8 @@ impl Position {
         &self.0.offer.turn
     }
 
-    pub(super) fn engine(&self) -> Rules {
-        self.with_engine(|engine| engine.clone())
+    pub(super) fn engine(&self) -> Result<Rules> {
+        self.with_engine(|engine| Ok(engine.clone()))
     }
 
     /// The ticks that led here from an earlier position of its game, or from the start, if those are known.
@@ -363,7 +370,7 @@ mod tests {
             position = position.after([("you", "go")]).unwrap();
         }
         assert_eq!(position.facts()[0].to_string(), "x(f(5000.5))");
-        let bytes = position.with_engine(|engine| engine.ticker.bytes());
+        let bytes = position.surely_shared().engine.ticker.bytes();
         assert!(bytes < 50_000, "{bytes}");
     }
 }

@@ -31,8 +31,10 @@ pub struct Game {
     /// At no position. Each piece of work takes a copy.
     pub(super) rules: Arc<Rules>,
     /// The one that plays all of this game's [`Position`](super::Position)s.
-    pub(super) shared: Arc<Mutex<Shared>>,
+    shared: Arc<Mutex<Shared>>,
     pub(super) backend: Backend,
+    /// Whether it is to be compared with others of the same rules, on the same dice.
+    pub(super) is_varied: bool,
     /// Of how many varied games this is one.
     pub(super) runs: usize,
     pub(super) host: Option<Arc<Host>>,
@@ -54,8 +56,11 @@ impl Game {
         let mut world = world.clone();
         let mut warnings = world.take_warnings();
         let names = Names::of(world.program(), &mut warnings)?;
-        warnings
-            .extend(advice::missing_tables(&world).chain(advice::merged_outcomes(&world, names)));
+        warnings.extend(
+            advice::missing_tables(&world)
+                .map(|it| it.1)
+                .chain(advice::merged_outcomes(&world, names)),
+        );
         world.clear("does/2")?;
         let rules = Rules::new(world.clone(), names, None)?;
         let shared = Shared::new(rules.clone().live());
@@ -71,6 +76,7 @@ impl Game {
             progress: None,
             notices: None,
             backend: Backend::Auto,
+            is_varied: false,
             runs: 1,
             host: None,
         })
@@ -151,7 +157,8 @@ impl Game {
 
     /// The warnings since the last call, one for each place in the rules.
     pub fn take_warnings(&self) -> Vec<Diagnostic> {
-        self.warn(locked(&self.shared).engine.take_warnings());
+        // Inside a predicate, those of the positions wait for the next call.
+        self.warn(self.live().map(|mut it| it.engine.take_warnings()).unwrap_or_default());
         let mut all = std::mem::take(&mut *locked(&self.warnings));
         all.sort_by_cached_key(|w| (w.place().map(|p| (p.0.to_owned(), p.1, p.2)), w.to_string()));
         all.dedup_by(|a, b| {
@@ -164,14 +171,25 @@ impl Game {
         locked(&self.warnings).extend(warnings);
     }
 
-    /// Drops the warnings so far that begin with some words.
-    pub(super) fn unwarn(&self, words: &str) {
-        locked(&self.warnings).retain(|warning| !warning.message().starts_with(words));
+    /// Takes back the warning that a relation has no rows, since the work in hand gives it some.
+    pub(super) fn will_fill(&self, relation: &str) {
+        if let Some((_, void)) = advice::missing_tables(self.world()).find(|it| it.0 == relation) {
+            locked(&self.warnings).retain(|warning| warning.message() != void.message());
+        }
     }
 
     /// Whether it says `:- hidden`, so that its players see only what `sees` tells them.
     pub fn is_hidden(&self) -> bool {
         self.names.is_hidden
+    }
+
+    /// The engine of its positions. The call that led to one of its predicates may hold that, on
+    /// this thread or another, so waiting for it there would never end.
+    pub(super) fn live(&self) -> Result<MutexGuard<'_, Shared>> {
+        if self.world.program().is_asking() {
+            return Err(Error::input("a game cannot be played inside a host predicate of its own"));
+        }
+        Ok(locked(&self.shared))
     }
 
     /// Whether the two share their positions.
@@ -201,7 +219,7 @@ impl Game {
 
     /// How many lanes share so many plays.
     pub(super) fn lanes(&self, plays: u64) -> u64 {
-        if self.runs > 1 { plays } else { super::draw::lanes(plays) }
+        if self.is_varied { plays } else { super::draw::lanes(plays) }
     }
 
     /// What the rules show of the number that follows a key in a relation.

@@ -116,7 +116,7 @@ impl Game {
             let checked = fetched.and_then(|()| watch.expect_few(&tally.sightings));
             failure = checked.err().map(Failure::of_run);
         }
-        if failure.as_ref().is_some_and(|it| Watch::is_crowded(&it.error)) {
+        if tally.sightings.is_crowded || watch.expect_few(&tally.sightings).is_err() {
             tally.sightings = Default::default();
         }
         let mut simulation = self.judge(tally, options, &watch, engine);

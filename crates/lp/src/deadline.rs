@@ -1,7 +1,7 @@
 //! The time limit that every solver obeys.
 
-use crate::Error;
 use crate::term::Instant;
+use crate::{Diagnostic, Error};
 use std::time::Duration;
 
 /// How long a solver runs unless it is told otherwise.
@@ -32,6 +32,8 @@ impl Deadline {
 
     /// The error for work that this deadline cut short.
     pub fn error(self) -> Error {
-        Error::limit(format!("the solver reached its time limit of {} s", self.limit.as_secs_f64()))
+        let message =
+            format!("the solver reached its time limit of {} s", self.limit.as_secs_f64());
+        Diagnostic::error(message).limited_by("time_limit").into()
     }
 }

@@ -135,6 +135,7 @@ impl ProgramBuilder {
     pub fn compile(self) -> Result<Program> {
         self.predicates.iter().try_for_each(Predicate::validate)?;
         let mut catalog = Catalog::new(self.predicates.clone());
+        catalog.files = self.files.clone().unwrap_or_default();
         for (name, arity) in &self.declared {
             catalog.supply(name, arity.map(check::within_arity).transpose()?);
         }

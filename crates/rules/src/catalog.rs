@@ -267,6 +267,8 @@ pub(super) struct Catalog {
     pub settling: Option<RelationId>,
     /// Where `:- hidden` is first written.
     pub hidden: Option<(Source, Span)>,
+    /// Where the host has its files.
+    pub files: crate::SharedFiles,
     /// The names of empty tables, which supply the relation of that name at any arity.
     supplied_names: Vec<String>,
     by_name: FxHashMap<Arc<str>, Vec<RelationId>>,
@@ -277,6 +279,11 @@ pub(super) struct Catalog {
 impl Catalog {
     pub fn new(predicates: Vec<Predicate>) -> Self {
         Self { predicates: predicates.into(), ..Self::default() }
+    }
+
+    /// Whether this thread is inside a call of one of its predicates.
+    pub fn is_asking(&self) -> bool {
+        crate::host::is_inside_any_of(&self.predicates)
     }
 
     pub fn ids(&self) -> impl Iterator<Item = RelationId> + use<> {

@@ -5,7 +5,7 @@ use super::convert;
 use crate::{Error, Result, Value};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +24,7 @@ type Answerer = dyn Fn(&mut Call) -> Result<()> + Send + Sync;
 ///
 /// It must be pure: the same inputs always give the same answers, and giving a `?` argument only
 /// narrows them. The engine may call it in any order, from any thread, and remember what it said.
+/// It cannot use the positions of a game whose rules it belongs to.
 ///
 /// ```
 /// use ludolog_rules::{Predicate, Program, World};
@@ -118,6 +119,7 @@ impl Predicate {
     ) -> Result<(), (Option<usize>, Error)> {
         let blamed = Cell::new(None);
         let mut call = Call { predicate: self, arguments, accept, row: Vec::new(), blamed };
+        let _entry = Entry::of(self);
         let Err(error) = (self.0.answer)(&mut call) else { return Ok(()) };
         let blamed = call.blamed.get().filter(|&at| at < arguments.len());
         match blamed {
@@ -131,6 +133,38 @@ impl std::fmt::Debug for Predicate {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(self.signature())
     }
+}
+
+thread_local! {
+    /// The addresses of the predicates whose calls this thread is inside, the innermost last.
+    static ENTERED: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Keeps a predicate among those until its call returns or panics.
+struct Entry;
+
+impl Entry {
+    fn of(predicate: &Predicate) -> Self {
+        ENTERED.with_borrow_mut(|all| all.push(Arc::as_ptr(&predicate.0).addr()));
+        Self
+    }
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        ENTERED.with_borrow_mut(Vec::pop);
+    }
+}
+
+/// Whether this thread is inside a call of any predicate.
+pub fn is_inside_predicate() -> bool {
+    ENTERED.with_borrow(|all| !all.is_empty())
+}
+
+pub(super) fn is_inside_any_of(predicates: &[Predicate]) -> bool {
+    let is_among =
+        |&entered: &usize| predicates.iter().any(|it| Arc::as_ptr(&it.0).addr() == entered);
+    ENTERED.with_borrow(|all| all.iter().any(is_among))
 }
 
 /// What is known of one argument of a call.

@@ -99,6 +99,7 @@ pub use world::{Access, Answers, Difference, Handle, Row, Rows, RuleProfile, Wor
 #[doc(hidden)]
 pub mod internal {
     pub use crate::eval::is_out_of_memory;
+    pub use crate::host::is_inside_predicate;
     pub use crate::inputs::NamedFacts;
     pub use crate::parse::{is_bundled, libraries};
     pub use crate::world::Domain;

@@ -42,6 +42,18 @@ impl Program {
         Error::check(mistakes.unwrap_or_default()).map(drop)
     }
 
+    /// A file among those that it was [given](crate::ProgramBuilder::files), or else on the disk.
+    #[doc(hidden)]
+    pub fn input(&self, path: &str) -> crate::InputPath {
+        crate::InputPath::from(path).within(self.0.catalog.files.clone())
+    }
+
+    /// Whether this thread is inside a call of one of its host predicates.
+    #[doc(hidden)]
+    pub fn is_asking(&self) -> bool {
+        self.0.catalog.is_asking()
+    }
+
     /// The signatures of all that can be called: predicates, called relations and functions.
     #[doc(hidden)]
     pub fn predicates(&self) -> Vec<String> {

@@ -132,11 +132,15 @@ impl Options {
     /// The facts for the bundled fight. A roster of another kind of game is told what else there is.
     pub fn fight_facts(&self, source: &str, context: &Context) -> Result<Facts> {
         context.facts_from(source).map_err(|error| {
-            let lacks_columns = error.diagnostics().iter().all(|d| d.message().contains("column"));
+            // A pipe cannot be read again.
+            let can_reread =
+                std::fs::metadata(source).map_or(true, |it| it.is_file() || it.is_dir());
+            let is_other_roster =
+                can_reread && context.unreported_roster(source).is_ok_and(|it| it.facts().is_err());
             let mut all = error.into_diagnostics();
-            if let Some(last) = all.pop_if(|_| lacks_columns) {
+            if let Some(last) = all.pop_if(|_| is_other_roster) {
                 all.push(
-                    last.note("the bundled fight needs these; `--rules FILE` takes any roster"),
+                    last.note("only the bundled fight needs that; `--rules FILE` takes any roster"),
                 );
             }
             Error::check(all).expect_err("it was an error")

@@ -72,7 +72,7 @@ pub fn run(options: Options, context: &Context) -> Result<()> {
         found.violation.as_ref().map(|violation| &violation.play),
     ];
     let written = Error::all(paths.iter().flatten().zip(plays).map(|(path, play)| match play {
-        Some(play) => saved::write(play, None, path, &files, context),
+        Some(play) => saved::write(play, &[], path, &files, context),
         None => saved::remove(path),
     }));
     setup::print(context, &found, |out| describe(&found, out))?;

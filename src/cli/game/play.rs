@@ -3,6 +3,7 @@
 use super::saved;
 use super::seats::{Seat, Seats};
 use super::setup::Files;
+use crate::cli::shared::world::variant::Variant;
 use crate::cli::shared::{Context, Format};
 use crate::game::board_lines;
 use crate::game::{
@@ -46,6 +47,8 @@ pub struct Options {
     #[arg(long, value_name = "WHO=KIND")]
     player: Vec<Seat>,
     #[command(flatten)]
+    variant: Variant,
+    #[command(flatten)]
     files: Files,
 }
 
@@ -59,6 +62,8 @@ enum Reply {
 struct Session<'a> {
     game: &'a Game,
     files: &'a Files,
+    /// The text of each `--vary`.
+    varied: Vec<String>,
     context: &'a Context,
     seats: Simulate,
     humans: Vec<Value>,
@@ -72,7 +77,10 @@ struct Session<'a> {
     blind: usize,
 }
 
-pub fn run(Options { humans, player, mut files }: Options, context: &Context) -> Result<()> {
+pub fn run(
+    Options { humans, player, variant, mut files }: Options,
+    context: &Context,
+) -> Result<()> {
     context.format(&[Format::Text])?;
     // The keys of a hash map come from the system's randomness. Nine digits are easy to type.
     let seed = *files
@@ -80,7 +88,10 @@ pub fn run(Options { humans, player, mut files }: Options, context: &Context) ->
         .seed
         .get_or_insert_with(|| RandomState::new().hash_one(()) % 1_000_000_000);
     let seats = Seats::read(&player, context)?.simulate(1, &mut files);
-    let game = files.game(context, None)?;
+    let (game, varied) = match (variant.of(&[])?, files.game(context, None)?) {
+        (Some((vary, value)), game) => (game.varied(&vary, &value)?, vary.pinned(&value)),
+        (None, game) => (game, Vec::new()),
+    };
     let humans = Vec::from_iter(humans.iter().map(|who| value_of(who)));
     let named = Vec::from_iter(humans.iter().chain(seats.players.iter().map(|seat| &seat.0)));
     context.print(|out| {
@@ -110,9 +121,10 @@ pub fn run(Options { humans, player, mut files }: Options, context: &Context) ->
         warnings.for_each(|warning| context.report(&warning.tolerated()));
     }
     let (play, positions) = (game.empty_play(0, seed), vec![(start, false)]);
-    let outcome = Session {
+    let mut session = Session {
         game: &game,
         files: &files,
+        varied,
         context,
         seats,
         humans,
@@ -121,8 +133,8 @@ pub fn run(Options { humans, player, mut files }: Options, context: &Context) ->
         positions,
         told: BTreeMap::new(),
         blind: 0,
-    }
-    .run();
+    };
+    let outcome = session.run().inspect_err(|error| session.rescue(error));
     game.take_warnings().iter().for_each(|warning| context.report(warning));
     outcome
 }
@@ -160,6 +172,16 @@ impl Session<'_> {
                 Some(Reply::Undo) => self.undo()?,
                 _ => {}
             }
+        }
+    }
+
+    /// Prints the play that the rules could not go on with, since `save` is no longer there.
+    fn rescue(&self, error: &Error) {
+        if !self.play.ticks.is_empty() && !matches!(error.kind(), ErrorKind::Io(_)) {
+            let name = Path::new("play.dl");
+            let text = saved::text(&self.play, &self.varied, name, self.files, self.context);
+            // The rules' error matters more than one in printing.
+            self.say(text.trim_end()).ok();
         }
     }
 
@@ -203,8 +225,9 @@ impl Session<'_> {
         if !done.is_empty() && !self.keeps_secrets() {
             self.say(format!("{}. {}", position.tick() + 1, tick_text(&done)))?;
         }
-        self.positions.push((position.after(done.clone())?, false));
-        self.play.ticks.push(done);
+        // A tick that fails is part of the play that shows the fault.
+        self.play.ticks.push(done.clone());
+        self.positions.push((position.after(done)?, false));
         self.play.cascading += u64::from(position.is_settling());
         Ok(None)
     }
@@ -385,7 +408,7 @@ impl Session<'_> {
             &["dl"],
             "a play is a rule file: write `save play.dl`",
         )?;
-        saved::write(&self.play, None, path, self.files, self.context)?;
+        saved::write(&self.play, &self.varied, path, self.files, self.context)?;
         self.say(format!("Saved {}.", path.display()))
     }
 

@@ -1,16 +1,16 @@
 //! Plays as files. Such a file takes the place only of another.
 
 use super::setup::Files;
-use crate::cli::shared::Context;
-use crate::cli::shared::world::replay::HEADING;
+use crate::cli::shared::world::variant::HEADING;
+use crate::cli::shared::{Context, quoted};
 use crate::game::{Play, stir};
 use crate::{Diagnostic, Error, ErrorKind, Result};
 use std::path::Path;
 
-/// A play as a rule file of this name, after the command that replays it. It may need a varied fact.
+/// A play as a rule file of this name, after the command that replays it. `varied` has the text of each `--vary` that makes its game.
 pub fn text(
     play: &Play,
-    needs: Option<&str>,
+    varied: &[String],
     name: &Path,
     files: &Files,
     context: &Context,
@@ -18,8 +18,8 @@ pub fn text(
     let mut words = files.words(Some(name), context);
     words.push(format!("--ticks {}", play.start + play.ticks.len() as u64 + 1));
     words.extend(play.seed.map(|seed| format!("--seed {seed}")));
-    let needs = needs.map(|fact| format!("% It needs the fact {fact}.\n")).unwrap_or_default();
-    let text = format!("{HEADING}{}\n{play}{needs}", words.join(" "));
+    words.extend(varied.iter().map(|fact| format!("--vary {}", quoted(Path::new(fact)))));
+    let text = format!("{HEADING}{}\n{play}", words.join(" "));
     format!("{text}{}\n", seal(text.lines()))
 }
 
@@ -32,7 +32,7 @@ fn seal<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 /// Writes a play, unless another kind of file has its name.
 pub fn write(
     play: &Play,
-    needs: Option<&str>,
+    varied: &[String],
     path: &Path,
     files: &Files,
     context: &Context,
@@ -47,7 +47,7 @@ pub fn write(
         let fix = "move that file, or write to another place";
         return Err(Diagnostic::error(message).kind(ErrorKind::Usage).help(fix).into());
     }
-    let text = text(play, needs, path, files, context);
+    let text = text(play, varied, path, files, context);
     context.write_to(Some(path), |out| Ok(out.write_all(text.as_bytes())?))
 }
 

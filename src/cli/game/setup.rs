@@ -3,6 +3,7 @@
 use crate::bridge::Loader;
 use crate::cli::shared::wording::{ALL_IS_SEEN, reworded};
 use crate::cli::shared::world::options::{Evaluation, Inputs};
+use crate::cli::shared::world::variant;
 use crate::cli::shared::{Context, Format, quoted};
 use crate::export::{self, Cell, Column, Kind};
 use crate::game::{Game, Vary};
@@ -64,8 +65,7 @@ impl Files {
             ctrlc::set_handler(on_interrupt).map_err(std::io::Error::other)?;
         }
         context.warn(&mut world);
-        let (files, own) = (self.files.clone(), context.clone());
-        let roster = move || own.for_rule_files(&files).and_then(|it| it.roster_from(&it.facts));
+        let roster = variant::roster(&loader, context);
         let game = loader.varying(Game::new(&world)?.with_backend(self.engine), roster);
         let tells = world.program().find("sees", 2).is_some_and(|it| it.1.is_timed());
         if (self.looks_ahead || tells) && !game.is_hidden() {

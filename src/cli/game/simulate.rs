@@ -9,6 +9,7 @@ use crate::game::{Game, Play, Report, Simulate, Vary};
 use crate::host::runs::{self, Run};
 use crate::output::game::tables::{Name, Table};
 use crate::{Error, Result};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "Examples:
@@ -18,6 +19,9 @@ const EXAMPLES: &str = "Examples:
   ludolog game simulate cards.dl --plays 5000 --vary 'cost(fireball, 1..9)' --log plays.parquet
 
 A search takes options after a comma: search:500,trials=random or search:500,depth=40,estimate=lead.";
+
+/// The plays that `--keep` writes.
+const KEPT: [&str; 3] = ["shortest", "longest", "unfinished"];
 
 pub const TICKS: &str =
     "Count a play that has not ended after N ticks as unfinished [default: 10000]";
@@ -104,7 +108,7 @@ pub fn run(mut options: Options, context: &Context) -> Result<()> {
             ));
         }
         let play = files.work(context, ("plays", None), |game| game.play_of(&simulate, number))?;
-        let text = saved::text(&play, None, Path::new("play.dl"), files, context);
+        let text = saved::text(&play, &[], Path::new("play.dl"), files, context);
         return setup::print(context, &play, |out| Ok(write!(out, "{text}")?));
     }
     let total =
@@ -115,7 +119,7 @@ pub fn run(mut options: Options, context: &Context) -> Result<()> {
         })?;
     let last = runs.last().expect("there is a value");
     if let Some(violation) = &last.found.violation {
-        let text = saved::text(&violation.play, last.needs(), Path::new("play.dl"), files, context);
+        let text = saved::text(&violation.play, &last.pinned, Path::new("play.dl"), files, context);
         if table.is_none() {
             setup::print(context, &runs::json(&runs), |out| Ok(write!(out, "{text}")?))?;
         }
@@ -216,22 +220,35 @@ impl Options {
     ) -> Result<()> {
         let mut plays = Vec::new();
         for (at, (run, replayed)) in (1..).zip(runs.iter().zip(replayed)) {
-            let kept =
-                |name| run.found.kept.iter().find(|kept| kept.name == name).map(|kept| &kept.play);
-            let kept =
-                ["shortest", "longest", "unfinished"].map(|name| (name.to_owned(), kept(name)));
-            let replayed = self.replay.map(|number| (format!("play-{number}"), replayed.as_ref()));
+            let kept = run.found.kept.iter().filter(|kept| KEPT.contains(&kept.name));
+            let kept = kept.map(|kept| (kept.name.to_owned(), &kept.play));
+            let replayed =
+                self.replay.map(|number| format!("play-{number}")).zip(replayed.as_ref());
             let first = if run.value.is_some() { format!("run-{at}-") } else { String::new() };
             plays.extend(
-                kept.into_iter().chain(replayed).map(|(name, play)| {
-                    (folder.join(format!("{first}{name}.dl")), play, run.needs())
-                }),
+                kept.chain(replayed)
+                    .map(|(name, play)| (folder.join(format!("{first}{name}.dl")), play, run)),
             );
         }
         context.spare_inputs(&Vec::from_iter(plays.iter().map(|it| &it.0)))?;
-        plays.iter().try_for_each(|(path, play, needs)| match play {
-            Some(play) => saved::write(play, *needs, path, &self.files, context),
-            None => saved::remove(path),
-        })
+        for (path, play, run) in &plays {
+            saved::write(play, &run.pinned, path, &self.files, context)?;
+        }
+        let unlisted = |error| Error::io(format!("cannot read {}", folder.display()), error);
+        let written = HashSet::<_>::from_iter(plays.iter().map(|it| &it.0));
+        for entry in folder.read_dir().map_err(unlisted)? {
+            let entry = entry.map_err(unlisted)?;
+            if is_kept(&entry.file_name().to_string_lossy()) && !written.contains(&entry.path()) {
+                saved::remove(&entry.path())?;
+            }
+        }
+        Ok(())
     }
+}
+
+/// Whether `--keep` gives a play this name, under any options.
+fn is_kept(file: &str) -> bool {
+    let numbered = file.strip_prefix("run-").and_then(|rest| rest.split_once('-'));
+    let name = numbered.filter(|it| it.0.parse::<u32>().is_ok()).map_or(file, |it| it.1);
+    name.strip_suffix(".dl").is_some_and(|name| KEPT.contains(&name))
 }

@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 pub enum Command {
     /// Asks goals, adds rules and facts, and steps through ticks, interactively
     #[command(after_help = "Example:\n  ludolog repl --rules castle.dl")]
+    #[command(mut_arg("vary", |arg| arg.hide(true)))]
     Repl {
         /// Files of rules and facts, as with --rules
         #[arg(value_name = "FILE")]
@@ -35,7 +36,14 @@ struct Arguments<'a> {
 
 impl Project for Arguments<'_> {
     fn loader(&self) -> Result<Loader> {
-        self.rules.loader(self.context)
+        let loader = self.rules.loader(self.context)?;
+        match self.rules.variant.of(loader.sources())? {
+            Some((vary, value)) => Err(crate::Error::usage(format!(
+                "the REPL cannot put `{}` in place of what is stated; `query` and `why` can",
+                vary.text(&value)
+            ))),
+            None => Ok(loader),
+        }
     }
 
     fn read(&self, path: &Path) -> Result<Source> {

@@ -2,6 +2,7 @@
 
 use super::report;
 use crate::cli::shared::world::options::{Evaluation, Inputs};
+use crate::cli::shared::world::variant::Variant;
 use crate::cli::shared::{Context, Format};
 use crate::lang::{Signature, World};
 use crate::output::{self, Chosen, choose};
@@ -41,6 +42,8 @@ pub struct Options {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
+    variant: Variant,
+    #[command(flatten)]
     evaluation: Evaluation,
 }
 
@@ -56,9 +59,11 @@ enum View {
 }
 
 pub(super) fn run(Command::Run(options): Command, context: &Context) -> Result<()> {
-    let Options { files, print, inputs, evaluation, .. } = &options;
+    let Options { files, print, inputs, variant, evaluation, .. } = &options;
     let format = context.format(&[Format::Text, Format::Json])?;
-    let mut world = evaluation.world(&inputs.with_rules(files, context)?, context)?;
+    let loader = inputs.with_rules(files, context)?;
+    let mut world = variant.apply(evaluation.world(&loader, context)?, &loader, context)?;
+    drop(loader);
     world.settings_mut().profile = options.profile;
     let view = match format {
         _ if options.count => View::Counts,

@@ -108,6 +108,7 @@ fn run_file(file: &Path, options: &Options, context: &Context) -> Outcome {
     let given = Replay {
         files: options.rules.clone(),
         inputs: options.inputs.clone(),
+        variant: Default::default(),
         evaluation: options.evaluation.clone(),
         context: context.clone(),
     };

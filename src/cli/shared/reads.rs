@@ -73,6 +73,8 @@ pub struct Reads {
     files: Mutex<Vec<(Identity, PathBuf)>>,
     /// The first absolute path that one file has named another by.
     absolute: OnceLock<PathBuf>,
+    /// Set by `--watch`, which alone needs the stamps.
+    is_watched: OnceLock<()>,
     /// Every path that has been looked at, as it then stood.
     stamps: Mutex<BTreeMap<(PathBuf, Look), Stamp>>,
 }
@@ -82,8 +84,15 @@ impl Reads {
         self.stamps.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Notes from now on how each path stands when it is first looked at.
+    pub fn watch(&self) {
+        self.is_watched.get_or_init(|| ());
+    }
+
     fn look(&self, path: &Path, look: Look) {
-        self.stamps().entry((path.to_owned(), look)).or_insert_with(|| Stamp::of(path, look));
+        if self.is_watched.get().is_some() {
+            self.stamps().entry((path.to_owned(), look)).or_insert_with(|| Stamp::of(path, look));
+        }
     }
 
     /// Notes how a file or a folder stands, unless that is known.

@@ -18,10 +18,11 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.ok_or("expected a number of seconds, such as 0.5 or 600, or `none`")
 }
 
-/// Adds the fix to an error that says the time ran out.
+/// Adds the fix to an error that says the time ran out. It is no row of `wording.rs`, because
+/// rules can call a solver under commands that have no such flag.
 pub fn suggest_more_time(error: Error) -> Error {
     match error.diagnostics() {
-        [only] if only.message().contains("time limit") => {
+        [only] if only.setting() == Some("time_limit") => {
             only.clone().help("raise it with `--time-limit SECONDS`").into()
         }
         _ => error,

@@ -25,6 +25,7 @@ pub fn is_asked(matches: &clap::ArgMatches) -> bool {
 pub fn once(mut context: Context, work: impl FnOnce(&Context) -> Result<()>) -> Result<()> {
     let (changed, reads) = (Cancel::default(), context.reads.clone());
     context.changed = Some(changed.clone());
+    reads.watch();
     if std::io::stderr().is_terminal() {
         eprint!("\x1b[2J\x1b[H");
     }

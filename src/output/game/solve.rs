@@ -41,7 +41,7 @@ pub fn describe(solution: &Solution, solve: &Solve, out: &mut dyn Write) -> Resu
     if let Some((gap, views)) = solution.exploitability.zip(solution.views) {
         let views = counted(views as usize, "view");
         match gap {
-            0.0 => writeln!(out, "Over {views}, nobody can gain by playing otherwise.")?,
+            0.0 => writeln!(out, "Over {views}, no free player can gain by playing otherwise.")?,
             _ => writeln!(
                 out,
                 "Over {views} the exploitability is {gap}, so no free player's value is off by more."

@@ -45,7 +45,7 @@ pub fn describe(found: &Tuned, tune: &Tune, out: &mut dyn Write) -> Result<()> {
     for knob in &found.idle {
         writeln!(
             out,
-            "`{}` has no effect: beside the other choices, each value that was tried played just alike.",
+            "No effect of `{}` shows: its values played just alike in these plays, but a rare outcome may tell them apart.",
             label(knob)
         )?;
     }
@@ -74,7 +74,8 @@ pub fn describe(found: &Tuned, tune: &Tune, out: &mut dyn Write) -> Result<()> {
             writeln!(out, "  and {} more; more plays tell more apart", ties.len() - MOST_TIES)?;
         }
     } else if found.contenders.iter().any(|it| !it.is_tied) {
-        writeln!(out, "Every other design that it was compared with is worse.")?;
+        let start = if found.idle.is_empty() { "Every" } else { "Apart from such ties, every" };
+        writeln!(out, "{start} other design that it was compared with is worse.")?;
     }
     Ok(())
 }

@@ -34,7 +34,7 @@ impl Game {
             }
         }
         let (mut granted, mut overtaken) = (0, None);
-        let few = if self.runs > 1 { FEW_VARIED_TICKS } else { FEW_TICKS };
+        let few = if self.is_varied { FEW_VARIED_TICKS } else { FEW_TICKS };
         let done = job.run(self, &mut rules, &mut |_, ticks, ahead| {
             let Some(tries) = attempts.as_mut().filter(|_| ticks + ahead >= few) else {
                 return Ok(());

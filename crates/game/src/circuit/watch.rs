@@ -384,6 +384,7 @@ impl<'a> Watcher<'a> {
             events: facts.map(|(fact, own)| (fact.name.clone(), own.counts)).collect(),
             measures: measures.filter(|it| it.1 != MeasureCounts::default()).collect(),
             reached: self.arrivals.into_iter().scan(0, add).collect(),
+            is_crowded: false,
         }
     }
 }

@@ -103,8 +103,9 @@ impl Game {
         engine: &mut Rules,
         options: &Search,
     ) -> Result<Option<crate::rules::Extra>> {
-        let find = |name| names::named(self.world().program(), name, |arity| arity == 2, "Who, N");
-        options.estimate.map(|name| engine.read_also(find(name)?)).transpose()
+        let kind: names::Kind = ("an estimate", |arity| arity == 2, "Who, N");
+        let find = |name| names::named(self.world().program(), name, kind);
+        options.estimate.map(|name| engine.read_also(find(name)?.0)).transpose()
     }
 }
 

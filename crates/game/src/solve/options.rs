@@ -70,6 +70,7 @@ pub struct Solution {
     pub mix: Vec<f64>,
     /// With secrets or simultaneous moves, what the free players together would gain by each
     /// answering the other as well as possible. Neither one's value is further from the truth.
+    /// There is none if no free player has a move.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exploitability: Option<f64>,
     /// In such a game, the number of views in which a free player has a move.

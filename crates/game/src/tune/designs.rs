@@ -81,7 +81,7 @@ fn options(game: &Game, is_varied: bool) -> Result<Options> {
             .into());
     }
     stated.retain(|(name, _)| options.iter().any(|it| it.0 == *name));
-    game.unwarn("`chosen/2`");
+    game.will_fill(CHOSEN);
     Ok((knobs, stated))
 }
 
@@ -94,7 +94,8 @@ impl Designs {
         let axes = Vec::from_iter(vary.iter().flat_map(|vary| vary.axes.clone()));
         let mut knobs =
             Vec::from_iter(axes.iter().map(|axis| (axis.knob().into(), axis.values.clone())));
-        let (edits, (more, stated)) = (Edits::new(game, &axes)?, options(game, !axes.is_empty())?);
+        let edits = Edits::new(game.world(), game.host.as_deref(), &axes)?;
+        let (more, stated) = options(game, !axes.is_empty())?;
         knobs.extend(more);
         for (_, values) in &mut knobs {
             values.sort();
@@ -161,7 +162,7 @@ impl Designs {
 
     pub fn world(&self, game: &Game, design: &[usize]) -> Result<World> {
         let (values, chosen) = self.split(design);
-        let mut world = self.edits.world(game, &values)?;
+        let mut world = self.edits.world(game.world(), game.host.as_deref(), &values)?;
         for row @ (name, value) in &self.stated {
             if !world.remove(CHOSEN, row)? {
                 let error = Diagnostic::error(format!(

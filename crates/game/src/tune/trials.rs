@@ -119,8 +119,7 @@ impl<'a> Trials<'a> {
         let (world, options) =
             (self.designs.world(game, design)?, Simulate { plays, ..self.options.clone() });
         let mut game = game.with_world(&world)?;
-        // Like those of a varied game, its plays have a lane each.
-        game.runs = 2;
+        game.is_varied = true;
         if options.kinds().any(|kind| kind.search().is_some()) {
             game.check_players(&options)?;
         } else if game.backend == Backend::Auto && plays < FEW_PLAYS {

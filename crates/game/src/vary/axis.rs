@@ -44,8 +44,9 @@ impl std::str::FromStr for Axis {
         let wrong =
             |why: &str| Diagnostic::error(format!("cannot vary `{text}`: {why}")).help(USAGE);
         let range = text.match_indices("..").find_map(|(at, _)| range_at(text, at));
-        let source = Source::new("<vary>", range.as_ref().map_or(text, |range| &range.0));
-        let term = term::read_goal(&source).map_err(|_| wrong("it is not such a fact"))?;
+        let source = Source::new("<vary>", text);
+        let readable = Source::new("<vary>", range.as_ref().map_or(text, |range| &range.0));
+        let term = term::read_goal(&readable).map_err(|_| wrong("it is not such a fact"))?;
         let atom = match &term.kind {
             TermKind::Timed(atom, tick) if matches!(tick.kind, TermKind::Int(0)) => atom,
             _ => &term,
@@ -60,7 +61,9 @@ impl std::str::FromStr for Axis {
                 _ => (None, arg),
             };
             let varied = match (&arg.kind, &range) {
-                (TermKind::Variable(name), Some((_, low, high))) if name == "__Varied" => {
+                (TermKind::Variable(_), Some((_, low, high)))
+                    if source.slice(arg.span).contains("..") =>
+                {
                     Some((*low..=*high).take(MAX_VALUES + 1).map(Value::Int).collect())
                 }
                 (TermKind::List(..), None) => arg.to_value(&source)?.as_list().map(<[_]>::to_vec),
@@ -90,12 +93,17 @@ impl std::str::FromStr for Axis {
 }
 
 /// The text with a variable in place of the range whose `..` is at `at`, and the range's ends.
+/// The variable is as long as the range, so that every place is also one in the text as typed.
 fn range_at(text: &str, at: usize) -> Option<(String, i64, i64)> {
     let in_number = |c: char| c.is_ascii_digit() || c == '-' || c == ' ';
     let (before, after) = (&text[..at], text[at + 2..].trim_start_matches('='));
     let (head, tail) = (before.trim_end_matches(in_number), after.trim_start_matches(in_number));
     let [low, high] = [&before[head.len()..], &after[..after.len() - tail.len()]];
-    Some((format!("{head} __Varied {tail}"), low.trim().parse().ok()?, high.trim().parse().ok()?))
+    let written = text[head.len()..text.len() - tail.len()].trim();
+    let start = text.len() - text[head.len()..].trim_start().len();
+    let mut readable = text.to_owned();
+    readable.replace_range(start..start + written.len(), &"V".repeat(written.len()));
+    Some((readable, low.trim().parse().ok()?, high.trim().parse().ok()?))
 }
 
 impl Axis {
@@ -112,7 +120,8 @@ impl Axis {
     /// The fact as it was written, with some text for the argument that varies.
     pub fn spelt(&self, varied: &str) -> String {
         let args = Vec::from_iter(self.args.iter().map(|Argument { column, role, .. }| {
-            let column = column.as_ref().map(|column| format!("{column}: ")).unwrap_or_default();
+            let column =
+                column.as_ref().map(|it| format!("{}: ", Value::from(&**it))).unwrap_or_default();
             match role {
                 Role::Given(value) => format!("{column}{value}"),
                 Role::Stays => column + "_",
@@ -120,6 +129,17 @@ impl Axis {
             }
         }));
         format!("{}({})", Value::from(&*self.name), args.join(", "))
+    }
+
+    /// The text of this axis with only one of its values.
+    pub fn pinned(&self, value: &Value) -> String {
+        // Only beside a range is a list a plain value.
+        let is_list =
+            |arg: &Argument| matches!(&arg.role, Role::Given(it) if it.as_list().is_some());
+        self.spelt(&match self.args.iter().any(is_list) {
+            true => format!("{value}..{value}"),
+            false => format!("[{value}]"),
+        })
     }
 
     /// A name for what varies: `target`, `cost(fireball)`, `card(smithy, cost)` or `card(smithy, ?, _)`.

@@ -2,7 +2,7 @@
 
 use super::axis::{Axis, Role};
 use crate::lang::World;
-use crate::setup::Game;
+use crate::setup::{Game, Host};
 use crate::{Diagnostic, Error, Result, Value};
 
 /// A fact that varies, as the game has it. Of one that the host answers, only the other columns are known.
@@ -32,10 +32,10 @@ pub struct Edits {
 }
 
 impl Edits {
-    pub fn new(game: &Game, axes: &[Axis]) -> Result<Self> {
+    pub fn new(world: &World, host: Option<&Host>, axes: &[Axis]) -> Result<Self> {
         let (mut facts, mut cells) = (Vec::new(), Vec::new());
         for (axis, (fact, column)) in
-            axes.iter().zip(Error::all(axes.iter().map(|it| original(game, it)))?)
+            axes.iter().zip(Error::all(axes.iter().map(|it| original(world, host, it)))?)
         {
             let at = facts.iter().position(|other| *other == fact).unwrap_or(facts.len());
             if cells.contains(&(at, column)) {
@@ -100,12 +100,12 @@ impl Edits {
         self.cells.iter().zip(values).map(change).collect()
     }
 
-    /// The game's world with those facts.
-    pub fn world(&self, game: &Game, values: &[Value]) -> Result<World> {
-        let mut world = game.world().clone();
+    /// A copy of the world with those facts.
+    pub fn world(&self, world: &World, host: Option<&Host>, values: &[Value]) -> Result<World> {
+        let mut world = world.clone();
         let hosted = self.facts.iter().zip(self.facts(values)).filter(|it| it.0.is_hosted);
         let hosted = Vec::from_iter(hosted.map(|it| it.1));
-        if let Some(host) = game.host.as_ref().filter(|_| !hosted.is_empty()) {
+        if let Some(host) = host.filter(|_| !hosted.is_empty()) {
             world.set_program(&host(&hosted)?)?;
         }
         let stated =
@@ -128,8 +128,8 @@ impl Edits {
 }
 
 /// The one fact of a game that an axis stands for, and the column that varies.
-fn original(game: &Game, axis: &Axis) -> Result<(Original, usize)> {
-    let (mut world, name, shown) = (game.world().clone(), axis.name.clone(), axis.spelt("_"));
+fn original(world: &World, host: Option<&Host>, axis: &Axis) -> Result<(Original, usize)> {
+    let (mut world, name, shown) = (world.clone(), axis.name.clone(), axis.spelt("_"));
     let columns = axis.columns(&world)?;
     let relation = format!("{name}/{}", columns.len());
     let column = columns.iter().position(|role| *role == Role::Varies).expect("one varies");
@@ -141,7 +141,7 @@ fn original(game: &Game, axis: &Axis) -> Result<(Original, usize)> {
         });
         let error =
             Diagnostic::error(format!("the host answers `{relation}`, so `{shown}` cannot vary"));
-        return match (row.collect(), &game.host) {
+        return match (row.collect(), host) {
             (Some(row), Some(_)) => Ok((Original { name, row, is_hosted: true }, column)),
             (None, Some(_)) => Err(error
                 .help("write each of its arguments, as in `stat(imp, power, 5..7)`")

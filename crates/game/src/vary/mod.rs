@@ -8,9 +8,9 @@ pub use edits::Change;
 pub(super) use edits::Edits;
 
 use super::explore::{Exploration, Explore};
-use super::setup::Game;
+use super::setup::{Game, Host};
 use super::solve::{Solution, Solve};
-use crate::lang::{Program, is_out_of_memory, threads};
+use crate::lang::{Program, World, is_out_of_memory, threads};
 use crate::{Diagnostic, Error, ErrorKind, Result, Value};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -98,6 +98,22 @@ impl Vary {
             self.axes.iter().zip(self.parts(value)).map(|(axis, it)| axis.spelt(&it.to_string()));
         Vec::from_iter(facts).join(", ")
     }
+
+    /// For each fact, the text of a `Vary` that has only its part of a value.
+    #[doc(hidden)]
+    pub fn pinned(&self, value: &Value) -> Vec<String> {
+        self.axes.iter().zip(self.parts(value)).map(|(axis, it)| axis.pinned(it)).collect()
+    }
+
+    /// A copy of any world with one value in place of what varies. `host` is that of [`Game::with_host`].
+    #[doc(hidden)]
+    pub fn apply(&self, world: &World, host: Option<&Host>, value: &Value) -> Result<World> {
+        let (parts, count) = (self.parts(value), self.axes.len());
+        if parts.len() != count {
+            return Err(Error::input(format!("`{value}` is not a list of {count} values")));
+        }
+        Edits::new(world, host, &self.axes)?.world(world, host, parts)
+    }
 }
 
 impl Game {
@@ -157,15 +173,9 @@ impl Game {
     /// This game with one value in place of what varies. Its edges share the chance of a false one
     /// with those of the other values, and each of its plays rolls the same dice as with those.
     pub fn varied(&self, vary: &Vary, value: &Value) -> Result<Self> {
-        if vary.parts(value).len() != vary.axes.len() {
-            return Err(Error::input(format!(
-                "`{value}` is not a list of {} values",
-                vary.axes.len()
-            )));
-        }
         let mut game =
-            self.with_world(&Edits::new(self, &vary.axes)?.world(self, vary.parts(value))?)?;
-        game.runs = self.runs.saturating_mul(vary.values.len());
+            self.with_world(&vary.apply(self.world(), self.host.as_deref(), value)?)?;
+        (game.is_varied, game.runs) = (true, self.runs.saturating_mul(vary.values.len()));
         Ok(game)
     }
 }

@@ -10,6 +10,7 @@ mod ticks;
 pub use figures::{EventFigures, MeasureFigures, Moment};
 pub(super) use ticks::Watcher;
 
+use crate::names::{self, Kind};
 use crate::options::Simulate;
 use crate::rules::{Extra, Rules};
 use crate::setup::Game;
@@ -24,8 +25,6 @@ pub(super) const MOST_KEYS: usize = 1_000;
 pub(super) const DENSE: u64 = 100;
 /// The greatest time that a clock may tell.
 const LATEST: f64 = 1e15;
-
-const CROWDED: &str = "there are more than";
 
 /// The place of a relation among the events or the measures, and one of its facts or keys.
 pub(super) type Name = (usize, Vec<Value>);
@@ -98,6 +97,8 @@ pub(super) struct Sightings {
     pub measures: BTreeMap<Name, MeasureCounts>,
     /// For each point, the plays that were going on.
     pub reached: Vec<u64>,
+    /// Whether a play was stopped for bringing up too many facts or keys, which are then not all here.
+    pub is_crowded: bool,
 }
 
 /// Whether a clock may tell this number.
@@ -117,6 +118,7 @@ pub(super) fn grown<T: Default>(items: &mut Vec<T>, at: usize) -> &mut T {
 
 impl Sightings {
     pub fn merge(&mut self, other: Self) {
+        self.is_crowded |= other.is_crowded;
         for (name, more) in other.events {
             let own = self.events.entry(name).or_default();
             own.first.merge(&more.first);
@@ -139,63 +141,15 @@ impl Sightings {
     }
 }
 
-/// What a relation is watched as: a noun, the arities that fit, and the columns of a rule for one.
-type Kind = (&'static str, fn(usize) -> bool, &'static str);
-
 const EVENT: Kind = ("an event", |_| true, "Who, What");
 const MEASURE: Kind = ("a measure", |arity| arity > 0, "Key, Number");
 const CLOCK: Kind = ("a clock", |arity| arity == 1, "Number");
 
-/// The relation that is meant by `name` or `name/arity`, made readable.
-fn find(
-    game: &Game,
-    engine: &mut Rules,
-    text: &str,
-    (noun, fits, columns): Kind,
-) -> Result<Watched> {
-    let (program, text) = (game.world().program(), text.trim());
-    let split =
-        text.rsplit_once('/').and_then(|(name, arity)| Some((name, arity.parse::<usize>().ok()?)));
-    let (name, arity) = split.map_or((text, None), |(name, arity)| (name, Some(arity)));
-    let name = name.strip_suffix("[n]").unwrap_or(name);
-    let all = Vec::from_iter(
-        program.relations().filter(|it| it.name() == name && arity.is_none_or(|n| n == it.arity())),
-    );
-    let fitting = Vec::from_iter(all.iter().filter(|it| it.is_timed() && fits(it.arity())));
-    let write =
-        |name: &str| format!("{noun} is a timed relation, as in `{name}[n]({columns}) :- …`");
-    let error = match (&fitting[..], all.first()) {
-        ([found], _) => {
-            let (id, _) = program.find(name, found.arity()).expect("it is listed");
-            let (arity, counts) = (found.arity(), found.counts());
-            return Ok(Watched { name: name.into(), arity, counts, extra: engine.read_apart(id)? });
-        }
-        ([first, ..], _) => Diagnostic::error(format!("several relations are named `{name}`"))
-            .help(format!("add the arity: `{first}`")),
-        (_, Some(other)) => {
-            let why = if other.is_timed() { "has other columns" } else { "has no ticks" };
-            Diagnostic::error(format!("`{other}` {why}, so it cannot be {noun}"))
-                .help(write("my_name"))
-        }
-        _ if name.contains('(') => {
-            Diagnostic::error(format!("`{name}` is not the name of a relation")).help(format!(
-                "write `{}`, which gives each of its facts",
-                name.split('(').next().unwrap_or(name)
-            ))
-        }
-        _ if program.predicates().iter().any(|it| it.split(['(', '[']).next() == Some(name)) => {
-            Diagnostic::error(format!(
-                "`{name}` is a function or has a mode, so it cannot be {noun}"
-            ))
-            .help(format!("give its values a relation, as in `my_name[n]({columns}) :- …`"))
-        }
-        _ => {
-            let timed = program.relations().filter(|it| it.is_timed() && fits(it.arity()));
-            let error = Diagnostic::error(format!("the rules have no relation `{text}`"));
-            error.suggest(name, timed.map(|it| it.name())).help(write(name))
-        }
-    };
-    Err(error.into())
+/// The relation that an option names, made readable.
+fn find(game: &Game, engine: &mut Rules, text: &str, kind: Kind) -> Result<Watched> {
+    let (id, found) = names::named(game.world().program(), text, kind)?;
+    let (name, arity, counts) = (found.name().into(), found.arity(), found.counts());
+    Ok(Watched { name, arity, counts, extra: engine.read_apart(id)? })
 }
 
 /// A relation's name with some of its columns.
@@ -251,11 +205,6 @@ impl Watch {
         expect_few(&self.measures, seen.measures.keys(), false)
     }
 
-    /// Whether an error is of that kind.
-    pub fn is_crowded(error: &Error) -> bool {
-        error.kind() == ErrorKind::Limit && error.diagnostics()[0].message().starts_with(CROWDED)
-    }
-
     /// A warning for each relation that never held.
     pub fn unseen(&self, seen: &Sightings) -> Vec<Diagnostic> {
         let events =
@@ -284,7 +233,7 @@ fn expect_few<'a>(
     names.for_each(|name| counts[name.0] += 1);
     let (_, worst) = counts.iter().zip(relations).max_by_key(|it| it.0).expect("there is one");
     let error = Diagnostic::error(format!(
-        "{CROWDED} the limit of {most} {nouns}, most of them of `{}`",
+        "there are more than the limit of {most} {nouns}, most of them of `{}`",
         worst.name
     ));
     let fix =

@@ -354,6 +354,8 @@ impl<'a> Watcher<'a> {
     }
 
     pub fn finish(self) -> Sightings {
+        let is_crowded =
+            self.facts.1.len() > super::MOST_FACTS || self.keys.1.len() > super::MOST_KEYS;
         let events =
             self.facts.0.names.into_iter().zip(self.facts.1.into_iter().map(|it| it.counts));
         let measures =
@@ -362,6 +364,7 @@ impl<'a> Watcher<'a> {
             events: events.filter(|it| it.1.times > 0).collect(),
             measures: measures.filter(|it| it.1 != MeasureCounts::default()).collect(),
             reached: self.reached,
+            is_crowded,
         }
     }
 }

@@ -36,7 +36,7 @@ impl Directives<'_> {
         };
         match (&goal.kind, goal.as_atom()) {
             (TermKind::Operator("relation", items), _) => {
-                each(items, |me, item| me.relation(item).map(drop))
+                each(items, |me, item| me.relation(item)?.1)
             }
             (TermKind::Operator("state", items), _) => each(items, Self::state),
             (TermKind::Operator("mode", items), _) => each(items, Self::mode),
@@ -112,7 +112,9 @@ impl Directives<'_> {
         Ok((name, items, tick))
     }
 
-    fn relation(&mut self, item: &Term) -> Outcome<RelationId> {
+    /// Gives the relation, and the first mistake in its columns. Such a mistake leaves it declared,
+    /// so that its uses get no errors of their own.
+    fn relation(&mut self, item: &Term) -> Outcome<(RelationId, Outcome)> {
         let (name, items, tick) = self.parts(item)?;
         let is_arrow = |item: &&Term| matches!(item.kind, TermKind::Operator("->", _));
         let written: Vec<_> = items.iter().filter(|item| !is_arrow(item)).collect();
@@ -125,11 +127,20 @@ impl Directives<'_> {
             return Err(self.source.error(second.span, "a relation has one key, and so one `->`"));
         }
         let (owner, mut columns) = (relation.to_string(), Vec::<Arc<Column>>::new());
+        let mut outcome = Ok(());
         for term in written {
-            let column = self.column(term, &owner)?;
+            let (name, _) = split(split(term, "=").0, ":");
+            let mut column = Column {
+                name: name.as_symbol().unwrap_or_default().to_owned(),
+                kind: Type::Any,
+                written: "any".to_owned(),
+                owner: owner.clone(),
+                default: None,
+            };
+            outcome = outcome.and(self.describe(&mut column, term));
             if columns.iter().any(|other| crate::convert::same_name(&other.name, &column.name)) {
                 let message = format!("`{owner}` already has a column `{}`", column.name);
-                return Err(self.source.error(term.span, message));
+                outcome = outcome.and(Err(self.source.error(term.span, message)));
             }
             columns.push(column.into());
         }
@@ -142,30 +153,30 @@ impl Directives<'_> {
         if count.is_some_and(|count| count.fallback() != Some(Word::ZERO)) {
             let message = "a `count` of 0 is no fact, so a missing one cannot be anything else";
             let fix = "write the first values for tick `[0]`, or use a range such as `0..99`";
-            return Err(self.source.error(items[items.len() - 1].span, message).help(fix));
+            let error = self.source.error(items[items.len() - 1].span, message).help(fix);
+            outcome = outcome.and(Err(error));
+            let count = relation.columns.last_mut().and_then(Arc::get_mut);
+            count.expect("the column is new").default = None;
         }
-        self.fits_calls(id, item).map(|()| id)
+        self.fits_calls(id, item).map(|()| (id, outcome))
     }
 
-    fn column(&mut self, term: &Term, owner: &str) -> Outcome<Column> {
+    /// Gives a column the type and the default that are written for it.
+    fn describe(&mut self, column: &mut Column, term: &Term) -> Outcome {
         let (typed, default) = split(term, "=");
-        let (name, kind) = split(typed, ":");
-        let mut column = Column {
-            name: name.as_symbol().unwrap_or_default().to_owned(),
-            kind: kind.map_or(Ok(Type::Any), |kind| self.kind(kind))?,
-            written: kind.map_or("any", |kind| self.source.slice(kind.span)).to_owned(),
-            owner: owner.to_owned(),
-            default: None,
-        };
+        if let (_, Some(kind)) = split(typed, ":") {
+            column.kind = self.kind(kind)?;
+            self.source.slice(kind.span).clone_into(&mut column.written);
+        }
         if let Some(term) = default {
             let word = self.word(term)?;
             let Ok(admitted @ Some(_)) = column.admit(word, self.values) else {
                 let error = self.source.error(term.span, column.refusal(self.values.export(word)));
-                return Err(super::suggest_member(error, &column, word, self.values));
+                return Err(super::suggest_member(error, column, word, self.values));
             };
             column.default = admitted;
         }
-        Ok(column)
+        Ok(())
     }
 
     fn word(&mut self, term: &Term) -> Outcome<Word> {
@@ -197,7 +208,7 @@ impl Directives<'_> {
     }
 
     fn state(&mut self, item: &Term) -> Outcome {
-        let id = self.relation(item)?;
+        let (id, outcome) = self.relation(item)?;
         note_use(self.catalog, id, true, self.source, item.span)?;
         let state = self.catalog.relations[id].clone();
         if state.called().is_some() {
@@ -216,7 +227,7 @@ impl Directives<'_> {
         (state.role, state.derived) = (Role::State(parts), true);
         // The host may edit any state, but its values mostly come from the rules.
         state.supplied = false;
-        Ok(())
+        outcome
     }
 
     fn mode(&mut self, item: &Term) -> Outcome {

@@ -61,7 +61,8 @@ pub(super) fn check(
         });
     let expected = expected.collect();
     clauses.retain_mut(|(source, clause)| {
-        let arranged = named::arrange_clause(&catalog, &values, source, clause);
+        let arranged =
+            named::arrange_clause(&catalog, &values, source, clause, found.mistakes.len());
         arranged.map_err(|mistakes| found.mistakes.extend(mistakes)).is_ok()
     });
     let (mut facts, rules) = lower_all(&clauses, &mut catalog, &mut values, &mut found);

@@ -2,6 +2,7 @@
 //!
 //! This rewrites terms, so nothing after it knows of names.
 
+use super::lint::SUGGESTIONS;
 use super::lower::negated;
 use crate::catalog::{Catalog, Signature};
 use crate::convert::same_name;
@@ -24,6 +25,8 @@ struct Arranger<'a> {
     catalog: &'a Catalog,
     values: &'a Values,
     source: &'a Source,
+    /// How many mistakes the clauses before this one have.
+    earlier: usize,
     mistakes: Vec<Diagnostic>,
 }
 
@@ -32,8 +35,9 @@ pub(super) fn arrange_clause(
     values: &Values,
     source: &Source,
     clause: &mut Term,
+    earlier: usize,
 ) -> Result<(), Vec<Diagnostic>> {
-    let mut arranger = Arranger { catalog, values, source, mistakes: Vec::new() };
+    let mut arranger = Arranger { catalog, values, source, earlier, mistakes: Vec::new() };
     match &mut clause.kind {
         TermKind::Operator(":-", sides) => match &mut sides[..] {
             [head, body] => {
@@ -56,7 +60,7 @@ pub(crate) fn arrange_body(
     source: &Source,
     body: &mut Term,
 ) -> Result<(), Vec<Diagnostic>> {
-    let mut arranger = Arranger { catalog, values, source, mistakes: Vec::new() };
+    let mut arranger = Arranger { catalog, values, source, earlier: 0, mistakes: Vec::new() };
     arranger.body(body);
     arranger.finish()
 }
@@ -206,7 +210,10 @@ impl Arranger<'_> {
                 let message = format!("`{name}` is not declared, so its columns have no names");
                 let declared = self.catalog.named().filter(|(_, it)| it.declared_at.is_some());
                 let error = self.source.error(span, message);
-                Err(match crate::term::nearest(name, declared.map(|(_, it)| it.name())) {
+                let may_be_misspelt = self.earlier + self.mistakes.len() < SUGGESTIONS
+                    && !self.catalog.named().any(|(_, it)| it.name() == name && it.defined);
+                let near = || crate::term::nearest(name, declared.map(|(_, it)| it.name()));
+                Err(match may_be_misspelt.then(near).flatten() {
                     Some(near) => error.meant(name, near, None),
                     None => {
                         error.help(format!("name them all once, with `:- relation {name}(…).`"))

@@ -1,5 +1,6 @@
 //! From rule files and options to a world: what every command over the rule language starts with.
 
+use super::variant::Variant;
 use crate::bridge::Loader;
 use crate::cli::shared::context::Context;
 use crate::cli::shared::memory::Caps;
@@ -66,6 +67,8 @@ pub struct Rules {
     pub rules: Vec<PathBuf>,
     #[command(flatten)]
     pub inputs: Inputs,
+    #[command(flatten)]
+    pub variant: Variant,
     #[command(flatten)]
     pub evaluation: Evaluation,
 }
@@ -158,7 +161,8 @@ impl Rules {
 
     /// A world before its first tick.
     pub fn world(&self, context: &Context) -> Result<World> {
-        self.evaluation.world(&self.loader(context)?, context)
+        let loader = self.loader(context)?;
+        self.variant.apply(self.evaluation.world(&loader, context)?, &loader, context)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The first line of a saved play, which is the command that replays it.
 
 use super::options::{Evaluation, Inputs};
+use super::variant::{HEADING, Variant};
 use crate::cli::shared::context::Context;
 use crate::facts::Facts;
 use crate::lang::World;
@@ -8,9 +9,6 @@ use crate::term::{self, Span, Term};
 use crate::{Disk, Files, Result};
 use clap::Parser;
 use std::path::{Path, PathBuf};
-
-/// How that line begins.
-pub const HEADING: &str = "% To replay: ludolog run ";
 
 /// Rules and their options, as that line has them.
 #[derive(Parser)]
@@ -20,6 +18,8 @@ pub struct Replay {
     pub files: Vec<PathBuf>,
     #[command(flatten)]
     pub inputs: Inputs,
+    #[command(flatten)]
+    pub variant: Variant,
     #[command(flatten)]
     pub evaluation: Evaluation,
     #[command(flatten)]
@@ -79,7 +79,9 @@ impl Replay {
 
     /// The world before its first tick.
     pub fn world(&self) -> Result<World> {
-        self.evaluation.world(&self.inputs.with_rules(&self.files, &self.context)?, &self.context)
+        let Self { files, inputs, variant, evaluation, context } = self;
+        let loader = inputs.with_rules(files, context)?;
+        variant.apply(evaluation.world(&loader, context)?, &loader, context)
     }
 }
 

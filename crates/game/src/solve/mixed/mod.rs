@@ -180,14 +180,14 @@ fn conclude(
             };
         (who.clone(), if value.abs() <= TOLERANCE * survey.scale() { 0.0 } else { tidy(value) })
     });
+    // With nobody free to choose, no other way to play has been looked at.
+    let views = Some(tree.views()).filter(|&views| views > 0);
+    // It is rounded up, so that it still holds.
+    let most = (1.05 * gap).min(options.within.unwrap_or(f64::MAX)).max(gap);
     let mut solution = Solution {
         values: values.collect(),
-        // It is rounded up, so that it still holds.
-        exploitability: Some(shortest([
-            gap,
-            (1.05 * gap).min(options.within.unwrap_or(f64::MAX)).max(gap),
-        ])),
-        views: Some(tree.views()),
+        exploitability: views.map(|_| shortest([gap, most])),
+        views,
         cut_off: tidy(cut_off),
         positions: tree.nodes,
         policy: options.policy.then(|| policy(tree, profile)),

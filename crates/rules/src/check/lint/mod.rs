@@ -14,8 +14,8 @@ use crate::term::Mend;
 use crate::vocabulary::{CLAMP, Operator};
 use std::collections::BTreeMap;
 
-/// A suggestion looks at every name, so only this many warnings in a row get one.
-const SUGGESTIONS: usize = 100;
+/// A suggestion looks at every name, so only this many warnings or errors in a row get one.
+pub(super) const SUGGESTIONS: usize = 100;
 
 /// Adds a warning if a relation is read but the program neither defines nor declares it.
 pub(crate) fn undefined(catalog: &Catalog, id: RelationId, warnings: &mut Vec<Diagnostic>) {
