@@ -48,7 +48,7 @@ const REACH: &str = "link(X, X + 1) :- between(1, $N, X). start(1).
 const FROM_ONE: &str = "out(Y) :- link(1, Y). out(Z) :- out(Y), link(Y, Z).";
 
 #[rustfmt::skip]
-pub const PAIRS: [Pair; 31] = [
+pub const PAIRS: [Pair; 33] = [
     pair("Recurrence, `N - 1`", 10_000, Ask::Facts, [SEEDS,
         "out(N + 1, (A + B) mod 1000003) :- out(N, A), out(N - 1, B), N < $N.", FIBONACCI]),
     pair("Recurrence over `between`", 10_000, Ask::Facts, [SEEDS,
@@ -126,6 +126,13 @@ pub const PAIRS: [Pair; 31] = [
     pair("Goal that demands every pair", 20_000, Ask::Whole("out(0, Y)"), [
         "n(0, X) :- between(1, $N, X). next(X, X + 1) :- n(_, X).
          out(K, Y) :- n(K, X), n(K, Y), next(X, Y).", "", "% whole"]),
+    pair("Any three on a tile", 20_000, Ask::Facts, ["on(U, X) :- between(1, $N, U), random(U, 50, X).",
+        "out(X) :- between(0, 49, X), on(U, X), on(V, X), on(W, X), U < V, V < W.",
+        "out(X) :- between(0, 49, X), K = count : { on(_, X) }, K > 2."]),
+    pair("Share of a side's total", 10_000, Ask::Facts, ["unit(U, U mod 2, H) :- between(1, $N, U), random(U, 100, H).",
+        "out(U, H / T) :- unit(U, Side, H), T = sum K : { unit(_, Side, K) }.",
+        "total(Side, T) :- between(0, 1, Side), T = sum K : { unit(_, Side, K) }.
+         out(U, H / T) :- unit(U, Side, H), total(Side, T)."]),
     pair("World that changes its shape", 3_000, Ask::Ticks(100), [
         "unit(U) :- between(1, $N, U). at[n](U, C) :- at[n-1](U, _), random(<U, n>, 100000, C).
          squad[n](U, U mod 2) :- squad[n-1](U, _).

@@ -109,8 +109,6 @@ pub enum Optimisation {
     JoinOrder,
     /// Intersecting and copying whole sets.
     WholeSets,
-    /// Adding the rows for one key together.
-    Batches,
     /// Stopping at the first match once the head is known.
     FirstMatch,
     /// Remembering what aggregates and host predicates answered.
@@ -159,11 +157,10 @@ pub enum Optimisation {
 
 impl Optimisation {
     /// Every one of them.
-    pub const ALL: [Self; 26] = [
+    pub const ALL: [Self; 25] = [
         Self::SemiNaive,
         Self::JoinOrder,
         Self::WholeSets,
-        Self::Batches,
         Self::FirstMatch,
         Self::Memo,
         Self::Demand,

@@ -268,11 +268,6 @@ pub(super) enum Op {
         choices: Vec<Vec<Op>>,
     },
     Aggregate(Box<Aggregation>),
-    /// Runs ops that all derive rows for one key, and then adds those rows together.
-    Batch {
-        key: Vec<Reg>,
-        ops: Vec<Op>,
-    },
 
     // Every sequence of ops ends in one of these.
     Add {
@@ -281,16 +276,6 @@ pub(super) enum Op {
     },
     /// Adds a row for each leaf that a read found.
     AddAll {
-        key: Vec<Reg>,
-        read: usize,
-    },
-    /// In a batch: sets a leaf aside.
-    Stage {
-        key: Vec<Reg>,
-        leaf: Reg,
-    },
-    /// In a batch: sets aside the leaves that a read found.
-    StageAll {
         key: Vec<Reg>,
         read: usize,
     },

@@ -391,11 +391,8 @@ impl<'a> Planner<'a> {
         let closed =
             self.block.closed.iter().find(|(reg, _)| *reg == leaf).map(|(_, reads)| reads[0]);
 
-        let settled = |regs: &[Reg]| {
-            let settled = self.block.settled.iter().filter(|(reg, _)| regs.contains(reg));
-            settled.map(|&(_, ops)| ops).max().unwrap_or(0)
-        };
-        let (key_known, known) = (settled(&key), settled(&head.args).max(self.block.fallible));
+        let settled = self.block.settled.iter().filter(|(reg, _)| head.args.contains(reg));
+        let known = settled.map(|&(_, ops)| ops).fold(self.block.fallible, usize::max);
         // A plan by key starts with its loop.
         let (known, ops) = (known.max(self.by_key.into()), &mut self.block.ops);
         // Once the head is known, further matches would only derive the same row again.
@@ -407,18 +404,10 @@ impl<'a> Planner<'a> {
         if self.by_key {
             return ops.push(closed.map_or(Op::Reach(leaf), Op::ReachAll));
         }
-        // The outermost loop stays outside a batch, because threads share that one.
-        let start = key_known.max(usize::from(matches!(ops.first(), Some(Op::Scan(_)))));
-        let batch =
-            self.settings.uses(Optimisation::Batches) && self.block.looping.min(ops.len()) > start;
-        let last = match (best, closed) {
-            (Some(best), _) => return ops.push(Op::Improve { key, leaf, best }),
-            (None, Some(read)) if !batch => return ops.push(Op::AddAll { key, read }),
-            (None, None) if !batch => return ops.push(Op::Add { key, leaf }),
-            (None, Some(read)) => Op::StageAll { key: key.clone(), read },
-            (None, None) => Op::Stage { key: key.clone(), leaf },
-        };
-        let inner = ops.drain(start..).chain([last]).collect();
-        ops.push(Op::Batch { key, ops: inner });
+        ops.push(match (best, closed) {
+            (Some(best), _) => Op::Improve { key, leaf, best },
+            (None, Some(read)) => Op::AddAll { key, read },
+            (None, None) => Op::Add { key, leaf },
+        });
     }
 }

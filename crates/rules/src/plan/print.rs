@@ -111,9 +111,6 @@ impl Printer<'_> {
             if let Op::Narrow(narrow) = op {
                 ops.nth(narrow.plain - 1);
             }
-            if let Op::Batch { ops, .. } = op {
-                text += &self.ops(ops, indent);
-            }
             let Some(line) = self.op(op) else { continue };
             text += &format!("{:indent$}{line}\n", "");
             if let Op::Skip(count) = op {
@@ -206,21 +203,16 @@ impl Printer<'_> {
                 let how = if aggregation.ordered.is_some() { "in order over" } else { "over" };
                 self.put(aggregation.result, &format!("{} {how}", aggregation.function.name()))
             }
-            Op::Add { .. } | Op::Stage { .. } | Op::Reach(_) => {
+            Op::Add { .. } | Op::Reach(_) => {
                 format!("add {}", self.atom(self.head, None))
             }
-            Op::AddAll { .. } | Op::StageAll { .. } | Op::ReachAll(_) => {
+            Op::AddAll { .. } | Op::ReachAll(_) => {
                 format!("add {}", self.atom(self.head, Some(self.head.args.len() - 1)))
             }
             Op::Improve { best, .. } => {
                 format!("keep the {} of {}", best.name(), self.atom(self.head, None))
             }
-            Op::Batch { .. }
-            | Op::Found
-            | Op::Note
-            | Op::Gather { .. }
-            | Op::GatherKeyed { .. }
-            | Op::Yield => {
+            Op::Found | Op::Note | Op::Gather { .. } | Op::GatherKeyed { .. } | Op::Yield => {
                 return None;
             }
         })

@@ -35,7 +35,7 @@ use crate::term::Span;
 use columns::LONG;
 use gathered::Gathered;
 use meter::Meter;
-use output::{LARGE_SET, Output};
+use output::Output;
 use rustc_hash::FxHashMap;
 
 pub(super) struct Machine<'a> {
@@ -194,15 +194,10 @@ impl<'a> Machine<'a> {
                 Op::Compare { comparison, left, right, site } => {
                     self.compare(*comparison, left, right, site)
                 }
-                Op::Batch { key, ops } => return self.batch(key, ops),
                 Op::Add { key, leaf } => self.output.add(&mut self.frame, key, *leaf),
                 Op::AddAll { key, read } => return self.add_all(key, self.frame.leaves(*read)),
-                Op::Stage { key, leaf } => {
-                    return self.stage(key, Leaves::one(self.frame.regs[*leaf]));
-                }
                 Op::Reach(leaf) => return self.reach(Leaves::one(self.frame.regs[*leaf])),
                 Op::ReachAll(read) => return self.reach(self.frame.leaves(*read)),
-                Op::StageAll { key, read } => return self.stage(key, self.frame.leaves(*read)),
                 Op::Improve { key, leaf, best } => {
                     self.output.improve(&mut self.frame, key, *leaf, *best, &self.values)
                 }
@@ -225,25 +220,9 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    fn batch(&mut self, key: &[Reg], ops: &'a [Op]) -> Flow {
-        self.run(ops)?;
-        self.output.flush(&mut self.frame, key);
-        Ok(())
-    }
-
-    #[inline(never)]
     fn add_all(&mut self, key: &[Reg], leaves: Leaves) -> Flow {
         self.output.add_all(&mut self.frame, key, leaves);
         self.spend_on_set(leaves)
-    }
-
-    #[inline(always)]
-    fn stage(&mut self, key: &[Reg], leaves: Leaves) -> Flow {
-        if leaves.len() > LARGE_SET {
-            return self.add_all(key, leaves);
-        }
-        self.output.stage(&mut self.frame, key, leaves);
-        Ok(())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

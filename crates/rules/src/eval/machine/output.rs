@@ -6,11 +6,6 @@ use crate::rule::{Best, Reg};
 use crate::store::{Index, Leaves, Set, Values, Word};
 use std::ops::ControlFlow;
 
-/// A set with more leaves than this is added as a set, even in a batch.
-pub(super) const LARGE_SET: usize = 16;
-/// A batch adds its leaves once it has this many, so that it stays in the cache.
-const FULL_BATCH: usize = 4_096;
-
 type Visitor<'a> = &'a mut dyn FnMut(&Match) -> ControlFlow<()>;
 
 /// Where the last op sends its matches.
@@ -29,7 +24,7 @@ pub(in crate::eval) struct Reached {
 
 pub(in crate::eval) struct Output<'a> {
     pub sink: Sink<'a>,
-    /// The leaves that the running batch has set aside, or that are new to the key in hand.
+    /// In a closure, the leaves that are new to the key in hand.
     pub staged: Vec<Word>,
     pub reached: Reached,
     /// Where among the head's groups the last key was found.
@@ -98,30 +93,6 @@ impl<'a> Output<'a> {
             }
         });
         true
-    }
-
-    /// Sets leaves aside for the key of the running batch.
-    #[inline(always)]
-    pub fn stage(&mut self, frame: &mut Frame, key: &[Reg], leaves: Leaves) {
-        leaves.append_to(&mut self.staged);
-        if self.staged.len() >= FULL_BATCH {
-            self.flush(frame, key);
-        }
-    }
-
-    /// Adds the leaves that have been set aside.
-    #[inline(never)]
-    pub fn flush(&mut self, frame: &mut Frame, key: &[Reg]) {
-        if self.staged.is_empty() {
-            return;
-        }
-        let known = frame.setup.known;
-        with_key!(frame, key, |key| {
-            let except = known
-                .and_then(|known| known.find_near(key, &mut self.finger))
-                .unwrap_or(Leaves::NONE);
-            self.sink.out.add_each(key, &mut self.staged, except);
-        });
     }
 
     /// Adds a leaf to the group in hand, and stages it if it is new.

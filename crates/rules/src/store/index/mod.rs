@@ -7,7 +7,6 @@
 mod bulk;
 mod layers;
 
-use super::set::keep_from;
 use super::{Keys, Leaves, Set, Word, with_width};
 
 #[derive(Clone, Debug, Default)]
@@ -173,21 +172,6 @@ impl Index {
     #[inline(never)]
     fn grow(&mut self, group: usize, leaf: Word) {
         self.change(group, |set| set.insert(leaf));
-    }
-
-    /// Adds a row for each of `words` that is not in `except`. They may repeat, and are used up.
-    #[inline(always)]
-    pub fn add_each(&mut self, key: &[Word], words: &mut Vec<Word>, except: Leaves) {
-        keep_from(words, 0, |leaf| !except.contains(leaf));
-        if let [first, rest @ ..] = &words[..] {
-            let found = self.keys.find_or_push(key, [*first]);
-            self.len += usize::from(found.is_none());
-            if !rest.is_empty() || found.is_some_and(|group| self.keys.extra(group) != [*first]) {
-                let group = found.unwrap_or(self.keys.len() - 1);
-                self.change(group, |set| set.extend(words));
-            }
-        }
-        words.clear();
     }
 
     /// Adds a row for each of `leaves` that is not in `except`.

@@ -4,20 +4,20 @@ use super::batch::Matches;
 use super::largest;
 use super::loops::owners;
 use crate::eval::machine::Machine;
-use crate::eval::machine::output::LARGE_SET;
 use crate::eval::setup::Flow;
 use crate::plan::Op;
 use crate::rule::Best;
 use crate::store::{Leaves, Values, Word, with_width};
 
+/// A set with more leaves than this is quicker to add as a set.
+const LARGE_SET: usize = 16;
+
 impl<'a> Machine<'a> {
     /// Runs an op that gives the head its rows, and says whether it could.
     pub(super) fn head_all(&mut self, matches: &mut Matches<'a>, op: &Op) -> Flow<bool> {
-        // Larger sets are quicker to add as sets.
         let small = |read| matches.leaves(read).is_some_and(|sets| largest(sets) <= LARGE_SET);
         match op {
-            Op::Stage { key, .. } if !matches.has_any(key) => return Ok(false),
-            Op::Add { key, leaf } | Op::Stage { key, leaf } | Op::Improve { key, leaf, .. } => {
+            Op::Add { key, leaf } | Op::Improve { key, leaf, .. } => {
                 let (keys, leaves) = (self.keys(matches, key)?, self.keys(matches, &[*leaf])?);
                 let best = if let Op::Improve { best, .. } = op { Some(*best) } else { None };
                 self.add_rows(&keys, &leaves, best);

@@ -81,10 +81,6 @@ impl<'a> Machine<'a> {
                     }
                     _ => return self.each_all(matches, (*reg, reads), rest, answers),
                 },
-                Op::Batch { key, ops: inner } if matches.has_any(key) && self.is_sparse(inner) => {
-                    ops = inner;
-                    continue;
-                }
                 _ if self.step_all(&mut matches, op, answers)? => {}
                 _ => match answers {
                     Some(answers) => {
@@ -188,12 +184,6 @@ impl<'a> Machine<'a> {
                 }
                 Some((read, loose))
             }
-            ([Op::Stage { key, leaf }], _) => Some((key, leaf)),
-            _ => None,
-        };
-        // Inside a batch whose key differs among the matches, each adds its own leaves.
-        let batch = match ops.last() {
-            Some(Op::Stage { key, .. }) if matches.has_any(key) => Some(key),
             _ => None,
         };
         let mut columns = Vec::new();
@@ -205,10 +195,7 @@ impl<'a> Machine<'a> {
         (0..matches.len).try_for_each(|row| {
             columns.iter().for_each(|(reg, words)| self.frame.regs[*reg] = words[row]);
             matches.found.iter().for_each(|(read, sets)| self.frame.set_leaves(*read, sets[row]));
-            match batch {
-                Some(key) => self.batch(key, ops),
-                None => self.run(ops),
-            }
+            self.run(ops)
         })
     }
 

@@ -35,7 +35,6 @@ impl Machine<'_> {
                 Some(3 * usize::from(head()))
             }
             Op::ReachAll(_) => Some(1),
-            Op::Batch { ops, .. } => self.is_sparse(ops).then_some(3),
             _ if !is_flat(op) => None,
             Op::Compute { expr, .. } => Some(expr.size()),
             Op::Compare { left, right, .. } => Some(left.size() + right.size()),
@@ -53,20 +52,5 @@ impl Machine<'_> {
 
     pub(super) fn head_is_large(&self) -> bool {
         self.is_large(self.frame.setup.known.unwrap_or(self.output.sink.out))
-    }
-
-    /// Whether the ops for one key are likely to give it few leaves, and to wait for memory.
-    pub(super) fn is_sparse(&self, ops: &[Op]) -> bool {
-        let [body @ .., Op::Stage { .. }] = ops else { return false };
-        let meets = |op: &Op| matches!(op, Op::Each { reads, .. } if reads.len() > 1);
-        let waits = |op: &Op| match op {
-            Op::Find { read, .. } | Op::Lookup { read, .. } => {
-                self.is_large(self.frame.index(*read))
-            }
-            _ => meets(op),
-        };
-        body.len() <= MOST_OPS
-            && body.iter().all(|op| is_flat(op) || meets(op))
-            && body.iter().any(waits)
     }
 }
