@@ -119,7 +119,7 @@ fn tuning(roster: &Roster, runs: usize) -> String {
             (patched.matchups().unwrap().records(None)[id.index()].score - found.after).abs()
                 < 1e-11
         );
-        vec![name.to_owned(), figure(ranking * 1e3), figure(tuning * 1e3), figure(tuning / ranking)]
+        vec![name.to_owned(), figure(ranking * 1e3), figure(tuning * 1e3)]
     });
-    table(&["Shares from", "Ranking, ms", "Tuning, ms", "Rankings"], &rows)
+    table(&["Shares from", "Ranking, ms", "Tuning, ms"], &rows)
 }

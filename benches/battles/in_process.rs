@@ -1,10 +1,9 @@
 //! The library against the plain loop: full fights, `rank`, `best_pokemon` and long fights.
 
-use crate::common::{Options, best_cpu, best_wall, figure, table};
+use crate::common::{best_cpu, best_wall, figure, table};
 use crate::plain::Plain;
-use ludolog::balance::Report;
 use ludolog::battle::Battles;
-use ludolog::facts::{Facts, MAX_LEVEL};
+use ludolog::facts::Facts;
 use std::ops::RangeInclusive;
 
 /// One roster at some levels, with both contestants ready.
@@ -103,32 +102,6 @@ impl Contest {
             self.levels.clone().flat_map(row).map(|best| (best.species.index(), best.hp)).collect()
         };
         self.race(count, || self.levels.clone().flat_map(row).collect(), ours)
-    }
-
-    /// Two species that are immune to each other, so that each loses 1 Hp a round.
-    pub fn long_fight(&self, options: &Options) -> (u64, Timing) {
-        let level = if options.small { 100_000 } else { MAX_LEVEL };
-        let [one, two] =
-            ["rattata", "misdreavus"].map(|n| self.battles.facts().find_species(n).expect(n));
-        let (peer, expected) = best_cpu(1, || self.plain.fight(one.index(), two.index(), level));
-        let (battles, repeats) = (&self.battles, 1000);
-        let fight = |_| std::hint::black_box(battles.fight(one, level, two, level));
-        let (ours, last) = best_cpu(5, || (0..repeats).map(fight).collect::<Vec<_>>().pop());
-        let last = last.expect("repeated").expect("within the limit");
-        assert_eq!((last.hp, last.rounds), expected);
-        (last.rounds, Timing { peer, ours: ours / f64::from(repeats) })
-    }
-
-    /// The HTML report, from the facts on, beside the plain loop's time for one of its fights.
-    pub fn report(&self, plain_fight: f64) -> String {
-        let facts = self.battles.facts();
-        let html = || Report::new().html(&Battles::new(facts.clone())).expect("within the limits");
-        let (ours, page) = on_threads(1, || best_cpu(2, html));
-        let plain =
-            plain_fight * (facts.species().len().pow(2) * self.levels.clone().count()) as f64;
-        let figures = [plain, ours, page.len() as f64 / 1e6].map(figure);
-        let row = [&[format!("`{}`", self.name)][..], &figures].concat();
-        table(&["HTML report", "Plain loop over all pairs, s", "Report, s", "Page, MB"], &[row])
     }
 
     /// Elapsed time on one thread and on two.

@@ -24,15 +24,11 @@ fn main() {
     let levels = if options.small { 50..=50 } else { 1..=100 };
     let classic = Contest::new("classic", Facts::classic(), levels.clone());
     let national = Contest::new("national", Facts::national(), levels);
-    let (mut rows, mut report) = (Vec::new(), String::new());
+    let mut rows = Vec::new();
     for contest in [&national, &classic] {
         let job = |name: &str| format!("{name}, `{}`", contest.name);
         if options.wants("fights") {
-            let timing = contest.fights();
-            rows.push(timing.row(&job("Full fights"), "Plain loop"));
-            if contest.name == if options.small { "classic" } else { "national" } {
-                report = format!("\n{}", contest.report(timing.peer));
-            }
+            rows.push(contest.fights().row(&job("Full fights"), "Plain loop"));
         }
         // A million fights take SWI-Prolog some seconds.
         let is_wanted = options.wants("prolog") && !(options.small && contest.name == "national");
@@ -46,10 +42,6 @@ fn main() {
             rows.push(contest.best().row(&job("`best_pokemon`"), "Plain loop"));
         }
     }
-    if options.wants("long") {
-        let (rounds, timing) = national.long_fight(&options);
-        rows.push(timing.row(&format!("One fight of {rounds} rounds"), "Plain loop"));
-    }
     let mut page = table(&["Job", "Peer", "Peer, ns", "ludolog, ns", "Ratio"], &rows);
     if options.wants("threads") {
         page += &format!("\n{}", national.threads());
@@ -60,7 +52,6 @@ fn main() {
     if options.wants("dump") {
         page += &format!("\n{}", processes::dumps(&options));
     }
-    page += &report;
     let swipl = swipl.unwrap_or("SWI-Prolog is not installed, so its rows are missing".into());
     let instructions = format!("{:?}", fearless_simd::Level::new());
     let instructions = instructions.split('(').next().unwrap_or_default().to_uppercase();

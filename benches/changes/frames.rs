@@ -12,9 +12,6 @@ const WARM_UP: usize = 5;
 const SIDES: [(i32, i32); 4] = [(1, 0), (-1, 0), (0, 1), (0, -1)];
 const SHOWN: [&str; 4] = ["at", "hp", "engaged", "wounded"];
 const RULES: &str = include_str!("../../examples/data/field.dl");
-/// The rule that adds to Hp, and one that says the same with a write.
-const ADDITION: &str = "hp[n](U) -= P :- strike[n](A, U), power(A, P).";
-const WRITE: &str = "hp[n](U, H - D) :- strike[n](_, U), hp[n-1](U, H), D = sum P : { strike[n](A, U), power(A, P) }.";
 
 ascent::ascent! {
     struct Peer;
@@ -84,8 +81,8 @@ fn events(units: u32, frames: usize) -> Vec<Events> {
 }
 
 /// Each frame takes a snapshot, hands in its events, steps, and reads what changed.
-fn ours(rules: &str, units: u32, frames: &[Events], afresh: bool) -> Result<(Times, World)> {
-    let (program, field) = (Program::compile(rules)?, field(units));
+fn ours(units: u32, frames: &[Events], afresh: bool) -> Result<(Times, World)> {
+    let (program, field) = (Program::compile(RULES)?, field(units));
     let mut world = World::new(&program);
     world.settings_mut().disabled.extend(afresh.then_some(Optimisation::Updates));
     world.extend("team", &field.team)?;
@@ -151,21 +148,17 @@ pub fn compare(options: &Options) -> Result<String> {
     let (sizes, frames) =
         if options.small { ([1_000, 4_000], 20) } else { ([10_000, 100_000], 2_000) };
     let (mut rows, mut smallest) = (Vec::new(), None);
-    let written = RULES.replace(ADDITION, WRITE);
-    assert_ne!(written, RULES);
     for units in sizes {
         // Deriving afresh takes long and hardly varies, so it plays only the first frames.
         let all = events(units, frames);
         let first = &all[..frames.min(30)];
         let (peer, last) = ascent(units, first);
-        assert_agrees(&mut ours(RULES, units, first, false)?.1, last)?;
-        let afresh = ours(RULES, units, first, true)?.0;
-        let (times, added) = ours(RULES, units, &all, false)?;
-        let (writes, wrote) = ours(&written, units, &all, false)?;
-        assert!(added.differences(&wrote).is_empty(), "the write and the addition differ");
+        assert_agrees(&mut ours(units, first, false)?.1, last)?;
+        let afresh = ours(units, first, true)?.0;
+        let times = ours(units, &all, false)?.0;
         let median = times.percentile(50);
-        let over = [*smallest.get_or_insert(median), writes.percentile(50)].map(|it| median / it);
-        let figures = [median, times.mean(), times.percentile(100), over[0], over[1]];
+        let over = median / *smallest.get_or_insert(median);
+        let figures = [median, times.mean(), times.percentile(100), over];
         let ratios =
             [afresh, peer].map(|other| format!("{}×", figure(other.percentile(50) / median)));
         rows.push(
@@ -183,7 +176,6 @@ pub fn compare(options: &Options) -> Result<String> {
         "Mean, µs",
         "Worst, µs",
         "Over the smaller",
-        "`-=` over a write",
         "Faster than ludolog afresh",
         &peer,
     ];

@@ -1,4 +1,4 @@
-//! The games, and how each is loaded: here, and by another `ludolog` program.
+//! The games, and how each is loaded.
 
 use ludolog::bridge::{Loader, roster};
 use ludolog::facts::Roster;
@@ -6,9 +6,7 @@ use ludolog::game::{Backend, Game, Player, Simulate, Simulation};
 use ludolog::lang::Settings;
 use ludolog::table::{Header, read_folder};
 use ludolog::{Result, Source};
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 /// No play is cut off.
 const MOST_TICKS: u64 = 100_000;
@@ -90,18 +88,5 @@ impl Case {
         let found = self.game(change)?.with_backend(backend).simulate(&options)?.finished()?;
         assert_eq!(found.unfinished, 0, "{}", self.name);
         Ok(found)
-    }
-
-    /// The same work for a `ludolog` program's rule engine, with its result in JSON.
-    pub fn command(&self, program: &OsStr, plays: u64) -> Command {
-        let mut command = Command::new(program);
-        command.args(["game", "simulate"]).args(self.files.iter().map(|name| file(name)));
-        if let Some([input, facts]) = self.tables {
-            command.arg("--input").arg(file(input)).arg("--facts").arg(file(facts));
-        }
-        command.args(["--engine", "rules", "--threads", "1", "--format", "json"]);
-        command.args(["--player", &self.players.to_string(), "--plays", &plays.to_string()]);
-        command.args(["--ticks", &MOST_TICKS.to_string()]);
-        command
     }
 }

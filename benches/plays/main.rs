@@ -1,14 +1,11 @@
 //! Games as users write them, beside straight Rust, a stepped world and OpenSpiel.
 //! `docs/performance.md` gives the method.
-//!
-//! With `RELEASE` set to another `ludolog` program, it also compares with that.
 
 mod cases;
 #[path = "../common/mod.rs"]
 mod common;
 mod deck;
 mod measure;
-#[path = "../common/world.rs"]
 mod world;
 
 use cases::{ALL, BACKGAMMON, Case, DECK, HEARTS, PIG, TILES, file};
@@ -16,10 +13,7 @@ use common::{Options, best_wall, figure, or_missing, peer, table};
 use ludolog::game::{Backend, Game, Simulation};
 use ludolog::lang::{Optimisation, Program, Settings, World};
 use ludolog::{Result, Source, Value};
-use measure::{Run, Sample, sized, timed};
-use nix::sys::resource::{UsageWho, getrusage};
-use nix::sys::time::TimeValLike;
-use std::ffi::OsStr;
+use measure::{Run, Sample, timed};
 use std::process::Command;
 use world::by_world;
 
@@ -84,9 +78,8 @@ fn straight(goal: f64) -> Result<String> {
     Ok(table(&heads, &rows))
 }
 
-/// Each game with and without machine code, beside a stepped world and another program.
+/// Each game with and without machine code, beside a stepped world.
 fn games(cases: &[&Case], goal: f64) -> Result<String> {
-    let release = std::env::var_os("RELEASE");
     let mut rows = Vec::new();
     for case in cases {
         let ours = simulate(case, Backend::Rules, goal)?;
@@ -104,44 +97,17 @@ fn games(cases: &[&Case], goal: f64) -> Result<String> {
             1e9 * seconds / (sample.count as f64 * sample.mean * stretch)
         };
         let ours = tick(ours.seconds, lengths);
-        let mut row = vec![
+        rows.push(vec![
             format!("`{}`", case.name),
             figure(lengths.mean * stretch),
             figure(ours),
             figure(tick(portable.seconds, Sample::lengths(&portable.found))),
             figure(tick(world.seconds, world_lengths) / ours),
-        ];
-        if let Some(program) = &release {
-            let ratio = |run: Run<f64>| tick(run.seconds, Sample::new(run.plays, run.found)) / ours;
-            let theirs = by_program(case, program, goal / 2.0)?;
-            row.push(theirs.map(ratio).map_or("cannot read it".into(), figure));
-        }
-        rows.push(row);
+        ]);
     }
-    let mut heads =
-        vec!["Game", "Ticks a play", "ns a tick", "Without machine code", "Speed over a world's"];
-    if release.is_some() {
-        heads.push("Over the release's");
-    }
+    let heads =
+        ["Game", "Ticks a play", "ns a tick", "Without machine code", "Speed over a world's"];
     Ok(table(&heads, &rows))
-}
-
-/// Another program's run with its mean length, or `None` if it refuses the game.
-fn by_program(case: &Case, program: &OsStr, goal: f64) -> Result<Option<Run<f64>>> {
-    let spent = || {
-        let usage = getrusage(UsageWho::RUSAGE_CHILDREN).expect("the call is valid");
-        (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6
-    };
-    if !case.command(program, 1).output()?.status.success() {
-        return Ok(None);
-    }
-    let play = |plays| {
-        let before = spent();
-        let printed = case.command(program, plays).output()?.stdout;
-        let found: serde_json::Value = serde_json::from_slice(&printed).expect("it prints JSON");
-        Ok((spent() - before, found["length"]["mean"].as_f64().expect("every play ends")))
-    };
-    sized(goal, play).map(Some)
 }
 
 /// Our game, its first player, OpenSpiel's game, and whether a roll takes a tick of its own.
@@ -188,25 +154,12 @@ fn spiel(goal: f64) -> Result<String> {
                 ours[0].assert_agrees(results, name);
                 ours[1].assert_agrees(lengths, name);
             }
-            let [result, length] = samples[0].map(|sample| sample.mean);
-            row.push(format!("{result:.2} and {:.2}", results.mean));
-            row.push(format!("{length:.1} and {:.1}", lengths.mean));
         }
-        row.resize(8, String::new());
         rows.push(row);
     }
     let [auto, rules] = products.map(|all| or_missing(all.map(|all: f64| all.powf(0.25))));
-    rows.push(["Geometric mean", "", "", &auto, "", &rules, "", ""].map(String::from).into());
-    let heads = [
-        "Random plays a second",
-        "OpenSpiel",
-        "`auto`",
-        "Ratio",
-        "`rules`",
-        "Ratio",
-        "Mean results",
-        "Mean lengths",
-    ];
+    rows.push(["Geometric mean", "", "", &auto, "", &rules].map(String::from).into());
+    let heads = ["Random plays a second", "OpenSpiel", "`auto`", "Ratio", "`rules`", "Ratio"];
     Ok(table(&heads, &rows))
 }
 

@@ -17,11 +17,12 @@ impl<T> Run<T> {
     }
 }
 
-/// Gives `work` more and more plays, until the seconds that it reports come near the `goal`.
-pub fn sized<T>(goal: f64, mut work: impl FnMut(u64) -> Result<(f64, T)>) -> Result<Run<T>> {
+/// Gives `work` more and more plays, until its processor time comes near the `goal`.
+pub fn timed<T>(goal: f64, mut work: impl FnMut(u64) -> Result<T>) -> Result<Run<T>> {
     let (mut plays, mut before) = (1, (0, 0.0));
     loop {
-        let (seconds, found) = work(plays)?;
+        let (seconds, found) = best_cpu(1, || work(plays));
+        let found = found?;
         if seconds > 0.6 * goal {
             return Ok(Run { plays, seconds, found });
         }
@@ -30,14 +31,6 @@ pub fn sized<T>(goal: f64, mut work: impl FnMut(u64) -> Result<(f64, T)>) -> Res
         before = (plays, seconds);
         plays += ((goal - seconds) / each).min(100.0 * plays as f64).ceil() as u64;
     }
-}
-
-/// As [`sized`], in the processor time of this process.
-pub fn timed<T>(goal: f64, mut work: impl FnMut(u64) -> Result<T>) -> Result<Run<T>> {
-    sized(goal, |plays| {
-        let (seconds, found) = best_cpu(1, || work(plays));
-        Ok((seconds, found?))
-    })
 }
 
 /// The mean of so many values.

@@ -6,7 +6,7 @@ mod common;
 mod rival;
 mod tuning;
 
-use common::{Options, best_cpu, figure, table};
+use common::{Options, best_cpu, table};
 use ludolog::bridge::Loader;
 use ludolog::game::{Backend, Game, Player, Simulate};
 use ludolog::{Result, Source};
@@ -48,13 +48,11 @@ fn watching(options: &Options) -> Result<String> {
         assert_eq!(plain.players, watched.players);
         let name =
             file.trim_start_matches("examples/games/").trim_start_matches("benches/circuits/");
-        let counts = [watched.events.len(), watched.measures.len()].map(|count| count.to_string());
-        let mut row = vec![
+        rows.push(vec![
             format!("`{name}`, {}", watched.engine),
             format!("`{}`", names.join(" ").trim().replace(' ', "`, `")),
-        ];
-        row.extend(counts.into_iter().chain([figure(before), format!("{:.2}×", after / before)]));
-        rows.push(row);
+            format!("{:.2}×", after / before),
+        ]);
     }
-    Ok(table(&["Game and engine", "Watched", "Facts", "Keys", "Plain seconds", "Watching"], &rows))
+    Ok(table(&["Game and engine", "Watched", "Watching"], &rows))
 }

@@ -91,14 +91,12 @@ pub fn table(options: &common::Options) -> Result<String> {
     let mut rows = Vec::new();
     // A search that has a depth makes trials even in a game that it could solve.
     let cases = [
-        ("leduc", games::leduc(), None, 1_000, 10_000),
-        ("trials", games::leduc(), Some(1_000), 1_000, 3_000),
-        ("hearts", games::hearts(), None, 1_000, 150),
+        ("leduc", games::leduc(), None, 10_000),
+        ("trials", games::leduc(), Some(1_000), 3_000),
+        ("hearts", games::hearts(), None, 150),
     ];
-    for (_, pair, depth, simulations, deals) in
-        cases.into_iter().filter(|case| options.wants(case.0))
-    {
-        let (simulations, deals) = if options.small { (20, 2) } else { (simulations, deals) };
+    for (_, pair, depth, deals) in cases.into_iter().filter(|case| options.wants(case.0)) {
+        let (simulations, deals) = if options.small { (20, 2) } else { (1_000, deals) };
         let Some(rival) = Rival::start(&[SPIEL, "play", pair.theirs, &simulations.to_string()])
         else {
             rows.push([pair.name.into(), "not installed".into()].into());
@@ -117,7 +115,7 @@ pub fn table(options: &common::Options) -> Result<String> {
         let mean = leads.iter().sum::<f64>() / count;
         let variance = leads.iter().map(|lead| (lead - mean).powi(2)).sum::<f64>() / (count - 1.0);
         let name = own.pair.name.to_owned() + depth.map_or("", |_| ", by trials alone");
-        let mut row = vec![name, simulations.to_string(), (2 * deals).to_string()];
+        let mut row = vec![name, (2 * deals).to_string()];
         row.push(format!("{mean:.2} ± {:.2}", 1.96 * (variance / count).sqrt()));
         row.extend(own.thought.map(|(seconds, moves)| figure(1e3 * seconds / f64::from(moves))));
         row.push(figure(own.trials as f64 / f64::from(own.thought[0].1)));
@@ -128,7 +126,6 @@ pub fn table(options: &common::Options) -> Result<String> {
     Ok(common::table(
         &[
             "Game",
-            "Its simulations",
             "Plays",
             "Our lead a play",
             "Our ms a move",

@@ -126,7 +126,8 @@ impl Ticker {
     }
 
     /// Plays the next tick with these rows as its input, far enough to pack it. Whatever can break
-    /// because of the way here is checked. After an error the ticker is at no tick.
+    /// because of the way here is checked. After an error the ticker is at no tick. No two rows may
+    /// start with the same word.
     #[inline]
     pub fn advance(&mut self, input: &[Word]) -> Result<()> {
         self.prepare()?;
