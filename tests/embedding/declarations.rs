@@ -62,8 +62,11 @@ fn load(text: &str, header: Header) -> ludolog::Result<World> {
 #[test]
 fn a_header_finds_the_columns_in_any_order_and_case() {
     for header in [Header::Present, Header::Absent] {
-        let world = &mut load("SPEED,Name,power\n2,007,03\n1.5,7,3.0\n", header).unwrap();
-        assert_eq!(ask(world, "kind(N, P, S)"), "'007' 3 2.0; '7' 3 1.5");
+        for title in ["", "Kinds\n", "Kinds,,\n,,\nas of May,,\n"] {
+            let text = format!("{title}SPEED,Name,power\n2,007,03\n1.5,7,3.0\n");
+            let world = &mut load(&text, header).unwrap();
+            assert_eq!(ask(world, "kind(N, P, S)"), "'007' 3 2.0; '7' 3 1.5");
+        }
     }
     assert_refused(load("power,name,pace\n1,rat,2\n", Header::Present), "speed");
     assert_refused(load("rat,1,2\nbat,many,2\n", Header::Absent), "kind.csv:2:5");

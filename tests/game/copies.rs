@@ -64,7 +64,7 @@ score[n](you, A + B + G + C + L + R + X) :- pair(A, B), gold[n](you, G), card(im
 #[test]
 fn cells_of_tables_and_of_a_roster_change_in_their_own_spelling() {
     let scratch = Scratch::new();
-    let cards = |odds, tag| format!("Odds;Name;Tag\n0,25;elf;x\n{odds};imp;{tag}\n");
+    let cards = |odds, tag| format!("My cards\nOdds;Name;Tag\n0,25;elf;x\n{odds};imp;{tag}\n");
     let json = |worth| {
         format!(
             r#"{{"gem": [{{"name": "ruby", "worth": {worth}}}], "bag": [{{"size": {worth}}}]}}"#

@@ -2,7 +2,7 @@
 
 use crate::column::Type;
 use crate::term::{Row, Span, TermKind, read_goal};
-use crate::world::by_name;
+use crate::world::{by_name, titled};
 use crate::{Program, Result, Source, Tabular, Value};
 
 impl Program {
@@ -60,6 +60,8 @@ impl Program {
         else {
             return Ok(Default::default());
         };
+        let titled = titled(table, &relation.columns);
+        let table = titled.as_deref().unwrap_or(table);
         let holds = |row: &mut Row, at: Option<usize>, column: usize| {
             let (declared, value) = (relation.columns.get(column), &fact[column]);
             let default = declared.and_then(|it| it.default);

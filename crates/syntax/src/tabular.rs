@@ -19,6 +19,10 @@ pub trait Tabular {
     #[doc(hidden)]
     fn source(&self) -> &Source;
 
+    /// If it has no header and starts as with a title, the same table with the header below that.
+    #[doc(hidden)]
+    fn below_title(&self) -> Option<Box<dyn Tabular>>;
+
     /// Shows each sound row to `take`, and returns any warnings. The error holds the faulty rows.
     #[doc(hidden)]
     fn read(&self, take: &mut dyn FnMut(&mut Row) -> Result<()>) -> Result<Vec<Diagnostic>>;

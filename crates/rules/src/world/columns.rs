@@ -37,6 +37,8 @@ impl World {
     ) -> Result<Vec<Diagnostic>> {
         let program = self.program.clone();
         let (relation, source) = (&program.0.catalog.relations[id], table.source());
+        let titled = titled(table, &relation.columns);
+        let table = titled.as_deref().unwrap_or(table);
         let names: Vec<_> = relation.columns().collect();
         let (mut order, mut found, mut words) = (None, Vec::new(), Vec::new());
         let mut keys = FxHashMap::default();
@@ -152,6 +154,11 @@ fn whole(number: Value, column: &Column) -> Value {
         }
         _ => number,
     }
+}
+
+/// The table without its title, if the row below that names the columns.
+pub(crate) fn titled(table: &dyn Tabular, columns: &[Arc<Column>]) -> Option<Box<dyn Tabular>> {
+    table.below_title().filter(|table| by_name(table.header(), columns).is_some())
 }
 
 /// Where a header has each column, if it names some and lacks none but those with a default. One of

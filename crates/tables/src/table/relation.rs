@@ -118,29 +118,36 @@ impl Table {
             header: names,
             arity: None,
         };
-        let titles = if header == Header::Present { table.titles() } else { 0 };
-        let (mut rows, mut first) = (table.rows(), Vec::new());
+        table.find_columns(header)?;
+        let identifiers = identifiers::find(&table.source, table.data()?);
+        Ok(Self { identifiers, ..table })
+    }
+
+    /// Finds how many columns there are, and their names if it has a header.
+    fn find_columns(&mut self, header: Header) -> Result<()> {
+        let titles = if header == Header::Present { self.titles() } else { 0 };
+        let (mut rows, mut first) = (self.rows(), Vec::new());
         for _ in 0..=titles {
             rows.read(&mut first)?;
         }
-        let mut arity = table.width(&first);
+        let mut arity = self.width(&first);
         if header == Header::Present {
             let (mut lower, mut below) = (Vec::new(), Vec::new());
             let is_read = rows.read(&mut lower).and_then(|_| rows.read(&mut below)).is_ok();
             let texts =
                 [&first, &lower, &below].map(|row| Vec::from_iter(row.iter().map(|c| &*c.text)));
             let joined = join_headings(texts.each_ref().map(Vec::as_slice), |_| false);
-            let joined = joined.filter(|_| is_read && !table.source.has_header());
+            let joined = joined.filter(|_| is_read && !self.source.has_header());
             arity =
                 arity.map(|arity| if joined.is_some() { arity.max(filled(&lower)) } else { arity });
             let skipped = titles + 1 + usize::from(joined.is_some());
             let mut names =
                 joined.unwrap_or_else(|| texts[0].iter().map(|&text| text.into()).collect());
             names.truncate(arity.unwrap_or(0));
-            (table.header, table.skipped) = (names, skipped);
+            (self.header, self.skipped) = (names, skipped);
         }
-        let identifiers = identifiers::find(&table.source, table.data()?);
-        Ok(Self { arity, identifiers, ..table })
+        self.arity = arity;
+        Ok(())
     }
 
     /// The number of one-cell rows that stand above a wider table.
@@ -283,6 +290,12 @@ impl Tabular for Table {
 
     fn source(&self) -> &Source {
         &self.source
+    }
+
+    fn below_title(&self) -> Option<Box<dyn Tabular>> {
+        let mut table = (self.header.is_empty() && self.titles() > 0).then(|| self.clone())?;
+        table.find_columns(Header::Present).ok()?;
+        Some(Box::new(table))
     }
 
     fn read(&self, take: &mut dyn FnMut(&mut Row) -> Result<()>) -> Result<Vec<Diagnostic>> {
