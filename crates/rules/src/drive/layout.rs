@@ -92,7 +92,8 @@ impl Layout {
         }
         // What the host gives at the start is not derived either.
         for (id, relation) in layout.program.0.catalog.originals() {
-            stated[id] |= relation.is_timed() && !world.given[id].is_empty();
+            let given = world.history.of(id).front().map_or(&world.given[id], |past| &past.given);
+            stated[id] |= relation.is_timed() && !given.is_empty();
         }
         (0..strata).for_each(|at| layout.enter(at, &counted, &stated));
         Ok(layout)
@@ -116,16 +117,17 @@ impl Layout {
             let inner = literals(rule).flat_map(|literal| &literal.regs);
             rule.head.args.iter().chain(inner).any(|&reg| reg == TICK)
         };
-        // A call of an earlier tick has no table, and fails until that tick has come.
-        let lag = |id: &RelationId| signature(id).called().and(signature(id).earlier);
-        let lag = stratum.relations.iter().filter_map(lag).map(|it| it.1 as u64).max().unwrap_or(0);
-        let unsettled = |rule: &Rule| match rule.clause.only_at {
-            Some(tick) => tick.saturating_add(lag),
-            None if timed && reads_tick(rule) => u64::MAX,
-            None => 0,
+        // No table remembers a call at an earlier tick. So the tick's number has to tell for how long
+        // such a call can still reach a rule for one tick, or the time before tick 0.
+        let unsettled = |rule: &Rule| {
+            let lag = signature(&rule.head.relation).earlier.map_or(0, |(_, lag)| lag as u64);
+            match rule.clause.only_at {
+                None if timed && reads_tick(rule) => u64::MAX,
+                None => lag.saturating_sub(1),
+                Some(tick) => tick.saturating_add(lag),
+            }
         };
-        let settled = self.settled.max(lag.saturating_sub(1));
-        let settled = stratum.all_rules().map(unsettled).fold(settled, u64::max);
+        let settled = stratum.all_rules().map(unsettled).fold(self.settled, u64::max);
         let reads = stratum.reads.iter().filter(|id| timed && self.is_timed(self.stratum_of[**id]));
         let known = |id: &RelationId| counted[id.0] || self.follows[self.stratum_of[*id]];
         let from_outside = |id: &RelationId| {
