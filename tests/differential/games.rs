@@ -69,7 +69,8 @@ fn calls_and_declarations_give_the_naive_facts() {
         ["call", "recursive call", "shared cycle", "marked call", "call denies itself"],
     );
     tally.at_least(10, ["function", "Function", "if", "Constraint", "answered"]);
-    tally.at_least(3, ["phases"]);
+    tally.at_least(3, ["phases", "marked key", "built key", "inf", "pick", "shuffle", "long Cons"]);
+    tally.at_least(3, ["Wide column", "Symbol column", "edge of a word"]);
     tally.at_least(3, BY.map(|name| format!("{name}:")));
     tally.at_least(3, MATH.map(|(name, arity)| format!("{name}/{arity}")));
 }
@@ -77,7 +78,7 @@ fn calls_and_declarations_give_the_naive_facts() {
 #[test]
 fn so_does_state_that_the_host_edits_and_saves() {
     let tally = check(250, TICKS, |case| agrees(case, TICKS));
-    tally.at_least(5, ["State", "removal", "earlier call"]);
+    tally.at_least(5, ["State", "removal", "earlier call", "n-3", "line"]);
     tally.at_least(5, ["+=", "-=", "count", "lookup", "default"]);
 }
 

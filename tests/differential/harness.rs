@@ -158,6 +158,8 @@ pub fn check_with(
                     other => other.map_err(|e| format!("{}: {e}", e.diagnostics()[0].message()))?,
                 };
                 tally.add("programs", true);
+                // What a property draws must stay the same while its program shrinks.
+                let rng = Rng::with_seed(!seed);
                 property(&mut Case { program, model, compiled, rng, tally, order })
             }));
             verdict.unwrap_or_else(|_| Err("a panic".into())).err().map(|error| error.to_string())

@@ -18,6 +18,10 @@ pub fn arithmetic(name: &str, operands: &[Value]) -> Option<Value> {
     let numbers: Vec<f64> = operands.iter().map(Value::as_number).collect::<Option<_>>()?;
     let ints: Vec<i128> = operands.iter().filter_map(Value::as_int).map(i128::from).collect();
     match (name, &ints[..], &numbers[..]) {
+        ("pow", ..) => arithmetic("**", operands),
+        ("clamp", ..) => {
+            Some(operands[1].clone().max(operands[0].clone().min(operands[2].clone())))
+        }
         ("min", ..) => operands.iter().min().cloned(),
         ("max", ..) => operands.iter().max().cloned(),
         ("+", &[a, b], _) => int(a + b),
@@ -52,6 +56,8 @@ pub fn arithmetic(name: &str, operands: &[Value]) -> Option<Value> {
         ("bit_and", &[a, b], _) => int(a & b),
         ("bit_or", &[a, b], _) => int(a | b),
         ("bit_xor", &[a, b], _) => int(a ^ b),
+        ("shift_left", &[a, b @ (0..)], _) => Some(Int((a << b.min(64)) as i64)),
+        ("shift_right", &[a, b @ (0..)], _) => int(a.div_euclid(1 << b.min(64))),
         ("gcd", &[a, 0], _) => int(a.abs()),
         ("gcd", &[a, b], _) => arithmetic(name, &[int(b)?, int(a % b)?]),
         _ => None,
@@ -134,7 +140,7 @@ pub const PREDICATES: [(&str, &str); 10] = [
     ("tag", "??"),
 ];
 
-pub const LIBRARY: [(&str, &str); 12] = [
+pub const LIBRARY: [(&str, &str); 14] = [
     ("append", "++?"),
     ("reverse", "+?"),
     ("msort", "+?"),
@@ -147,10 +153,25 @@ pub const LIBRARY: [(&str, &str); 12] = [
     ("atom_concat", "++?"),
     ("upcase_atom", "+?"),
     ("sub_atom", "+????"),
+    ("pick", "++?"),
+    ("shuffle", "++?"),
 ];
 
 fn sum(items: &[Value]) -> Option<Value> {
     items.iter().try_fold(Int(0), |sum, item| arithmetic("+", &[sum, item.clone()]))
+}
+
+/// The items that `pick` may give, unless its pairs are not what it needs.
+fn pickable(pairs: &[Value]) -> Option<Vec<&Value>> {
+    let (mut items, mut total) = (Vec::new(), 0.0);
+    for pair in pairs {
+        let Value::Tuple(pair) = pair else { return None };
+        let [item, weight] = &pair[..] else { return None };
+        let weight = weight.as_number().filter(|weight| *weight >= 0.0)?;
+        items.extend((weight > 0.0).then_some(item));
+        total += weight;
+    }
+    float(total).map(|_| items)
 }
 
 /// What `library(text)` makes of a value.
@@ -171,7 +192,7 @@ pub fn gives_text(name: &str) -> bool {
     matches!(name, "atom_concat" | "upcase_atom" | "sub_atom")
 }
 
-/// The rows of a predicate of `library(lists)` or `library(text)`.
+/// The rows of a predicate of a library.
 fn library(name: &str, given: &[Value]) -> Option<Vec<Row>> {
     let one = |last: Value| Some(vec![[given, &[last]].concat()]);
     let text = |at: usize| text(&given[at]);
@@ -193,6 +214,16 @@ fn library(name: &str, given: &[Value]) -> Option<Vec<Row>> {
             let all = items(0)?;
             let without = |at: usize| Value::list([&all[..at], &all[at + 1..]].concat());
             Some(positions()?.map(|(at, item)| vec![item, given[0].clone(), without(at)]).collect())
+        }
+        "pick" => {
+            let pairs = items(1)?;
+            let items = pickable(&pairs).filter(|items| !items.is_empty())?;
+            one(drawn(name, given, |item| items.contains(&item)))
+        }
+        "shuffle" => {
+            let sorted = |list: &Value| aggregate("list", list.as_list()?.to_vec());
+            let all = sorted(&given[1])?;
+            one(drawn(name, given, |mixed| sorted(mixed).as_ref() == Some(&all)))
         }
         "atom_length" => one(Int(text(0)?.chars().count() as i64)),
         "atom_concat" => one((text(0)? + &text(1)?).into()),
@@ -235,6 +266,7 @@ pub fn lenient(name: &str, written: &Value, given: &Value) -> bool {
 /// Whether a predicate has no result for its `+` arguments, as opposed to no answer.
 pub fn fails(name: &str, given: &[Value]) -> bool {
     matches!((name, given), ("sum_list", [Value::List(items)]) if sum(items).is_none())
+        || matches!((name, given), ("pick", [_, Value::List(pairs)]) if pickable(pairs).is_none())
         || matches!(
             (name, given),
             ("between", [Float(_), _]) | ("between" | "random", [_, Float(_)])
@@ -258,7 +290,13 @@ pub fn answers(name: &str, given: &[Value]) -> Option<Vec<Row>> {
         ("x" | "y" | "z", [Value::Tuple(parts)]) => {
             parts.get("xyz".find(name)?).cloned().map(with).into_iter().collect()
         }
-        ("random", [key, Int(count @ 1..)]) => vec![with(Int(random(key, *count)))],
+        ("random", &[_, Int(count @ 1..)]) => {
+            vec![with(drawn(
+                name,
+                given,
+                |it| matches!(*it, Int(int) if (0..count).contains(&int)),
+            ))]
+        }
         ("divisor", &[Int(n @ 1..=12)]) => {
             (1..=n).filter(|d| n % d == 0).map(Int).map(with).collect()
         }
@@ -270,11 +308,13 @@ pub fn answers(name: &str, given: &[Value]) -> Option<Vec<Row>> {
     })
 }
 
-/// The language says only what the number depends on, so an empty world is asked for it.
-fn random(key: &Value, count: i64) -> i64 {
-    thread_local!(static EMPTY: RefCell<World> = World::new(&Program::compile("").unwrap()).into());
-    let goal = format!("random({key}, {count}, R)");
-    let drawn = EMPTY.with_borrow_mut(|world| world.query(goal).unwrap().next().unwrap().unwrap());
-    assert!((0..count).contains(&drawn));
+/// The language says only what a draw depends on and what it `may_be`, so an empty world is asked for it.
+fn drawn(name: &str, given: &[Value], may_be: impl Fn(&Value) -> bool) -> Value {
+    const RULES: &str = ":- include(library(random)).";
+    thread_local!(static EMPTY: RefCell<World> = World::new(&Program::compile(RULES).unwrap()).into());
+    let goal = format!("{name}({}, {}, R)", given[0], given[1]);
+    let row = EMPTY.with_borrow_mut(|world| world.query::<Row>(&*goal).unwrap().next());
+    let drawn = row.unwrap().unwrap().remove(0);
+    assert!(may_be(&drawn), "{goal} gives {drawn}");
     drawn
 }

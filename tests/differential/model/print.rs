@@ -32,6 +32,7 @@ fn tick(lag: u64) -> String {
 fn column(relation: &Relation, at: usize) -> String {
     let kind = match relation.types[at] {
         Type::Range => "0..1".to_owned(),
+        Type::Wide => "-2..1073741824".to_owned(),
         Type::OneOf => "[0, 2, a]".to_owned(),
         other => format!("{other:?}").to_lowercase(),
     };
@@ -68,7 +69,10 @@ impl Display for Term {
             Term::Constant(value) => write!(f, "{}", constant(value)),
             Term::Tick => write!(f, "n"),
             Term::Structure(Shape::List, parts) => write!(f, "[{}]", listed(parts)),
-            Term::Structure(Shape::Cons, parts) => write!(f, "[{} | {}]", parts[0], parts[1]),
+            Term::Structure(Shape::Cons, parts) => {
+                let (tail, items) = parts.split_last().unwrap();
+                write!(f, "[{} | {tail}]", listed(items))
+            }
             Term::Structure(Shape::Tuple, parts) => write!(f, "<{}>", listed(parts)),
             Term::Structure(Shape::Compound(name), parts) => write!(f, "{name}({})", listed(parts)),
             Term::Arithmetic(name, operands) => match (self.priority(), &operands[..]) {
@@ -96,7 +100,7 @@ impl Program {
     pub fn text(&self, rng: &mut Rng) -> (String, Vec<usize>) {
         let mut declared: Vec<_> =
             (0..self.relations.len()).filter_map(|id| self.declaration(id)).collect();
-        let libraries = ["math", "lists", "text"].into_iter().filter(|_| self.game);
+        let libraries = ["math", "lists", "text", "random"].into_iter().filter(|_| self.game);
         declared.extend(libraries.map(|name| format!(":- include(library({name})).")));
         let mut order: Vec<_> = (0..self.rules.len()).collect();
         rng.shuffle(&mut declared);

@@ -341,6 +341,13 @@ impl Search<'_> {
                     let counts = !args.iter().flat_map(Term::flatten).any(is_void);
                     return Some(Vec::from_iter(counts.then(failure)));
                 }
+                // A range without end cannot be listed, so it only tests.
+                if let ("between", Some([Value::Int(low), high])) = (*name, given.as_deref())
+                    && high.as_symbol() == Some("inf")
+                {
+                    let number = self.value(&args[2], state)?.as_int();
+                    return Some(only_if(number.is_some_and(|number| number >= *low)));
+                }
                 let rows = given.map_or(Some(Vec::new()), |row| primitives::answers(name, &row))?;
                 let matched = |mut row: Row| {
                     for (arg, value) in args.iter().zip(&mut row) {
@@ -431,7 +438,10 @@ impl Search<'_> {
                 let parts = self.values(parts, state)?;
                 Some(match shape {
                     Shape::List => Value::list(parts),
-                    Shape::Cons => Value::list([&parts[..1], parts[1].as_list()?].concat()),
+                    Shape::Cons => {
+                        let (tail, items) = parts.split_last()?;
+                        Value::list([items, tail.as_list()?].concat())
+                    }
                     Shape::Tuple => Value::tuple(parts),
                     Shape::Compound(name) => Value::compound(name, parts),
                 })
@@ -464,8 +474,10 @@ impl Search<'_> {
                 new.push((*variable, value.clone()));
                 new.iter().all(|(other, earlier)| other != variable || earlier == value)
             }
-            (Term::Structure(Shape::Cons, parts), Value::List(items)) if !items.is_empty() => {
-                self.fits(parts, &[items[0].clone(), Value::List(items[1..].into())], state, new)
+            (Term::Structure(Shape::Cons, parts), Value::List(items))
+                if let Some((first, rest)) = items.split_at_checked(parts.len() - 1) =>
+            {
+                self.fits(parts, &[first, &[Value::List(rest.into())]].concat(), state, new)
             }
             (Term::Structure(Shape::List, parts), Value::List(items))
             | (Term::Structure(Shape::Tuple, parts), Value::Tuple(items)) => {

@@ -5,6 +5,9 @@ use std::collections::BTreeSet;
 
 pub type Row = Vec<Value>;
 
+/// The name of the relation that joins a state with itself.
+pub const LINE: &str = "line";
+
 /// A variable of the scope at `depth`, where 0 is the rule and each group goes one deeper.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Variable {
@@ -30,7 +33,7 @@ pub enum Term {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
     List,
-    /// `[Head | Tail]`
+    /// `[First, Second | Tail]`, with any number of items from one.
     Cons,
     Tuple,
     Compound(&'static str),
@@ -104,6 +107,9 @@ pub enum Type {
     /// `[0, 2, a]`
     OneOf,
     Count,
+    /// `-2..1073741824`, which ends just beyond the integers that fit in a word.
+    Wide,
+    Symbol,
 }
 
 impl Type {
@@ -116,9 +122,16 @@ impl Type {
             | (Type::Float | Type::Number, Value::Float(_))
             | (Type::Range, Value::Int(0 | 1))
             | (Type::Count, Value::Int(0..))
+            | (Type::Wide, Value::Int(-2..=0x4000_0000))
+            | (Type::Symbol, Value::Symbol(_))
             | (Type::OneOf, Value::Int(0 | 2)) => Some(value.clone()),
             _ => (self == Type::OneOf && value.as_symbol() == Some("a")).then(|| value.clone()),
         }
+    }
+
+    /// Some value that it takes.
+    pub fn sample(self) -> Value {
+        self.admit(&Value::Int(0)).unwrap_or("a".into())
     }
 }
 
@@ -319,6 +332,11 @@ impl Program {
         note(head.value_type() == Some(Type::Count), "count");
         note(true, format!("{:?}", head.role).split('(').next().unwrap());
         note(head.given().is_some() && rule.marked, "marked call");
+        note(head.key.is_some() && rule.marked, "marked key");
+        note(head.name == LINE, LINE);
+        for kind in &head.types {
+            note(true, &format!("{kind:?} column"));
+        }
         for literal in &literals {
             let mut inside = literal.flatten().into_iter().skip(1);
             let own = |inner: &Literal| matches!(inner, Literal::Atom { relation, lag: 0, .. } if *relation == rule.relation);
@@ -345,7 +363,12 @@ impl Program {
                     note(recursive, if rule.marked { "marked recursion" } else { "recursion" });
                     note(*lag > 0, &format!("n-{lag}"));
                 }
-                Literal::Call(name, _) | Literal::Compare(name, ..) => note(true, name),
+                Literal::Call(name, args) => {
+                    note(true, name);
+                    note(*name == "random" && matches!(args[0], Term::Structure(..)), "built key");
+                    note(*name == "between" && args[1].to_string() == "inf", "inf");
+                }
+                Literal::Compare(name, ..) => note(true, name),
                 Literal::Equal(..) => note(true, "="),
                 Literal::Lookup(..) => unreachable!("only the search makes one"),
                 Literal::Not(inner) => {
@@ -366,6 +389,7 @@ impl Program {
         for term in terms.flat_map(Term::flatten) {
             match term {
                 Term::Structure(Shape::Compound(_), _) => note(true, "Compound"),
+                Term::Structure(Shape::Cons, parts) if parts.len() > 2 => note(true, "long Cons"),
                 Term::Structure(shape, _) => note(true, &format!("{shape:?}")),
                 Term::Arithmetic(name, operands) => {
                     note(true, &format!("{name}/{}", operands.len()))
@@ -379,7 +403,10 @@ impl Program {
                 },
                 Term::Tick => note(true, "n"),
                 Term::Constant(Value::Float(_)) => note(true, "float"),
-                Term::Constant(Value::Int(int)) => note(int.unsigned_abs() > 1 << 52, "extreme"),
+                Term::Constant(Value::Int(int)) => {
+                    note(int.unsigned_abs() > 1 << 52, "extreme");
+                    note(int.unsigned_abs().abs_diff(1 << 30) < 2, "edge of a word");
+                }
                 _ => {}
             }
         }

@@ -2,13 +2,13 @@
 
 use super::{NAMES, Writer, domain, pick, row};
 use crate::model::tree::{
-    Edit, Literal, Program, Relation, Role, Rule, Shape, Term, Type, Variable,
+    Edit, LINE, Literal, Program, Relation, Role, Rule, Shape, Term, Type, Variable,
 };
 use fastrand::Rng;
 use ludolog::Value::Int;
 
 pub const BY: [&str; 3] = ["min by", "max by", "list by"];
-pub const MATH: [(&str, usize); 9] = [
+pub const MATH: [(&str, usize); 13] = [
     ("sign", 1),
     ("float", 1),
     ("truncate", 1),
@@ -18,9 +18,15 @@ pub const MATH: [(&str, usize); 9] = [
     ("bit_or", 2),
     ("bit_xor", 2),
     ("gcd", 2),
+    ("pow", 2),
+    ("shift_left", 2),
+    ("shift_right", 2),
+    ("clamp", 3),
 ];
 const FUNCTIONS: [&str; 8] = ["g", "h", "u", "v", "w", "last", "exp", "mode"];
-const TYPES: [Type; 10] = [
+const TYPES: [Type; 14] = [
+    Type::Any,
+    Type::Any,
     Type::Any,
     Type::Any,
     Type::Any,
@@ -31,11 +37,19 @@ const TYPES: [Type; 10] = [
     Type::Range,
     Type::OneOf,
     Type::Count,
+    Type::Wide,
+    Type::Symbol,
 ];
+/// Compiled ticks have instructions for the integers from -2^30 to 2^30 - 1. These lead out of those
+/// and back, and give a division its signs.
+const EDGES: [i64; 8] = [(1 << 30) - 1, 1 << 30, -(1 << 30), -(1 << 30) - 1, -1, -1, -2, 3];
 
 /// As [`super::program`], with every form of the language. It may break its own constraints.
 pub fn game(rng: &mut Rng, ticks: u64) -> Program {
     let mut program = Program { domain: domain(rng), game: true, ..Program::default() };
+    if program.domain.len() < 5 && rng.bool() {
+        program.domain.push(Int(pick(rng, &EDGES)));
+    }
     let (levels, first_timed) = (rng.usize(3..6), rng.usize(1..3));
     for level in 0..levels {
         for mut relation in shapes(rng, level, ticks > 0 && level >= first_timed) {
@@ -73,7 +87,8 @@ pub fn game(rng: &mut Rng, ticks: u64) -> Program {
             if rng.bool() {
                 program.rules.push(Writer::new(rng, &program, relation.clone()).removal(id));
             }
-            for _ in 0..if relation.value_type().is_some() { rng.usize(..3) } else { 0 } {
+            let counts = relation.value_type().is_some_and(|kind| kind != Type::Symbol);
+            for _ in 0..if counts { rng.usize(..3) } else { 0 } {
                 program.rules.push(Writer::new(rng, &program, relation.clone()).addition(id));
             }
             let (tick, row) = (rng.u64(..ticks), row(rng, &program, id));
@@ -81,8 +96,9 @@ pub fn game(rng: &mut Rng, ticks: u64) -> Program {
             program.edits.push(Edit { tick, relation: id, key, row: rng.bool().then_some(row) });
         }
     }
+    join_a_state(rng, &mut program, levels);
     if rng.u32(..3) == 0 {
-        constrain(rng, &mut program, levels);
+        constrain(rng, &mut program, levels + 1);
     }
     program
 }
@@ -114,9 +130,16 @@ fn shapes(rng: &mut Rng, level: usize, timed: bool) -> Vec<Relation> {
         9 => {
             let marked =
                 Relation { arity: 2, mark: Some((1, pick(rng, &["min", "max"]))), ..plain };
-            vec![Relation { role: Role::Called(1), ..marked.clone() }, marked]
+            let keyed =
+                Relation { types: vec![Type::Any, Type::Number], key: Some(1), ..marked.clone() };
+            if rng.bool() {
+                vec![keyed]
+            } else {
+                vec![Relation { role: Role::Called(1), ..marked.clone() }, marked]
+            }
         }
         10 => vec![Relation { role: Role::State, ..other }],
+        11 if rng.bool() => vec![Relation { role: Role::State, ..plain }],
         11 => vec![Relation { role: Role::State, ..declared }],
         12..16 => vec![Relation { role: Role::State, key, ..declared }],
         _ => {
@@ -128,12 +151,26 @@ fn shapes(rng: &mut Rng, level: usize, timed: bool) -> Vec<Relation> {
     };
     for shape in shapes.iter_mut().filter(|shape| shape.value_type() != Some(Type::Count)) {
         shape.default =
-            shape.value_type().filter(|_| rng.bool()).and_then(|kind| kind.admit(&Int(2)));
+            shape.value_type().filter(|_| rng.u32(..3) == 0).and_then(|kind| kind.admit(&Int(2)));
     }
     for state in shapes.iter_mut().filter(|shape| shape.role == Role::State) {
         state.types.resize(state.arity, Type::Any);
     }
     shapes
+}
+
+/// Adds a relation whose rules join one state with itself, as a line of discs does, and read nothing
+/// else that changes. Compiled ticks then join only that state's new rows.
+fn join_a_state(rng: &mut Rng, program: &mut Program, level: usize) {
+    let is_board = |it: &Relation| it.role == Role::State && it.arity > 0 && it.key != Some(0);
+    let Some(state) = program.relations.iter().position(is_board) else { return };
+    let head =
+        Relation { name: LINE, arity: rng.usize(..3), level, timed: true, ..Relation::default() };
+    for _ in 0..rng.usize(1..3) {
+        let rule = Writer::new(rng, program, head.clone()).line(program.relations.len(), state);
+        program.rules.push(rule);
+    }
+    program.relations.push(head);
 }
 
 fn constrain(rng: &mut Rng, program: &mut Program, level: usize) {
@@ -180,12 +217,13 @@ impl Writer<'_> {
         for (arg, &kind) in args.iter_mut().zip(&self.head.types) {
             let refused = match &*arg {
                 Term::Constant(value) => kind.admit(value).is_none(),
-                other => {
-                    kind != Type::Any && matches!(other, Term::Structure(..) | Term::Template(_))
-                }
+                Term::Structure(..) => kind != Type::Any,
+                Term::Template(_) => !matches!(kind, Type::Any | Type::Symbol),
+                Term::Arithmetic(..) | Term::Tick => kind == Type::Symbol,
+                _ => false,
             };
             if refused {
-                *arg = Term::Constant(kind.admit(&Int(0)).unwrap());
+                *arg = Term::Constant(kind.sample());
             }
         }
     }
@@ -272,6 +310,54 @@ impl Writer<'_> {
         self.nesting -= 1;
         self.bound.extend(result.variables());
         Literal::If(first, [condition, then, otherwise])
+    }
+
+    /// A roll whose key is built on the spot, or a test by a range without end.
+    pub(super) fn draw(&mut self) -> Literal {
+        if self.one_in(3) {
+            let (low, number) = (self.operand(), self.constant());
+            return Literal::Call("between", vec![low, Term::Constant("inf".into()), number]);
+        }
+        let (key, sides) = (self.structure(Self::operand), Term::Constant(Int(self.rng.i64(1..4))));
+        Literal::Call("random", vec![key, sides, self.result()])
+    }
+
+    /// A list of pairs of an item and its weight.
+    pub(super) fn weighted(&mut self) -> Term {
+        let count = self.rng.usize(1..4);
+        let pair = |_| Term::Structure(Shape::Tuple, vec![self.operand(), self.operand()]);
+        Term::Structure(Shape::List, (0..count).map(pair).collect())
+    }
+
+    fn line(mut self, relation: usize, state: usize) -> Rule {
+        let atom = |relation, args| Literal::Atom { relation, lag: 0, args };
+        let sum = |name, a, b| Term::Arithmetic(name, vec![a, b]);
+        let types = &self.program.relations[state].types;
+        let first = Vec::from_iter(types.iter().map(|_| self.fresh(true)));
+        let mut steps = Vec::from([1, 1, -1, 2].map(|step| Term::Constant(Int(step))));
+        let mut body = vec![atom(state, first.clone())];
+        if self.rng.bool() {
+            // The first relation is timeless, and has two columns.
+            steps = vec![self.fresh(true), self.fresh(true)];
+            body.push(atom(0, steps.clone()));
+        }
+        for _ in 0..self.rng.usize(1..3) {
+            let beside = |(own, &kind): (&Term, &Type)| {
+                let (own, step) = (own.clone(), pick(self.rng, &steps));
+                match self.rng.u32(..if kind == Type::Symbol { 4 } else { 10 }) {
+                    0..3 => own,
+                    3 => self.fresh(true),
+                    4 | 5 => sum("+", own, step),
+                    6 | 7 => sum("-", own, step),
+                    8 => sum(pick(self.rng, &["+", "-", "*"]), step, own),
+                    _ => sum("+", own, sum("*", Term::Constant(Int(2)), step)),
+                }
+            };
+            body.push(atom(state, first.iter().zip(types).map(beside).collect()));
+        }
+        let args =
+            (0..self.head.arity).map(|_| Term::Variable(pick(self.rng, &self.bound))).collect();
+        Rule { relation, args, body, ..Rule::default() }
     }
 
     /// A function without a body, which the engine may write out.

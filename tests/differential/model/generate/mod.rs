@@ -1,8 +1,10 @@
 //! Seeded random programs that are safe and stratified, over domains so small that joins match.
 
 mod game;
+mod moves;
 
 pub use game::{BY, MATH, game};
+pub use moves::moves;
 
 use super::primitives::{LIBRARY, PREDICATES, gives_text};
 use super::tree::{Literal, Program, Relation, Role, Row, Rule, Shape, Term, Variable};
@@ -41,7 +43,7 @@ pub fn row(rng: &mut Rng, program: &Program, relation: usize) -> Row {
     let domain = |at| if mark.is_some_and(|m| m.0 == at) { &costs[..] } else { &program.domain };
     let mut row: Row = (0..arity).map(|at| pick(rng, domain(at))).collect();
     for (value, kind) in row.iter_mut().zip(&program.relations[relation].types) {
-        *value = kind.admit(value).or(kind.admit(&Int(0))).unwrap();
+        *value = kind.admit(value).unwrap_or(kind.sample());
     }
     row
 }
@@ -190,6 +192,7 @@ impl<'a> Writer<'a> {
         }
         match self.rng.u32(..if self.nesting < 2 { 20 } else { 15 }) {
             0..6 => self.atom(self.depth == 0),
+            6 if self.program.game && self.rng.bool() => self.draw(),
             6..8 => self.comparison(),
             8..10 => self.equation(),
             10 if self.program.game && self.nesting < 2 => self.answers(),
@@ -209,8 +212,9 @@ impl<'a> Writer<'a> {
     }
 
     fn atom(&mut self, may_recur: bool) -> Literal {
-        let lag =
-            if self.head.timed && !self.in_goal { pick(self.rng, &[0, 0, 0, 1, 1, 2]) } else { 0 };
+        let lags =
+            if self.program.game { &[0, 0, 0, 0, 1, 1, 1, 2, 3][..] } else { &[0, 0, 0, 1, 1, 2] };
+        let lag = if self.head.timed && !self.in_goal { pick(self.rng, lags) } else { 0 };
         let (relation, lag) = match self.readable(lag, may_recur, false) {
             Some(relation) => (relation, lag),
             None => (self.readable(0, may_recur, false).unwrap(), 0),
@@ -247,6 +251,7 @@ impl<'a> Writer<'a> {
                     return me.operand();
                 }
                 _ if me.one_in(4) => return me.operand(),
+                "pick" => return me.weighted(),
                 "x" | "y" | "z" => Shape::Tuple,
                 _ => Shape::List,
             };
@@ -391,6 +396,7 @@ impl<'a> Writer<'a> {
     fn structure(&mut self, part: fn(&mut Self) -> Term) -> Term {
         let shape = pick(self.rng, &[Shape::List, Shape::Cons, Shape::Tuple, Shape::Compound("f")]);
         let count = if shape == Shape::Cons { 2 } else { self.rng.usize(1..3) };
+        let count = count + usize::from(self.program.game && self.one_in(3));
         Term::Structure(shape, (0..count).map(|_| part(self)).collect())
     }
 
