@@ -166,8 +166,9 @@ pub fn check_with(
         };
         let mut program = generate(&mut Rng::with_seed(seed));
         let Some(mut last) = complaint(&program, &mut tally) else { continue };
+        let has_range = |rule: &Rule| program.features(rule).contains("between");
         // A plan may enter a vast range that the model's order of literals never reaches.
-        if last.contains("units of work") && last.contains("between(") {
+        if last.contains("units of work") && program.rules.iter().any(has_range) {
             vast += 1;
             continue;
         }

@@ -73,10 +73,16 @@ fn without(world: &World, disabled: &[Optimisation]) -> Result<Game> {
 const NATIVE: &[Optimisation] = &[Optimisation::SmallJobsInline];
 const INTERPRETED: &[Optimisation] = &[Optimisation::MachineCode];
 
-/// The lines of the rules that met arithmetic without a result.
-fn blamed(warnings: Vec<Diagnostic>) -> impl Iterator<Item = usize> {
-    let failures = warnings.into_iter().filter(|it| it.message().contains("has no result"));
-    failures.map(|warning| warning.place().unwrap().1)
+/// A line and a column.
+type Place = (usize, usize);
+
+fn place(warning: &Diagnostic) -> Option<Place> {
+    warning.place().map(|(_, line, column)| (line, column))
+}
+
+/// Where arithmetic had no result.
+fn blamed(warnings: &[Diagnostic]) -> impl Iterator<Item = Place> {
+    warnings.iter().filter(|it| it.message().contains("has no result")).filter_map(place)
 }
 
 /// Each player's moves and then each die's outcomes with their weights, as a world's rules give them.
@@ -120,7 +126,7 @@ struct Plays {
     is_lazy: bool,
     /// Whether the game has lower limits than the world.
     is_tight: bool,
-    warned: BTreeSet<usize>,
+    warned: BTreeSet<Place>,
     has_failed: bool,
     is_cut_short: bool,
 }
@@ -137,7 +143,7 @@ impl Plays {
         let position =
             position.and_then(|it| if is_read { it.board().map(|_| it) } else { Ok(it) });
         let is_limit = |error: &Error| error.kind() == ErrorKind::Limit;
-        self.warned.extend(blamed(world.take_warnings()));
+        self.warned.extend(blamed(&world.take_warnings()));
         match (position, stepped) {
             (_, Err(error)) if is_limit(&error) => self.is_cut_short = true,
             (Err(error), _) if is_limit(&error) && self.is_tight => self.is_cut_short = true,
@@ -186,13 +192,13 @@ impl Plays {
             self.seen.iter_mut().try_for_each(|(position, world)| same_tick(position, world))?;
         }
         if is_fresh && !self.has_failed && !self.is_cut_short {
-            // A game keeps one warning for each place, which may be that of a sum that does not fit.
+            // A game keeps one warning for each place, which may be that of a clash or of a slip.
             let warnings = game.take_warnings();
-            let misfits = warnings.iter().filter(|it| it.message().contains("does not fit"));
-            let mut found = BTreeSet::from_iter(misfits.map(|it| it.place().unwrap().1));
-            found.retain(|line| self.warned.contains(line));
-            found.extend(blamed(warnings));
-            same("warnings", &found, &self.warned)?;
+            let hides = |place: &Place| self.warned.contains(place);
+            let found = warnings.iter().filter_map(place).filter(hides).chain(blamed(&warnings));
+            let lines = |place: Place| place.0;
+            let expected = BTreeSet::from_iter(self.warned.iter().copied().map(lines));
+            same("warnings", found.map(lines).collect(), expected)?;
         }
         Ok(())
     }
@@ -339,6 +345,18 @@ fn ticks_that_a_later_call_tells_apart_are_different_positions() -> Result<()> {
         explore.goal = Some(goal.into());
         let found = Game::compile(&*rules)?.explore(&explore)?.goal;
         assert_eq!(found.map(|play| play.ticks.len()), Some(ticks), "{rules}");
+    }
+    Ok(())
+}
+
+#[test]
+fn both_engines_count_the_past_that_only_an_uncalled_rule_reads() -> Result<()> {
+    let game = Game::compile(
+        ":- dynamic does[n]/2.  legal[n](you, Move) :- member(Move, [wait, go]).
+         gone[n] :- does[n](you, go).  late[n](X) := X :- gone[n-3].",
+    )?;
+    for backend in [Backend::Rules, Backend::Circuit] {
+        assert_eq!(game.clone().with_backend(backend).explore(&Explore::default())?.positions, 8);
     }
     Ok(())
 }

@@ -217,6 +217,14 @@ impl Schedule {
         let (stand_ins, own): (Vec<_>, Vec<_>) = own.partition(|id| is_stand_in(stratum(id)));
         own.into_iter().chain(timeless).for_each(|id| _ = schedule.hold(layout, id));
 
+        // Also what only a rule reads that nothing calls, since a circuit tells positions apart by it.
+        for &(id, lag) in layout.lagged.iter().filter(|it| it.1 > 1) {
+            schedule.recalled.push(Recalled {
+                table: schedule.table(id),
+                lag,
+                stand_ins: Vec::new(),
+            });
+        }
         let mut ordering = schedule.needs.clone();
         stand_ins.iter().for_each(|&id| schedule.place(layout, id, &readers[id], &mut ordering));
         let tick = in_order(&ordering, roots).into_iter().filter(|&at| !is_stand_in(at));
@@ -323,15 +331,8 @@ impl Schedule {
             let stale = self.flag();
             return self.shifted.push(Shifted { to, from, stale });
         }
-        let lag_in_all = layout.catalog.relations[original].lag;
-        match self.recalled.iter_mut().find(|recalled| recalled.table == from) {
-            Some(recalled) => recalled.stand_ins.push((to, lag)),
-            None => self.recalled.push(Recalled {
-                table: from,
-                lag: lag_in_all,
-                stand_ins: vec![(to, lag)],
-            }),
-        }
+        let recalled = self.recalled.iter_mut().find(|recalled| recalled.table == from);
+        recalled.expect("its original is read that far back").stand_ins.push((to, lag));
     }
 
     /// Decides what a frame holds, and which flags each change raises.
