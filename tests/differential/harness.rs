@@ -41,6 +41,11 @@ impl Tally {
             assert!(self.0.get(name) >= Some(&least), "too little of `{name}` in {self:?}");
         }
     }
+
+    #[track_caller]
+    pub fn at_most(&self, most: u64, name: &str) {
+        assert!(self.0.get(name) <= Some(&most), "too much of `{name}` in {self:?}");
+    }
 }
 
 /// `count` seeds, or that many times `LUDOLOG_TEST_SCALE` for a longer search.

@@ -1,6 +1,6 @@
 //! Random programs as games: compiled ticks against a stepped world, the bulk engine and circuits.
 
-use crate::harness::{Case, Verdict, check_with, require, rows, same};
+use crate::harness::{Case, Verdict, check_with, require, rows, same, seeds};
 use crate::model::generate::{self, pick};
 use crate::model::host_predicates;
 use crate::model::tree::{self, LINE, Role, Row};
@@ -129,6 +129,7 @@ struct Plays {
     warned: BTreeSet<Place>,
     has_failed: bool,
     is_cut_short: bool,
+    has_lone_clash: bool,
 }
 
 impl Plays {
@@ -143,12 +144,17 @@ impl Plays {
         let position =
             position.and_then(|it| if is_read { it.board().map(|_| it) } else { Ok(it) });
         let is_limit = |error: &Error| error.kind() == ErrorKind::Limit;
+        let is_ambiguous = |error: &Error| error.to_string().contains("has two values");
         self.warned.extend(blamed(&world.take_warnings()));
         match (position, stepped) {
             (_, Err(error)) if is_limit(&error) => self.is_cut_short = true,
             (Err(error), _) if is_limit(&error) && self.is_tight => self.is_cut_short = true,
             // Of two faults in one tick, either may be the first.
             (Err(_), Err(_)) => self.has_failed = true,
+            // Only one of the two orders of a body may come to such a call.
+            (Err(error), Ok(())) | (Ok(_), Err(error)) if is_ambiguous(&error) => {
+                (self.is_cut_short, self.has_lone_clash) = (true, true)
+            }
             (Ok(position), Ok(())) => {
                 if is_read {
                     same_tick(&position, &mut world)?;
@@ -210,6 +216,7 @@ impl Plays {
         note("fault", self.has_failed);
         note("warning", !self.warned.is_empty());
         note("long", is_long);
+        note("lone clash", self.has_lone_clash);
         note("lazy", is_long && self.is_lazy);
         note("tight", is_long && self.is_tight);
         for (position, world) in &mut self.seen {
@@ -257,6 +264,7 @@ fn positions_have_the_facts_and_the_faults_of_a_stepped_world() {
     tally.at_least(5, ["large state", "many removals", "many lines", "settling", "told"]);
     tally.at_least(10, ["lazy", "tight", "two players", "equal at another tick"]);
     tally.at_least(100, ["long"]);
+    tally.at_most(seeds(260).end / 5_000, "lone clash");
 }
 
 #[test]
@@ -357,6 +365,20 @@ fn both_engines_count_the_past_that_only_an_uncalled_rule_reads() -> Result<()> 
     )?;
     for backend in [Backend::Rules, Backend::Circuit] {
         assert_eq!(game.clone().with_backend(backend).explore(&Explore::default())?.positions, 8);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_circuit_meets_arithmetic_that_guards_a_recursive_call() -> Result<()> {
+    let game = Game::compile(
+        ":- dynamic does[n]/2, step/1.  legal[n](you, wait).  score[n](you, 1).  over[3].
+         last(A) := A :- last(A - 1) = B, step(B), member(A, [0, 1, 2]).
+         over[1] :- a mod 4 = X, X > 0, !(2 < last(2)).",
+    )?;
+    for backend in [Backend::Rules, Backend::Circuit] {
+        let found = game.clone().with_backend(backend).simulate(&Simulate::new(6))?;
+        assert_eq!(found.violation.map(|it| it.play.ticks.len()), Some(1), "{backend:?}");
     }
     Ok(())
 }

@@ -6,7 +6,8 @@
 
 use super::Evaluator;
 use super::arithmetic::Failure;
-use crate::rule::{Expr, Kind, Literal, Reg, Rule, schedule};
+use crate::catalog::Catalog;
+use crate::rule::{Clause, Expr, Kind, Literal, Reg, Rule, schedule};
 use crate::settings::Settings;
 use crate::store::Word;
 use crate::term::Span;
@@ -84,9 +85,7 @@ impl Evaluator<'_> {
             let Some(failing) = combinations.get(tried).cloned() else { break };
             let mut others = Vec::new();
             for body in expose(&rule.body, &failing) {
-                let body = self.guarded(body, &failing);
-                let body =
-                    schedule(body, &mut clause.bound(), |literal| !failing.contains(&literal.id));
+                let body = beside_failures(self.catalog, clause, body, &failing);
                 let plan = self.plan_matches(clause, body, &[], &failing);
                 for start in starts {
                     let more = self.matches(&plan, clause, start, |found| {
@@ -105,27 +104,40 @@ impl Evaluator<'_> {
             }
             others.sort_unstable();
             others.dedup();
-            // Two failures in one match must not hide each other.
-            for other in others {
-                let mut wider = [&failing[..], &[other]].concat();
-                wider.sort_unstable();
-                wider.dedup();
-                combinations.extend((!combinations.contains(&wider)).then_some(wider));
-            }
+            widen(&mut combinations, &failing, others);
         }
         Ok(least)
     }
+}
 
-    /// Leaves out the calls that a failing literal guards and that might not end without it.
-    fn guarded<'r>(&self, mut body: Vec<&'r Literal>, failing: &[usize]) -> Vec<&'r Literal> {
-        let failing = body.iter().filter(|literal| failing.contains(&literal.id));
-        let stage = failing.map(|literal| literal.stage).min().unwrap_or(usize::MAX);
-        let deep = |literal: &Literal| {
-            let mut calls = literal.flatten().into_iter().filter_map(Literal::called);
-            calls.any(|called| self.catalog.relations[called.relation].deep)
-        };
-        body.retain(|literal| literal.stage <= stage || !deep(literal));
-        body
+/// The literals that say whether some `failing` ones count, in an order in which they can run. That
+/// leaves out what needs their results, and the calls that they guard and that might not end without them.
+pub(crate) fn beside_failures<'r>(
+    catalog: &Catalog,
+    clause: &Clause,
+    mut body: Vec<&'r Literal>,
+    failing: &[usize],
+) -> Vec<&'r Literal> {
+    let own = body.iter().filter(|literal| failing.contains(&literal.id));
+    let stage = own.map(|literal| literal.stage).min().unwrap_or(usize::MAX);
+    let deep = |literal: &Literal| {
+        let mut calls = literal.flatten().into_iter().filter_map(Literal::called);
+        calls.any(|called| catalog.relations[called.relation].deep)
+    };
+    body.retain(|literal| literal.stage <= stage || !deep(literal));
+    schedule(body, &mut clause.bound(), |literal| !failing.contains(&literal.id))
+}
+
+/// Adds the combinations in which one of the `others` fails too, so that two failures in one match do
+/// not hide each other.
+pub(crate) fn widen(combinations: &mut Vec<Vec<usize>>, failing: &[usize], others: Vec<usize>) {
+    for other in others {
+        let mut wider = [failing, &[other]].concat();
+        wider.sort_unstable();
+        wider.dedup();
+        if !combinations.contains(&wider) {
+            combinations.push(wider);
+        }
     }
 }
 

@@ -41,6 +41,7 @@ use super::rule::{Clause, Literal, Reg, RelationId, TICK};
 use super::settings::Settings;
 use super::store::{Index, Relation, Values, View, Word};
 use crate::{Diagnostic, ErrorKind, Result};
+pub(crate) use failures::{beside_failures, widen};
 use machine::{Machine, Sink};
 use rustc_hash::FxHashMap;
 use setup::{Access, Setup};

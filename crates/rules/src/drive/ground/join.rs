@@ -9,9 +9,9 @@ use super::lower::{Item, Piece, Read, Sign};
 use super::net::Wire;
 use super::table::{BEYOND, UNSEEN};
 use super::{Grounder, Outcome, Refusal};
-use crate::eval::Budget;
+use crate::eval::{Budget, beside_failures, widen};
 use crate::plan::Plan;
-use crate::rule::{Clause, Kind, Reg, schedule};
+use crate::rule::{Clause, Kind, Reg};
 use crate::store::{Relation, Word};
 use std::ops::ControlFlow;
 
@@ -180,19 +180,13 @@ impl Grounder<'_> {
                 let place = piece.clause.place();
                 return Err(Refusal::Rules(format!("arithmetic at {place} may have no result")));
             }
-            let literals = piece.body.iter().map(|item| &item.literal);
-            let order = schedule(literals, &mut piece.clause.bound(), |l| !failing.contains(&l.id));
+            let literals = piece.body.iter().map(|item| &item.literal).collect();
+            let order = beside_failures(&self.catalog, &piece.clause, literals, &failing);
             let mut body = Vec::from_iter(&piece.body);
             body.retain(|item| order.iter().any(|other| std::ptr::eq(*other, &item.literal)));
             let body: Vec<_> = body.into_iter().cloned().collect();
             let plan = self.plan(&piece.clause, &body, None, &failing);
-            // Two failures in one match must not hide each other.
-            for other in self.matches(&plan, &piece.clause, &mut matches)? {
-                let mut wider = [&failing[..], &[other]].concat();
-                wider.sort_unstable();
-                wider.dedup();
-                combinations.extend((!combinations.contains(&wider)).then_some(wider));
-            }
+            widen(&mut combinations, &failing, self.matches(&plan, &piece.clause, &mut matches)?);
             for regs in matches.chunks(piece.clause.initial.len()) {
                 let reads = body.iter().filter_map(|item| Some((item.read?, &item.literal.regs)));
                 let term = reads.map(|(read, args)| self.read(read, fill(&mut row, args, regs)).0);
