@@ -13,6 +13,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 const MOST_SHRINKS: usize = 200;
 /// Far more work than any generated program needs, unless a plan enters a vast range.
 const MOST_WORK: u64 = 100_000_000;
+const MOST_BYTES: u64 = 128 << 20;
 
 /// What went wrong. The text before the first colon stays the same while a program shrinks.
 pub type Verdict<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -58,7 +59,7 @@ pub fn seeds(count: u64) -> std::ops::Range<u64> {
 pub fn modes() -> Vec<Settings> {
     let without = |disabled: &[Optimisation], threads| {
         let mut settings = Settings::default();
-        settings.max_work = MOST_WORK;
+        (settings.max_work, settings.max_memory) = (MOST_WORK, MOST_BYTES);
         (settings.disabled, settings.threads) = (disabled.to_vec(), threads);
         settings
     };
@@ -98,7 +99,8 @@ impl Case<'_> {
         if self.rng.bool() {
             *world.settings_mut() = generate::pick(&mut self.rng, &modes());
         }
-        world.settings_mut().max_work = MOST_WORK;
+        let settings = world.settings_mut();
+        (settings.max_work, settings.max_memory) = (MOST_WORK, MOST_BYTES);
         world.settings_mut().lenient = self.program.game;
         world
     }
@@ -173,7 +175,8 @@ pub fn check_with(
         let Some(mut last) = complaint(&program, &mut tally) else { continue };
         let has_range = |rule: &Rule| program.features(rule).contains("between");
         // A plan may enter a vast range that the model's order of literals never reaches.
-        if last.contains("units of work") && program.rules.iter().any(has_range) {
+        let is_spent = ["units of work", "bytes of memory"].iter().any(|it| last.contains(it));
+        if is_spent && program.rules.iter().any(has_range) {
             vast += 1;
             continue;
         }
