@@ -194,3 +194,14 @@ fn a_bound_goal_costs_what_it_reaches() {
         assert_eq!(linked.evaluate().unwrap_err().kind(), ludolog::ErrorKind::Limit);
     }
 }
+
+#[test]
+fn a_recursive_atom_guards_arithmetic_for_a_goal_too() -> Result<()> {
+    let rules = "step(1, a).  step(1, 0).  s(X, max(2, Y)) :- step(_, Y), s(X, Y).";
+    for (facts, answers, warnings) in [("s(7, 0).", 1, 0), ("s(7, a).", 0, 1)] {
+        let mut world = World::new(&lang::Program::compile(format!("{rules} {facts}"))?);
+        assert_eq!(world.query::<Row>("s(X, 2)")?.count(), answers, "{facts}");
+        assert_eq!(world.take_warnings().len(), warnings, "{facts}");
+    }
+    Ok(())
+}

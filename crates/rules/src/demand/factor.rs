@@ -54,6 +54,13 @@ impl Rewriter<'_> {
         let rules = rules.collect::<Option<Vec<_>>>()?;
         // A rule whose head has only distinct variables lends its registers for the given facts.
         let lender = self.rules_of(id).find(|rule| distinct_variables(rule, &rule.head.args))?;
+        let may_fail = |rule: &Rule| rule.body.iter().any(|it| it.may_fail(&rule.clause));
+        let unguarded = rules.iter().filter(|rule| rule.head.relation == reached && may_fail(rule));
+        let unguarded = Vec::from_iter(unguarded.filter_map(|rule| rule.clause.number));
+        if self.guarded && !unguarded.is_empty() {
+            return None;
+        }
+        self.demand.unguarded.extend(unguarded);
         let [_, _, given] =
             [keys + open, keys + known.len() - open, known.len()].map(|arity| self.add(id, arity));
         self.demand.given.push((given, id));

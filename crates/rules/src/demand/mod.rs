@@ -38,6 +38,8 @@ const DEPTH: usize = 16;
 pub(super) enum Breadth {
     /// Constants and small relations, which nearly always pays.
     Narrow,
+    /// The same, where no rule is [unguarded](Demand::unguarded).
+    Guarded,
     /// Any relation, which can cost more than it saves.
     Wide,
 }
@@ -50,6 +52,8 @@ pub(super) struct Demand {
     pub given: Vec<(RelationId, RelationId)>,
     /// The relations that were opened.
     pub opened: Vec<RelationId>,
+    /// The clauses whose arithmetic runs before their recursive atom is known to hold, so that a failure may not count.
+    pub unguarded: Vec<usize>,
 }
 
 /// Rewrites a goal's rules, if that restricts anything. `size` is that of a relation which needs
@@ -69,6 +73,7 @@ pub(super) fn restrict(
         catalog,
         size,
         wide,
+        guarded: breadth == Breadth::Guarded,
         growing,
         copies,
         verdicts,
@@ -128,6 +133,7 @@ struct Rewriter<'a> {
     catalog: &'a mut Catalog,
     size: &'a dyn Fn(RelationId) -> Option<usize>,
     wide: bool,
+    guarded: bool,
     /// If it is wide, the strata that are worth rewriting.
     growing: Vec<bool>,
     /// For a relation and its known columns: its copy, and what is wanted of that.

@@ -85,8 +85,13 @@ impl Evaluator<'_> {
             let Some(failing) = combinations.get(tried).cloned() else { break };
             let mut others = Vec::new();
             for body in expose(&rule.body, &failing) {
-                let body = beside_failures(self.catalog, clause, body, &failing);
-                let plan = self.plan_matches(clause, body, &[], &failing);
+                let beside = beside_failures(self.catalog, clause, body.clone(), &failing);
+                // A group that is left out may hold the same failure, and another order may have met that first.
+                let is_left_out = |it: &&Literal| beside.iter().all(|other| other.id != it.id);
+                let groups = body.into_iter().filter(|it| it.group().is_some()).filter(is_left_out);
+                let inner = groups.flat_map(Literal::flatten).filter(|it| it.group().is_none());
+                others.extend(inner.filter(|it| it.may_fail(clause)).map(|it| it.id));
+                let plan = self.plan_matches(clause, beside, &[], &failing);
                 for start in starts {
                     let more = self.matches(&plan, clause, start, |found| {
                         // A value that comes of a failure is not a misfit of its own.

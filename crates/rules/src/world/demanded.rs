@@ -27,7 +27,16 @@ impl World {
         goal: &mut Goal,
         budget: &mut Budget,
     ) -> Result<bool> {
-        let Some(mut demand) = self.demand(goal, Breadth::Narrow) else {
+        self.derive_part(goal, Breadth::Narrow, budget)
+    }
+
+    fn derive_part(
+        &mut self,
+        goal: &mut Goal,
+        breadth: Breadth,
+        budget: &mut Budget,
+    ) -> Result<bool> {
+        let Some(mut demand) = self.demand(goal, breadth) else {
             return self.refresh_or_answer(goal, goal.catalog.read_by(&goal.rules), true, budget);
         };
         let head_start = match self.settings.uses(Optimisation::SmallJobsInline) {
@@ -41,8 +50,8 @@ impl World {
             let allowed = demanded.max(head_start);
             if self.refresh_within(&demand.opened, allowed, budget)? {
                 self.notes.demanded = (0, 0);
-                let Some(rest) = self.demand(goal, Breadth::Narrow) else {
-                    return self.derive_on_demand(goal, budget);
+                let Some(rest) = self.demand(goal, breadth) else {
+                    return self.derive_part(goal, breadth, budget);
                 };
                 demand = rest;
             } else {
@@ -54,16 +63,25 @@ impl World {
             return Ok(true);
         }
 
-        let Demand { rules, given, opened } = demand;
+        let Demand { rules, given, opened, mut unguarded } = demand;
+        unguarded.retain(|clause| !self.notes.warned.contains(clause));
+        let notes = (!unguarded.is_empty()).then(|| self.notes.clone());
         let derive =
             |world: &mut Self, budget: &mut _| world.derive_goal(goal, rules, &given, budget);
-        if !self.settings.uses(Optimisation::Alternative) {
-            return derive(self, budget).map(|()| true);
+        let (outcome, spent) = if self.settings.uses(Optimisation::Alternative) {
+            let warnings = Some(self.notes.warnings.len());
+            let mut alternative = Alternative::new(self.clone(), goal, warnings);
+            alternative.try_whole(goal, head_start.max(GROWTH * (budget.done() - before)));
+            alternative.try_wide(self.rows_in(&reads), 0, None);
+            self.race(alternative, budget, derive).map(|it| (it.0, it.1))?
+        } else {
+            derive(self, budget).map(|()| (Outcome::Own, 0))?
+        };
+        let is_doubtful = unguarded.iter().any(|clause| self.notes.warned.contains(clause));
+        if let Some(notes) = notes.filter(|_| is_doubtful && outcome == Outcome::Own) {
+            self.notes = notes;
+            return self.derive_part(goal, Breadth::Guarded, budget);
         }
-        let mut alternative = Alternative::new(self.clone(), goal, Some(self.notes.warnings.len()));
-        alternative.try_whole(goal, head_start.max(GROWTH * (budget.done() - before)));
-        alternative.try_wide(self.rows_in(&reads), 0, None);
-        let (outcome, spent, _) = self.race(alternative, budget, derive)?;
         if outcome != Outcome::Whole && !opened.is_empty() {
             self.notes.demanded.0 += SETTING_UP + spent;
         }
@@ -122,7 +140,7 @@ impl World {
         // rewriting leaves out nothing that can fail.
         self.settings.uses(Optimisation::Demand)
             && match breadth {
-                Breadth::Narrow => !self.settings.strict,
+                Breadth::Narrow | Breadth::Guarded => !self.settings.strict,
                 Breadth::Wide => self.settings.uses(Optimisation::WideDemand),
             }
     }
