@@ -62,6 +62,14 @@ fn speed(ratio: f64) -> String {
     format!("{times:.*}× {word}", usize::from(times < 9.95))
 }
 
+/// A lead with its bounds, in the same way.
+fn lead(points: &str) -> String {
+    match points.strip_prefix('-') {
+        Some(points) => format!("behind by {points} points"),
+        None => format!("ahead by {points} points"),
+    }
+}
+
 fn headline(page: &str) -> String {
     let column = |part, heading| Column::find(page, part, heading);
     let plays = column("plays", "Ratio");
@@ -86,7 +94,7 @@ fn headline(page: &str) -> String {
         (
             "Search in Hearts, with hidden hands and equal time",
             "OpenSpiel's `ISMCTSBot`",
-            format!("a lead of {} points", column("secrets", "Our lead").text("Hearts")),
+            lead(column("secrets", "Our lead").text("Hearts")),
         ),
         (
             "An equilibrium of Leduc poker",

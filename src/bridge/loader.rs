@@ -197,7 +197,7 @@ impl Loader {
 /// ```
 /// use ludolog::{InMemory, InputPath};
 ///
-/// let rules = ":- input('door.csv').  legal[0](you, D) :- door(D).  over[1].";
+/// let rules = ":- input('door.csv').  legal[0](you, D) :- door(D).  over[n] :- does[n](_, _).";
 /// let files = InMemory::from_iter([("rules.dl", rules), ("door.csv", "left\nright")]);
 /// let game = ludolog::game::load(InputPath::from("rules.dl").within(files))?;
 /// assert_eq!(game.start()?.moves("you").len(), 2);
