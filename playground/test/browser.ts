@@ -48,6 +48,8 @@ export function link(text: string, seats: Project["seats"] = [], title = "Linked
   return packed(JSON.stringify({ title, files: [{ name: "game.dl", text }], seats }));
 }
 
+export const humans = (...names: string[]): Project["seats"] => names.map((who) => [who, "human"]);
+
 export const button = (within: Page | Locator, name: string): Locator =>
   within.getByRole("button", { name, exact: true });
 export const cell = (page: Page, place: string): Locator =>

@@ -5,6 +5,7 @@ import { examples } from "../tools/examples";
 import {
   button,
   cell,
+  humans,
   link,
   move,
   newPage,
@@ -125,13 +126,7 @@ test("humans who move at once get no hint, terrain needs no click, and a tie is 
     show[n](X, Y, rock) :- between(1, 5, X), between(1, 5, Y).  over[n] :- does[n](_, _).
     score[n](P, 1.0 / 3) :- does[n](P, dig(3, _, _)).`;
   const page = await newPage(t);
-  await page.goto(
-    url +
-      link(
-        rules,
-        ["ann", "bob", "cy"].map((who) => [who, "human"]),
-      ),
-  );
+  await page.goto(url + link(rules, humans("ann", "bob", "cy")));
   await rests(page, "ann to move");
   await move(page, "dig(3, 1, rock)").press("Enter");
   await rests(page, "bob to move");

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import type { TestContext } from "node:test";
 import { pathToFileURL } from "node:url";
 import type { Page } from "playwright-core";
-import { button, link, move, newPage, rests, sees, test, texts, url } from "./browser";
+import { button, humans, link, move, newPage, rests, sees, test, texts, url } from "./browser";
 
 // Each player is dealt a number. The rules spell no secret, so any that is found has leaked.
 const HIDDEN = `% Say high
@@ -31,17 +31,7 @@ const contents = (page: Page) => page.locator("main").evaluate((it) => it.outerH
 
 async function saved(t: TestContext): Promise<{ designer: Page; friend: Page; path: string }> {
   const designer = await newPage(t);
-  await designer.goto(
-    url +
-      link(
-        HIDDEN,
-        [
-          ["ann", "human"],
-          ["bob", "human"],
-        ],
-        "Two secrets",
-      ),
-  );
+  await designer.goto(url + link(HIDDEN, humans("ann", "bob"), "Two secrets"));
   await sees(designer, ".cover", "ann");
   const [file] = await Promise.all([
     designer.waitForEvent("download"),
@@ -122,4 +112,22 @@ test("a deal is a secret before any player has had a move", async (t) => {
   await page.goto(url + link(rules));
   await page.waitForFunction(() => sessionStorage.getItem("ludolog.desk")?.match(/(deck".*){3}/));
   assert.doesNotMatch(await page.locator("#play").innerHTML(), /card\(/);
+});
+
+test("a seated human counts before the rules have given it a move", async (t) => {
+  // Random plays seldom come to bob, and on a slow computer they may come to nobody.
+  const rules = `:- hidden.  legal[n](ann, N) :- n = 0, between(1, 5000, N).
+    legal[n](bob, N) :- does[n](ann, 5000), between(1, 2, N).
+    show[n](P, 1, 1, card(P)) :- member(P, [ann, bob]).  over[n] :- does[n](P, N), N < 5000.`;
+  const shared = await newPage(t);
+  await shared.goto(url + link(rules, humans("ann", "bob")));
+  await rests(shared, "ann to move");
+  assert.doesNotMatch(await shared.locator("#play").innerHTML(), /card\(/);
+  await button(shared, "I am ann").click();
+  await sees(shared, ".cell", "card(ann)");
+
+  const alone = await newPage(t);
+  await alone.goto(url + link(rules, humans("bob")));
+  await rests(alone, /./);
+  assert.equal(await alone.getByLabel("Who plays ann").inputValue(), "search");
 });

@@ -46,6 +46,8 @@ export interface Scene {
   keepsSecrets: boolean;
   hasScript: boolean;
   players: { who: string; seat: Seat }[];
+  /** Whether several humans play, of whom some may not yet be among `players`. */
+  isShared: boolean;
   /** How many ticks of the play these rules allow. */
   reached: number;
   at: number;

@@ -117,9 +117,8 @@ export class PlayView {
     if (scene && scene.at < scene.reached) text = `Tick ${scene.at} of ${scene.reached}`;
     else if (scene?.ending) ({ text, winner: who } = outcome(scene.ending));
     else if (scene?.asked !== undefined && !trouble) {
-      const isAlone = scene.players.filter((it) => it.seat === "human").length === 1;
       who = scene.asked;
-      text = !isAlone ? `${who} to move` : who === "you" ? "Your move" : `Your move, ${who}`;
+      text = scene.isShared ? `${who} to move` : who === "you" ? "Your move" : `Your move, ${who}`;
     }
     redraw(this.#status, [text, who], () => [who !== undefined && this.#swatch(who), text]);
   }

@@ -35,12 +35,15 @@ function sit({ project, play, chosen, peek, at }: Sitting) {
   const fault = line.follow(play.ticks);
   const seats = new Map(project.seats);
   const names = [...line.players.keys()];
-  const hasHuman = names.some((who) => seats.get(who) === "human");
+  // A human may be yet to have a first move, and secrets must not rest on who has been found so far.
+  const expected = line.game.hidden ? [...seats.keys()] : names;
+  const seated = expected.filter((who) => seats.get(who) === "human");
   const players = names.map((who, order): Scene["players"][number] => ({
     who,
-    seat: seats.get(who) ?? (order === 0 && !hasHuman ? "human" : "search"),
+    seat: seats.get(who) ?? (order === 0 && seated.length === 0 ? "human" : "search"),
   }));
-  const humans = players.filter((it) => it.seat === "human").map((it) => it.who);
+  const present = players.filter((it) => it.seat === "human").map((it) => it.who);
+  const humans = [...new Set([...present, ...seated])];
 
   const position = line.at(line.reached);
   const ending = endingOf(position, line.reached);
@@ -52,9 +55,7 @@ function sit({ project, play, chosen, peek, at }: Sitting) {
     !new Map(chosen).has(show(who)) &&
     (options.length > 1 || !skipsForced);
   const asked = ending || fault ? undefined : choosers.find(waitsFor);
-  // A human may be yet to have a first move, as in a long deal.
-  const isWatched =
-    names.length > 0 && humans.length === 0 && ![...seats.values()].includes("human");
+  const isWatched = names.length > 0 && humans.length === 0;
   const keepsSecrets = line.game.hidden && !ending && !peek && !isWatched;
   const tick = Math.min(at ?? line.reached, line.reached);
   return { line, fault, players, humans, position, ending, asked, keepsSecrets, tick };
@@ -129,6 +130,7 @@ export function look(sitting: Sitting): Scene {
     keepsSecrets,
     hasScript: line.hasScript,
     players,
+    isShared: humans.length > 1,
     reached: line.reached,
     at: tick,
     fault,
