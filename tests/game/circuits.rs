@@ -205,6 +205,27 @@ fn random_games_play_and_explore_alike() {
     );
 }
 
+#[test]
+fn a_cascade_that_counts_without_end_needs_no_wire_for_each_number() {
+    let counting = |most: u32| {
+        format!(
+            ":- state count(-> amount).  count[0](0).  legal[n](you, M) :- between(1, 40, M).
+            :- state lit.  lit[n] :- does[n](you, 7).  :- settle lit[n], count[n](C), C < {most}.
+            count[n](C + 1) :- lit[n-1], count[n-1](C).  over[n] :- does[n](you, M), M != 7.
+            over[n] :- count[n]({most})."
+        )
+    };
+    let (long, endless) = (counting(300), counting(1_000_000));
+    let options = plays(70, 8, Player::Random);
+    assert_eq!(same_plays(&twins(&*long, 1), &options, &long), (true, false));
+
+    let mut world = World::new(&Program::compile(&*endless).unwrap());
+    world.settings_mut().max_memory = 4 << 20;
+    let games = [Backend::Rules, Backend::Circuit]
+        .map(|backend| Game::new(&world).unwrap().with_backend(backend));
+    assert_eq!(same_plays(&games, &options, &endless), (true, true));
+}
+
 const NIM: &str = "
     :- dynamic does[n]/2.  :- state heap(name -> size).  :- state turn(-> who).
     other(ann, bob). other(bob, ann).  heap[0](a, 3). heap[0](b, 4). turn[0](ann).

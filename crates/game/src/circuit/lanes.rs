@@ -24,9 +24,14 @@ use fearless_simd::{Level, dispatch};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+/// When a cascade has had so many ticks, the rule engine is asked whether its play fails. One that
+/// never settles often counts something up, and a circuit for all those numbers would be vast.
+const PATIENCE: u64 = 64;
+
 /// What the threads share.
 struct Shared<'a> {
     game: &'a Game,
+    job: &'a Job<'a>,
     options: &'a Simulate,
     lanes: u64,
     /// No play from this number on is needed.
@@ -46,7 +51,7 @@ pub(super) fn play(
     let options = job.options;
     let (lanes, next_group) = (game.lanes(options.plays), AtomicU64::new(0));
     let (bound, exits, suspect) = (options.plays.into(), Mutex::default(), Mutex::default());
-    let shared = Shared { game, options, lanes, bound, exits, suspect };
+    let shared = Shared { game, job, options, lanes, bound, exits, suspect };
     let groups = lanes.div_ceil(LANES as u64);
     let machines = circuit.code.machine_bytes::<Wide>() + circuit.scorer.machine_bytes::<Wide>();
     let fitting = game.settings().room() / machines as u64;
@@ -91,6 +96,8 @@ struct Worker<'a> {
     starts: Vec<u64>,
     /// For each lane, the first and the last step of its latest cascade.
     cascades: Vec<[u64; 2]>,
+    /// [`PATIENCE`], or more once such a cascade has been found to settle.
+    patience: u64,
     planes: Vec<[Wide; 3]>,
     /// For each seat, whether it has had an option.
     met: Vec<bool>,
@@ -116,6 +123,7 @@ impl<'a> Worker<'a> {
             plays,
             starts,
             cascades,
+            patience: PATIENCE,
             planes,
             met,
             scripts,
@@ -222,7 +230,7 @@ impl<'a> Worker<'a> {
         self.tally.notable.offer(Trait::Unfinished { is_stuck }, self.plays[lane][0].0);
     }
 
-    /// Counts a tick of a cascade in some lanes, and gives those whose cascade has gone on too long.
+    /// Counts a tick of a cascade in some lanes, and gives those that need not be followed further.
     fn follow_cascades(&mut self, step: u64, settles: Wide) -> Wide {
         let mut endless = Wide::NONE;
         each_one(&settles.0, |lane| {
@@ -231,9 +239,15 @@ impl<'a> Worker<'a> {
                 *first = step;
             }
             self.starts[lane] += 1;
-            if step - *first == cascades::LONGEST {
+            let (age, play) = (step - *first, self.plays[lane][0]);
+            if age < self.patience {
+                return;
+            }
+            if age == cascades::LONGEST || self.shared.is_lost(play) {
                 endless.flip(lane);
-                self.shared.note(None, self.plays[lane][0]);
+                self.shared.note(None, play);
+            } else {
+                self.patience = (4 * age).min(cascades::LONGEST);
             }
         });
         endless
@@ -337,6 +351,12 @@ impl Shared<'_> {
             }
         }
         all
+    }
+
+    /// Whether a play fails, or comes after one that does.
+    #[cold]
+    fn is_lost(&self, (number, step): Begun) -> bool {
+        number >= self.bound.load(Relaxed) || play_one(self.game, self.job, number, step).is_some()
     }
 
     #[cold]
