@@ -63,6 +63,7 @@ pub mod graphs;
 mod habits;
 mod host;
 mod inputs;
+mod layout;
 mod levels;
 mod places;
 mod program;

@@ -1,8 +1,8 @@
 //! Finds where one column of a fact is written, in rules or in a table, so that it can be changed there.
 
-use crate::column::Type;
+use crate::column::{Column, Type};
+use crate::layout::{cell, filled, headed, layout};
 use crate::term::{Row, Span, TermKind, read_goal};
-use crate::world::{by_name, titled};
 use crate::{Program, Result, Source, Tabular, Value};
 
 impl Program {
@@ -60,36 +60,26 @@ impl Program {
         else {
             return Ok(Default::default());
         };
-        let titled = titled(table, &relation.columns);
-        let table = titled.as_deref().unwrap_or(table);
+        let headed = headed(table, &relation.columns);
+        let table = headed.as_deref().unwrap_or(table);
+        let Ok(order) = layout(table.header(), relation, table.arity().unwrap_or(0)) else {
+            return Ok(Default::default());
+        };
+        let (values, undeclared) = (&self.0.values, Column::plain(String::new()));
         let holds = |row: &mut Row, at: Option<usize>, column: usize| {
-            let (declared, value) = (relation.columns.get(column), &fact[column]);
-            let default = declared.and_then(|it| it.default);
-            let Some(at) = at.filter(|&at| default.is_none() || !row.cells[at].text.is_empty())
-            else {
-                return default.is_some_and(|word| self.0.values.export(word) == *value);
+            let declared = relation.columns.get(column).map_or(&undeclared, |it| it);
+            let value = &fact[column];
+            let Some(at) = filled(row, at, declared) else {
+                return declared.default.is_some_and(|word| values.export(word) == *value);
             };
-            match (value.as_symbol(), declared) {
-                (Some(text), _) => row.cells[at].text == text,
-                (_, Some(declared)) if !matches!(declared.kind, Type::Any) => {
-                    let number = row.declared_number(at).and_then(|it| it.as_number());
-                    number.or_else(|| row.cells[at].text.parse().ok()) == value.as_number()
-                }
-                _ => row.number(at).as_ref() == Some(value),
+            // A column of floats takes `3` as `3.0`.
+            match (cell(row, at, declared, values), &declared.kind, value) {
+                (Value::Int(int), Type::Float, Value::Float(float)) => int as f64 == *float,
+                (read, ..) => read == *value,
             }
         };
-        let (mut order, mut found, mut all, mut has_commas) = (None, Vec::new(), Vec::new(), false);
+        let (mut found, mut all, mut has_commas) = (Vec::new(), Vec::new(), false);
         table.read(&mut |row| {
-            // As in loading, a first row may be a header unannounced.
-            let order = order.get_or_insert_with(|| {
-                let first = Vec::from_iter(row.cells.iter().map(|cell| cell.text.to_string()));
-                let header = if table.header().is_empty() { &first } else { table.header() };
-                let by_position = || (0..first.len()).map(Some).collect();
-                by_name(header, &relation.columns).unwrap_or_else(by_position)
-            });
-            if order.len() != fact.len() {
-                return Ok(());
-            }
             let cell = order[column].map(|at| &row.cells[at]);
             has_commas |= cell.is_some_and(|cell| cell.text.contains(','));
             let span = cell.map(|cell| cell.span);

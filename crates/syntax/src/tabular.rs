@@ -19,9 +19,9 @@ pub trait Tabular {
     #[doc(hidden)]
     fn source(&self) -> &Source;
 
-    /// If it has no header and starts as with a title, the same table with the header below that.
+    /// If it has no header, the same table as if it had been said to have one.
     #[doc(hidden)]
-    fn below_title(&self) -> Option<Box<dyn Tabular>>;
+    fn with_header(&self) -> Option<Box<dyn Tabular>>;
 
     /// Shows each sound row to `take`, and returns any warnings. The error holds the faulty rows.
     #[doc(hidden)]

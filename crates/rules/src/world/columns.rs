@@ -1,15 +1,11 @@
-//! Loads a table into a declared relation: its header finds the columns, and their types read the cells.
+//! Loads a table into a declared relation, and checks its rows against the types and the key.
 
 use super::World;
 use crate::check::suggest_member;
-use crate::column::{Column, Type};
-use crate::convert::{arrange, same_label};
+use crate::layout::{cell, filled, headed, layout};
 use crate::rule::RelationId;
-use crate::store::{View, Word};
-use crate::term::Row;
-use crate::{Diagnostic, Error, ErrorKind, Result, Tabular, Value};
+use crate::{Diagnostic, Error, ErrorKind, Result, Tabular};
 use rustc_hash::FxHashMap;
-use std::sync::Arc;
 
 /// A table is given up after this many faulty rows.
 const MOST_MISTAKES: usize = 20;
@@ -37,49 +33,32 @@ impl World {
     ) -> Result<Vec<Diagnostic>> {
         let program = self.program.clone();
         let (relation, source) = (&program.0.catalog.relations[id], table.source());
-        let titled = titled(table, &relation.columns);
-        let table = titled.as_deref().unwrap_or(table);
-        let names: Vec<_> = relation.columns().collect();
+        let headed = headed(table, &relation.columns);
+        let table = headed.as_deref().unwrap_or(table);
+        let header = table.header();
         let (mut order, mut found, mut words) = (None, Vec::new(), Vec::new());
         let mut keys = FxHashMap::default();
         let outcome = table.read(&mut |row| {
             let place = row.cells[0].span.to(row.cells[row.cells.len() - 1].span);
             if order.is_none() {
-                // A first row that names all the columns without a default is a header, even unannounced.
-                let cells: Vec<_> = row.cells.iter().map(|cell| cell.text.to_string()).collect();
-                let unannounced =
-                    table.header().is_empty() && by_name(&cells, &relation.columns).is_some();
-                let header = if unannounced { &cells } else { table.header() };
                 let misfit = |cause| {
                     source.error(place, format!("this table does not fit `{relation}`: {cause}"))
                 };
-                let placed =
-                    || Ok(positions(header, &names, cells.len())?.into_iter().map(Some).collect());
-                order = Some(
-                    by_name(header, &relation.columns)
-                        .map_or_else(placed, Ok)
-                        .map_err(|it: String| misfit(it))?,
-                );
-                let unused = (0..header.len())
-                    .filter(|at| order.iter().flatten().all(|used| *used != Some(*at)));
+                let used = order.insert(layout(header, relation, row.cells.len()).map_err(misfit)?);
+                let unused = (0..header.len()).filter(|&at| !used.contains(&Some(at)));
                 found.extend(unused.map(|at| {
                     let message =
                         format!("`{relation}` has no column `{}`, so that is left out", header[at]);
                     source.warning(row.cells[at].span, message)
                 }));
-                if unannounced {
-                    return Ok(());
-                }
             }
             let start = words.len();
             for (&at, column) in order.iter().flatten().zip(&relation.columns) {
-                let Some(at) =
-                    at.filter(|&at| column.default.is_none() || !row.cells[at].text.is_empty())
-                else {
+                let Some(at) = filled(row, at, column) else {
                     words.extend(column.default);
                     continue;
                 };
-                let value = self.cell(row, at, column);
+                let value = cell(row, at, column, &self.values);
                 let word = self.values.import(&value)?;
                 match column.admit(word, &mut self.values)? {
                     Some(word) => words.push(word),
@@ -97,7 +76,7 @@ impl World {
                 let (other, there) =
                     *keys.entry(words[start..start + key].to_vec()).or_insert((start, place));
                 let facts = [(other, there), (start, place)]
-                    .map(|(start, place)| (&words[start..start + names.len()], place));
+                    .map(|(start, place)| (&words[start..start + relation.arity], place));
                 if facts[0].0 != facts[1].0 {
                     let facts = facts.map(|(row, place)| {
                         (row.to_vec(), format!("is at {}", source.place(place)))
@@ -125,58 +104,5 @@ impl World {
             None => self.given_mut(id).extend(&relation.facts_among(&words)),
         }
         Ok(warnings)
-    }
-
-    /// A cell's value. It is text if its column takes that text, and otherwise a number if it is one.
-    fn cell(&self, row: &mut Row, at: usize, column: &Column) -> Value {
-        let text = row.cells[at].text.clone();
-        let as_text = || Value::from(&*text);
-        match column.kind {
-            Type::Any => row.number(at).unwrap_or_else(as_text),
-            _ if column.kind.admit(View::Symbol(&text), &self.values).is_some() => as_text(),
-            // Here `007` and `1e3` are numbers, whatever other columns make of them.
-            _ => (row.declared_number(at).or_else(|| text.parse().ok().map(Value::Int)))
-                .or_else(|| {
-                    text.parse().ok().filter(|float: &f64| float.is_finite()).map(Value::Float)
-                })
-                .map_or_else(as_text, |number| whole(number, column)),
-        }
-    }
-}
-
-/// A data frame saves the integers of a column with gaps as `3.0`.
-fn whole(number: Value, column: &Column) -> Value {
-    match number {
-        Value::Float(float)
-            if matches!(column.kind, Type::Int | Type::Range(..)) && float.fract() == 0.0 =>
-        {
-            Word::small(float as i64).map_or(number, |_| Value::Int(float as i64))
-        }
-        _ => number,
-    }
-}
-
-/// The table without its title, if the row below that names the columns.
-pub(crate) fn titled(table: &dyn Tabular, columns: &[Arc<Column>]) -> Option<Box<dyn Tabular>> {
-    table.below_title().filter(|table| by_name(table.header(), columns).is_some())
-}
-
-/// Where a header has each column, if it names some and lacks none but those with a default. One of
-/// full width that lacks a name goes by position instead.
-pub(crate) fn by_name(header: &[String], columns: &[Arc<Column>]) -> Option<Vec<Option<usize>>> {
-    let place = |column: &Arc<Column>| header.iter().position(|it| same_label(it, &column.name));
-    let places: Vec<_> = columns.iter().map(place).collect();
-    let is_enough = places.iter().zip(columns).all(|(at, it)| at.is_some() || it.default.is_some());
-    let named = places.iter().flatten().count();
-    (is_enough && named > 0 && (named == columns.len() || header.len() != columns.len()))
-        .then_some(places)
-}
-
-/// For each declared column, its position in a table of this width and header.
-fn positions(header: &[String], names: &[&str], width: usize) -> Result<Vec<usize>, String> {
-    match arrange(header, names, "heading").map_err(|mismatch| mismatch.to_string())? {
-        Some(order) => Ok(order),
-        None if width == names.len() => Ok((0..width).collect()),
-        None => Err(format!("it has {width} columns, and no header with `{}`", names.join("`, `"))),
     }
 }

@@ -30,7 +30,6 @@ mod writes;
 
 pub use answers::Answers;
 pub use checksum::Difference;
-pub(crate) use columns::{by_name, titled};
 pub use handle::{Access, Handle, Row, Rows};
 pub use inspect::RuleProfile;
 pub use stream::Domain;

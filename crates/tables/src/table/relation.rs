@@ -292,8 +292,8 @@ impl Tabular for Table {
         &self.source
     }
 
-    fn below_title(&self) -> Option<Box<dyn Tabular>> {
-        let mut table = (self.header.is_empty() && self.titles() > 0).then(|| self.clone())?;
+    fn with_header(&self) -> Option<Box<dyn Tabular>> {
+        let mut table = self.header.is_empty().then(|| self.clone())?;
         table.find_columns(Header::Present).ok()?;
         Some(Box::new(table))
     }
