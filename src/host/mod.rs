@@ -56,6 +56,11 @@ pub fn search(text: Option<&str>) -> Result<Search> {
 
 /// All the combinations of some facts to vary, if there are any.
 pub(crate) fn combined(texts: &[String]) -> Result<Option<Vary>> {
-    let mut all = Error::all(texts.iter().map(|text| text.parse::<Vary>()))?.into_iter();
+    joined(Error::all(texts.iter().map(|text| text.parse()))?)
+}
+
+/// As [`combined`], for facts that have been read.
+pub(crate) fn joined(all: Vec<Vary>) -> Result<Option<Vary>> {
+    let mut all = all.into_iter();
     all.next().map(|first| all.try_fold(first, Vary::and)).transpose()
 }

@@ -373,6 +373,8 @@ fn a_play_of_a_varied_game_replays_that_game() {
     );
     assert!(played.ok().contains("you scores 141"));
     sh("echo ':- expect score[1](you, 141).' >> p.dl; ludolog test p.dl").ok();
+    sh("printf \":- include('game.dl').\\n:- include('p.dl').\" > both.dl").ok();
+    assert!(sh("ludolog run both.dl --ticks 2").ok().contains("score(you, 141)"));
 
     sh("ludolog game simulate game.dl --vary 'gold(you, [0, 898])' 2>/dev/null > play.dl").fails(1);
     sh("ludolog run game.dl play.dl --ticks 2").fails(1);

@@ -82,27 +82,38 @@ impl ProgramBuilder {
         crate::InputPath::from(path).within(self.files.clone().unwrap_or_default())
     }
 
-    fn parse(&self, sparing: bool) -> (Syntax, Inputs) {
+    /// Its sources, each with the files that it may name.
+    fn placed(&self) -> Vec<Source> {
         let placed = |source: &Source| match &self.files {
             Some(files) => source.within(files.clone()),
             None => source.clone(),
         };
-        parse(&Vec::from_iter(self.sources.iter().map(placed)), sparing)
+        self.sources.iter().map(placed).collect()
+    }
+
+    fn parse(&self, sparing: bool) -> (Syntax, Inputs) {
+        parse(&self.placed(), sparing)
+    }
+
+    /// Whether a word stands anywhere in its sources, which is quicker to find out than parsing them.
+    fn mentions(&self, word: &str) -> bool {
+        self.sources.iter().any(|source| source.text().contains(word))
+    }
+
+    fn may_include(&self) -> bool {
+        self.mentions("include") || self.mentions("use_module")
     }
 
     /// What the rules say with `:- facts`. Any mistake in them is left to [`Self::compile`].
     #[doc(hidden)]
     pub fn named_facts(&self) -> Option<NamedFacts> {
-        let may_name = |source: &Source| {
-            ["facts", "include", "use_module"].iter().any(|it| source.text().contains(it))
-        };
-        self.sources.iter().any(may_name).then(|| self.parse(true).1.facts)?
+        (self.mentions("facts") || self.may_include()).then(|| self.parse(true).1.facts)?
     }
 
     /// Its sources and all that they include, as far as those can be read.
     #[doc(hidden)]
     pub fn all_sources(&self) -> Vec<Source> {
-        self.parse(true).0.sources
+        if self.may_include() { self.parse(true).0.sources } else { self.placed() }
     }
 
     /// The tables that the rules name with `:- input`.

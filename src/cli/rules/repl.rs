@@ -37,7 +37,7 @@ struct Arguments<'a> {
 impl Project for Arguments<'_> {
     fn loader(&self) -> Result<Loader> {
         let loader = self.rules.loader(self.context)?;
-        match self.rules.variant.of(loader.sources())? {
+        match self.rules.variant.of(&loader.all_sources())? {
             Some((vary, value)) => Err(crate::Error::usage(format!(
                 "the REPL cannot put `{}` in place of what is stated; `query` and `why` can",
                 vary.text(&value)

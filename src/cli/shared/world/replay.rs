@@ -1,11 +1,11 @@
 //! The first line of a saved play, which is the command that replays it.
 
 use super::options::{Evaluation, Inputs};
-use super::variant::{HEADING, Variant};
+use super::variant::{Variant, command_in};
 use crate::cli::shared::context::Context;
 use crate::facts::Facts;
 use crate::lang::World;
-use crate::term::{self, Span, Term};
+use crate::term::{self, Term};
 use crate::{Disk, Files, Result};
 use clap::Parser;
 use std::path::{Path, PathBuf};
@@ -31,12 +31,12 @@ impl Replay {
     /// the rules with their data unless this or an `include` names some.
     pub fn with_play(mut self, path: &Path) -> Result<Self> {
         let source = path.is_file().then(|| self.context.read(path)).transpose()?;
-        let first = source.as_ref().and_then(|it| it.text().lines().next()).unwrap_or_default();
-        if let (Some(source), Some(command)) = (&source, first.strip_prefix(HEADING)) {
-            let refuse = |message: String| source.error(Span::new(0, first.len()), message);
-            let words = shlex::split(command).and_then(|words| Self::try_parse_from(words).ok());
-            let saved =
-                words.ok_or_else(|| refuse("this is no command that replays a play".into()))?;
+        if let Some(source) = &source
+            && let Some((line, words)) = command_in(source)
+        {
+            let refuse = |message: String| source.error(line, message);
+            let saved = Self::try_parse_from(words)
+                .map_err(|_| refuse("this is no command that replays a play".into()))?;
             self.evaluation.seed = self.evaluation.seed.or(saved.evaluation.seed);
             self.evaluation.lenient |= saved.evaluation.lenient;
             let includes = |clause: &Term| {

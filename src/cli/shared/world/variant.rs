@@ -26,23 +26,21 @@ impl Variant {
     pub fn of(&self, rules: &[Source]) -> Result<Option<(Vary, Value)>> {
         let mut all = Error::all(self.vary.iter().map(|text| single(text)))?;
         for source in rules {
-            let (line, texts) = saved_in(source);
-            for text in texts {
-                let saved = single(&text).map_err(|error| error.at(source, line))?;
+            let (line, words) = command_in(source).unwrap_or_default();
+            for text in varied(&words) {
+                let saved = single(text).map_err(|error| error.at(source, line))?;
                 let knob = |vary: &Vary| vary.knobs().next().map(|knob| knob.0);
                 if all.iter().all(|known| knob(known) != knob(&saved)) {
                     all.push(saved);
                 }
             }
         }
-        let mut all = all.into_iter();
-        let vary = all.next().map(|first| all.try_fold(first, Vary::and)).transpose()?;
-        Ok(vary.map(|vary| (vary.clone(), vary.values()[0].clone())))
+        Ok(crate::host::joined(all)?.map(|vary| (vary.clone(), vary.values()[0].clone())))
     }
 
     /// A world of the loader's rules with those values.
     pub fn apply(&self, world: World, loader: &Loader, context: &Context) -> Result<World> {
-        let Some((vary, value)) = self.of(loader.sources())? else { return Ok(world) };
+        let Some((vary, value)) = self.of(&loader.all_sources())? else { return Ok(world) };
         vary.apply(&world, Some(&loader.with_cells(roster(loader, context))), &value)
     }
 }
@@ -63,13 +61,17 @@ fn single(text: &str) -> Result<Vary> {
     Ok(vary)
 }
 
-/// The first line, and if that is a saved play's, what follows each `--vary` in it.
-fn saved_in(source: &Source) -> (Span, Vec<String>) {
-    let first = source.text().lines().next().unwrap_or_default();
-    let words = first.strip_prefix(HEADING).and_then(shlex::split).unwrap_or_default();
-    let texts = words.iter().enumerate().filter_map(|(at, word)| match &**word {
-        "--vary" => words.get(at + 1).cloned(),
-        word => word.strip_prefix("--vary=").map(str::to_owned),
-    });
-    (Span::new(0, first.len()), texts.collect())
+/// If this is a saved play: its first line, and the words of the command there.
+pub fn command_in(source: &Source) -> Option<(Span, Vec<String>)> {
+    let first = source.text().lines().next()?;
+    let words = shlex::split(first.strip_prefix(HEADING)?).unwrap_or_default();
+    Some((Span::new(0, first.len()), words))
+}
+
+/// What follows each `--vary`. The other words may have been edited into anything.
+fn varied(words: &[String]) -> impl Iterator<Item = &str> {
+    words.iter().enumerate().filter_map(|(at, word)| match &**word {
+        "--vary" => words.get(at + 1).map(String::as_str),
+        word => word.strip_prefix("--vary="),
+    })
 }
