@@ -70,7 +70,7 @@ fn calls_and_declarations_give_the_naive_facts() {
     );
     tally.at_least(10, ["function", "Function", "if", "Constraint", "answered"]);
     tally.at_least(3, ["phases", "marked key", "built key", "inf", "pick", "shuffle", "long Cons"]);
-    tally.at_least(3, ["Wide column", "Symbol column", "edge of a word"]);
+    tally.at_least(3, ["Wide column", "Symbol column", "edge of a word", "atom_number"]);
     tally.at_least(3, BY.map(|name| format!("{name}:")));
     tally.at_least(3, MATH.map(|(name, arity)| format!("{name}/{arity}")));
 }

@@ -43,7 +43,7 @@ fn every_mode_and_every_order_gives_the_naive_facts_and_warnings() {
         200,
         ["warns", "empty relation", "recursion", "not", "not _", "not group", "choice"],
     );
-    tally.at_least(100, ["#min", "#max", "marked recursion", "repeat", "arity 0", "="]);
+    tally.at_least(100, ["#min", "#max", "marked recursion", "repeat", "arity 0", "wide", "="]);
     tally.at_least(20, ["nested aggregate", "aggregated choice", "template", "float", "extreme"]);
     tally.at_least(20, ["List", "Cons", "Tuple", "Compound", "divisor", "tag"]);
     tally.at_least(20, ["between", "member", "length", "nth0", "x", "y", "z", "random"]);

@@ -46,6 +46,12 @@ pub fn arithmetic(name: &str, operands: &[Value]) -> Option<Value> {
         ("ceiling", _, [a]) => int(a.ceil() as i128),
         ("round", _, [a]) => int(a.round() as i128),
         ("sqrt", _, [a]) => float(a.sqrt()),
+        ("exp", _, [a]) => float(libm::exp(*a)),
+        ("log", _, [a]) => float(libm::log(*a)),
+        ("sin", _, [a]) => float(libm::sin(*a)),
+        ("cos", _, [a]) => float(libm::cos(*a)),
+        ("atan2", _, [a, b]) => float(libm::atan2(*a, *b)),
+        ("hypot", _, [a, b]) => float(libm::hypot(*a, *b)),
         ("float", _, [a]) => float(*a),
         ("sign", &[a], _) => int(a.signum()),
         ("sign", _, &[a]) => float(if a == 0.0 { a } else { a.signum() }),
@@ -140,7 +146,7 @@ pub const PREDICATES: [(&str, &str); 10] = [
     ("tag", "??"),
 ];
 
-pub const LIBRARY: [(&str, &str); 14] = [
+pub const LIBRARY: [(&str, &str); 16] = [
     ("append", "++?"),
     ("reverse", "+?"),
     ("msort", "+?"),
@@ -151,7 +157,9 @@ pub const LIBRARY: [(&str, &str); 14] = [
     ("memberchk", "++"),
     ("atom_length", "+?"),
     ("atom_concat", "++?"),
+    ("atom_number", "+?"),
     ("upcase_atom", "+?"),
+    ("downcase_atom", "+?"),
     ("sub_atom", "+????"),
     ("pick", "++?"),
     ("shuffle", "++?"),
@@ -187,9 +195,19 @@ pub fn text(value: &Value) -> Option<String> {
     }
 }
 
+/// The number that a text spells, in those notations that the generated programs can make.
+fn number(text: &str) -> Option<Value> {
+    let is_digit = |it: char| it.is_ascii_digit();
+    let is_plain = match text.split_once('.') {
+        Some((whole, rest)) => whole.ends_with(is_digit) && rest.starts_with(is_digit),
+        None => text.contains(['e', 'E']),
+    };
+    text.parse().ok().map(Int).or_else(|| float(text.parse().ok().filter(|_| is_plain)?))
+}
+
 /// Whether a predicate's last argument is text, which a number that is known already can match.
 pub fn gives_text(name: &str) -> bool {
-    matches!(name, "atom_concat" | "upcase_atom" | "sub_atom")
+    matches!(name, "atom_concat" | "upcase_atom" | "downcase_atom" | "sub_atom")
 }
 
 /// The rows of a predicate of a library.
@@ -227,6 +245,8 @@ fn library(name: &str, given: &[Value]) -> Option<Vec<Row>> {
         }
         "atom_length" => one(Int(text(0)?.chars().count() as i64)),
         "atom_concat" => one((text(0)? + &text(1)?).into()),
+        "atom_number" => one(number(given[0].as_symbol()?)?),
+        "downcase_atom" => one(text(0)?.to_lowercase().into()),
         "upcase_atom" => one(text(0)?.to_uppercase().into()),
         "sub_atom" => {
             let letters: Vec<_> = text(0)?.chars().collect();

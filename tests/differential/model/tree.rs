@@ -360,6 +360,7 @@ impl Program {
                         if head.is_listed() { "shared cycle" } else { "recursive call" },
                     );
                     note(args.is_empty(), "arity 0");
+                    note(args.len() > 3, "wide");
                     note(recursive, if rule.marked { "marked recursion" } else { "recursion" });
                     note(*lag > 0, &format!("n-{lag}"));
                 }

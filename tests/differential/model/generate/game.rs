@@ -1,6 +1,6 @@
 //! Random programs with state, declarations, calls, constraints and the libraries.
 
-use super::{NAMES, Writer, domain, pick, row};
+use super::{NAMES, Writer, domain, pick, row, width};
 use crate::model::tree::{
     Edit, LINE, Literal, Program, Relation, Role, Rule, Shape, Term, Type, Variable,
 };
@@ -8,7 +8,13 @@ use fastrand::Rng;
 use ludolog::Value::Int;
 
 pub const BY: [&str; 3] = ["min by", "max by", "list by"];
-pub const MATH: [(&str, usize); 13] = [
+pub const MATH: [(&str, usize); 19] = [
+    ("exp", 1),
+    ("log", 1),
+    ("sin", 1),
+    ("cos", 1),
+    ("atan2", 2),
+    ("hypot", 2),
     ("sign", 1),
     ("float", 1),
     ("truncate", 1),
@@ -105,7 +111,7 @@ pub fn game(rng: &mut Rng, ticks: u64) -> Program {
 
 /// The relations of one level, yet to be named.
 fn shapes(rng: &mut Rng, level: usize, timed: bool) -> Vec<Relation> {
-    let arity = pick(rng, &[1, 2, 2, 2, 3]);
+    let arity = width(rng, &[1, 2, 2, 2, 3]);
     let plain = Relation { arity, level, timed, ..Relation::default() };
     let types = (0..arity).map(|_| pick(rng, &TYPES)).collect();
     let (declared, key) = (Relation { types, ..plain.clone() }, Some(rng.usize(..arity)));
@@ -286,7 +292,9 @@ impl Writer<'_> {
             }
             Some(id) => Term::Apply(id, lag, self.inputs(id, true)),
             None => {
-                let (name, arity) = pick(self.rng, &MATH);
+                let is_hidden = |name| self.program.relations.iter().any(|it| it.name == name);
+                let visible = Vec::from_iter(MATH.into_iter().filter(|it| !is_hidden(it.0)));
+                let (name, arity) = pick(self.rng, &visible);
                 Term::Arithmetic(name, (0..arity).map(|_| self.expression(depth - 1)).collect())
             }
         }

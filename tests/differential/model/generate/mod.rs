@@ -22,6 +22,11 @@ pub fn pick<T: Clone>(rng: &mut Rng, items: &[T]) -> T {
     items[rng.usize(..items.len())].clone()
 }
 
+/// One of the usual numbers of columns, or now and then more.
+fn width(rng: &mut Rng, usual: &[usize]) -> usize {
+    if rng.u32(..16) == 0 { rng.usize(4..7) } else { pick(rng, usual) }
+}
+
 fn domain(rng: &mut Rng) -> Vec<Value> {
     let pair = || [Int(1), Int(2)];
     let exotic = match rng.u32(..7) {
@@ -29,7 +34,7 @@ fn domain(rng: &mut Rng) -> Vec<Value> {
         1 => vec![Float(2.0), Float(0.0), Float(-0.0), Float(0.1), Float(-1.5), Float(2.5)],
         2 => vec![Int(i64::MAX), Int(i64::MIN), Int((1 << 53) + 1), Int(1 << 30), Int(-(1 << 30))],
         3 => vec![Float(1e308), Float(5e-324), Float(2f64.powi(53)), Float(2f64.powi(63))],
-        4 => ["a", "A", "n", "", "it's", "a1"].map(Value::from).to_vec(),
+        4 => ["a", "A", "n", "", "it's", "a1", "2", "-0.5"].map(Value::from).to_vec(),
         5 => vec![Value::list([]), Value::list(pair()), Value::list([Int(0), Int(0)])],
         _ => vec![Value::tuple(pair()), Value::compound("f", [Int(1)]), Value::tuple([Int(0)])],
     };
@@ -55,7 +60,7 @@ pub fn program(rng: &mut Rng, ticks: u64) -> Program {
     for level in 0..levels + usize::from(ticks > 0) {
         let best = (level > 0 && rng.u32(..5) == 0).then(|| pick(rng, &["min", "max"]));
         for _ in 0..rng.usize(1..3) + usize::from(level == 0) {
-            let arity = pick(rng, &[0, 1, 1, 1, 2, 2, 2, 2, 3]).max(usize::from(best.is_some()));
+            let arity = width(rng, &[0, 1, 1, 1, 2, 2, 2, 2, 3]).max(usize::from(best.is_some()));
             let taken = |name| program.relations.iter().any(|r| (r.name, r.arity) == (name, arity));
             let free: Vec<_> = NAMES.into_iter().filter(|&name| !taken(name)).collect();
             let (timed, mark) =
