@@ -14,12 +14,17 @@ const MOST_REPEATS: usize = 8;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Kept {
-    /// `shortest`, `longest` or `unfinished`.
+    /// One of [`Kept::NAMES`].
     pub name: &'static str,
     /// Its number, from 1.
     pub number: u64,
     /// Its moves and rolls.
     pub play: Play,
+}
+
+impl Kept {
+    /// What a play may be kept as.
+    pub const NAMES: [&'static str; 3] = ["shortest", "longest", "unfinished"];
 }
 
 /// The moves that an unfinished play kept making. That is how an endless combination shows.
@@ -112,7 +117,7 @@ impl Notable {
     pub fn finish(self, keeps: bool) -> (Vec<Kept>, Option<Repeats>) {
         let too_long = self.0[2].as_ref().filter(|entry| entry.0.0 == 0);
         let repeats = too_long.and_then(|((_, number), play)| repeats(play.as_ref()?, number + 1));
-        let kept = ["shortest", "longest", "unfinished"].into_iter().zip(self.0).filter(|_| keeps);
+        let kept = Kept::NAMES.into_iter().zip(self.0).filter(|_| keeps);
         let kept = kept.filter_map(|(name, entry)| {
             let ((_, number), play) = entry?;
             Some(Kept { name, number: number + 1, play: play? })

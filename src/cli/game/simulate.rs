@@ -5,7 +5,7 @@ use super::saved;
 use super::seats::{Seat, Seats};
 use super::setup::{self, Files};
 use crate::cli::shared::{Context, Format, watch};
-use crate::game::{Game, Play, Report, Simulate, Vary};
+use crate::game::{Game, Kept, Play, Report, Simulate, Vary};
 use crate::host::runs::{self, Run};
 use crate::output::game::tables::{Name, Table};
 use crate::{Error, Result};
@@ -19,9 +19,6 @@ const EXAMPLES: &str = "Examples:
   ludolog game simulate cards.dl --plays 5000 --vary 'cost(fireball, 1..9)' --log plays.parquet
 
 A search takes options after a comma: search:500,trials=random or search:500,depth=40,estimate=lead.";
-
-/// The plays that `--keep` writes.
-const KEPT: [&str; 3] = ["shortest", "longest", "unfinished"];
 
 pub const TICKS: &str =
     "Count a play that has not ended after N ticks as unfinished [default: 10000]";
@@ -220,8 +217,7 @@ impl Options {
     ) -> Result<()> {
         let mut plays = Vec::new();
         for (at, (run, replayed)) in (1..).zip(runs.iter().zip(replayed)) {
-            let kept = run.found.kept.iter().filter(|kept| KEPT.contains(&kept.name));
-            let kept = kept.map(|kept| (kept.name.to_owned(), &kept.play));
+            let kept = run.found.kept.iter().map(|kept| (kept.name.to_owned(), &kept.play));
             let replayed =
                 self.replay.map(|number| format!("play-{number}")).zip(replayed.as_ref());
             let first = if run.value.is_some() { format!("run-{at}-") } else { String::new() };
@@ -250,5 +246,5 @@ impl Options {
 fn is_kept(file: &str) -> bool {
     let numbered = file.strip_prefix("run-").and_then(|rest| rest.split_once('-'));
     let name = numbered.filter(|it| it.0.parse::<u32>().is_ok()).map_or(file, |it| it.1);
-    name.strip_suffix(".dl").is_some_and(|name| KEPT.contains(&name))
+    name.strip_suffix(".dl").is_some_and(|name| Kept::NAMES.contains(&name))
 }

@@ -2,7 +2,7 @@
 //! set of answers, so that `reach(hall, X)` costs what it reaches whichever way it is written.
 //! Where there are many starts, both sets are *keyed*: each row begins with the start that it is for.
 
-use super::{Rewriter, Scope, derived, literal, pick};
+use super::{Breadth, Rewriter, Scope, derived, literal, pick};
 use crate::rule::{Atom, Clause, Literal, Reg, Register, RelationId, Rule, schedule};
 use crate::store::Word;
 
@@ -57,7 +57,7 @@ impl Rewriter<'_> {
         let may_fail = |rule: &Rule| rule.body.iter().any(|it| it.may_fail(&rule.clause));
         let unguarded = rules.iter().filter(|rule| rule.head.relation == reached && may_fail(rule));
         let unguarded = Vec::from_iter(unguarded.filter_map(|rule| rule.clause.number));
-        if self.guarded && !unguarded.is_empty() {
+        if self.breadth == Breadth::Guarded && !unguarded.is_empty() {
             return None;
         }
         self.demand.unguarded.extend(unguarded);

@@ -72,8 +72,7 @@ pub(super) fn restrict(
         program,
         catalog,
         size,
-        wide,
-        guarded: breadth == Breadth::Guarded,
+        breadth,
         growing,
         copies,
         verdicts,
@@ -132,8 +131,7 @@ struct Rewriter<'a> {
     program: &'a Checked,
     catalog: &'a mut Catalog,
     size: &'a dyn Fn(RelationId) -> Option<usize>,
-    wide: bool,
-    guarded: bool,
+    breadth: Breadth,
     /// If it is wide, the strata that are worth rewriting.
     growing: Vec<bool>,
     /// For a relation and its known columns: its copy, and what is wanted of that.
@@ -159,6 +157,10 @@ fn derived(from: &Rule, relation: RelationId, args: Vec<Reg>, body: Vec<Literal>
 }
 
 impl<'a> Rewriter<'a> {
+    fn is_wide(&self) -> bool {
+        self.breadth == Breadth::Wide
+    }
+
     fn stratum(&self, id: RelationId) -> &'a Stratum {
         &self.program.strata[self.program.stratum_of[id]]
     }
@@ -174,7 +176,7 @@ impl<'a> Rewriter<'a> {
             && self.stratum(id).phases.is_empty()
             && !self.catalog.relations[id].is_timed()
             && (self.size)(id).is_none()
-            && (!self.wide || self.growing[self.program.stratum_of[id]])
+            && (!self.is_wide() || self.growing[self.program.stratum_of[id]])
             && self.stratum(id).relations.iter().all(plain)
             && self.demand.given.len() < MOST_COPIES
     }
@@ -194,7 +196,7 @@ impl<'a> Rewriter<'a> {
             Question::Silent => {
                 self.stratum(id).all_rules().flat_map(|rule| &rule.body).all(is_silent)
             }
-            Question::Anchored if self.wide && !self.restrictable(id, OPENED) => true,
+            Question::Anchored if self.is_wide() && !self.restrictable(id, OPENED) => true,
             Question::Anchored => match (self.size)(id) {
                 Some(size) => size <= SMALL,
                 None => open(self) && self.rules_of(id).all(|rule| self.has_anchor(rule, depth)),
@@ -221,7 +223,7 @@ impl<'a> Rewriter<'a> {
         atoms.into_iter().any(|atom| {
             let known = anchored || atom.args.iter().any(|&reg| rule.clause.is_constant(reg));
             let large = !self.ask(Question::Anchored, atom.relation, depth + 1);
-            ((self.wide || (known && large)) && self.restrictable(atom.relation, OPENED))
+            ((self.is_wide() || (known && large)) && self.restrictable(atom.relation, OPENED))
                 || self.ask(Question::Gains, atom.relation, depth + 1)
         })
     }
@@ -237,7 +239,7 @@ impl<'a> Rewriter<'a> {
             if let Some(atom) = rule.body[at].atom().cloned() {
                 let known: Vec<_> = atom.args.iter().map(|&reg| bound[reg]).collect();
                 let leads = scope == ASKED
-                    || self.wide
+                    || self.is_wide()
                     || known.contains(&true)
                     || self.anchors(&rule.body[at]);
                 if known.contains(&true) && self.restrictable(atom.relation, scope) {
@@ -267,7 +269,7 @@ impl<'a> Rewriter<'a> {
     /// What may restrict the insides of a rule's negations and aggregates: the program's own
     /// relations, which close no cycle. Where those fail, a negation may be wrong, so it must guard no call.
     fn around(&self, rule: &Rule, passed: &[Literal]) -> Vec<Literal> {
-        if !self.wide || rule.body.iter().any(Literal::calls) {
+        if !self.is_wide() || rule.body.iter().any(Literal::calls) {
             return Vec::new();
         }
         let is_whole = |atom: &Atom| atom.relation.0 < self.program.given.len();
@@ -277,7 +279,7 @@ impl<'a> Rewriter<'a> {
 
     /// A literal's number of rows, where that decides between equals.
     fn rows(&self, literal: &Literal) -> usize {
-        let atom = literal.atom().filter(|_| self.wide);
+        let atom = literal.atom().filter(|_| self.is_wide());
         atom.and_then(|atom| (self.size)(atom.relation)).unwrap_or(usize::MAX)
     }
 
@@ -355,7 +357,7 @@ impl<'a> Rewriter<'a> {
         if let Some(answers) = self.factored(from, atom, &constant, &fixing, false, scope) {
             return answers;
         }
-        if self.wide
+        if self.is_wide()
             && let Some(answers) = self.factored(from, atom, known, passed, true, scope)
         {
             return answers;
