@@ -1,6 +1,6 @@
 //! Tests that need `../shared` or an outside program. They fail when it is missing.
 //!
-//! Run them with `cargo test --test outside`; `.ci/run` installs what they need.
+//! Run them with `cargo test --release --test outside`; `.ci/run` installs what they need.
 
 mod battle;
 mod browser;
