@@ -205,3 +205,23 @@ fn a_recursive_atom_guards_arithmetic_for_a_goal_too() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_recursive_call_guards_arithmetic_in_a_later_group() -> Result<()> {
+    let rules = ":- mode down(+, -).  down(N, N) :- N > 0.  down(N, M) :- N > 0, down(N - 1, M).
+        q(0).  q(2).  q(3).  wanted(0, 1).  wanted(2, 0).  wanted(3, 1).";
+    let cases = [
+        ("down(3, A), S = sum 6 // (A - 1) : { q(_) }", Some("`6 // 0`")),
+        ("down(3, A), !(q(X), X // (A - 1) > 9), S = 0", Some("`0 // 0`")),
+        ("down(3, A), S = sum 6 // (A * (A - 2)) : { q(A) }, wanted(A, W), W > 0", None),
+    ];
+    for (body, failure) in cases {
+        let program = lang::Program::compile(format!("{rules} p(A, S) :- {body}."))?;
+        let mut world = World::new(&program);
+        world.evaluate()?;
+        let warnings = world.take_warnings();
+        let found = warnings.iter().filter_map(|it| it.message().split_once(" has no result"));
+        assert_eq!(Vec::from_iter(found.map(|it| it.0)), Vec::from_iter(failure), "{body}");
+    }
+    Ok(())
+}

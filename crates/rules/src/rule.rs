@@ -258,7 +258,7 @@ pub(super) struct Literal {
     pub regs: Vec<Reg>,
     /// Those of them that it cannot run without.
     pub needs: Vec<Reg>,
-    /// A literal that [`calls`](Self::calls) runs only after those of its body with lower stages.
+    /// A literal that [`calls`](Self::calls) runs only after those of its rule with lower stages.
     pub stage: usize,
     /// Whether this calls a relation of its own rule's stratum.
     pub in_cycle: bool,

@@ -74,7 +74,10 @@ pub(super) fn prepare(stratum: &mut Stratum, catalog: &mut Catalog) {
 
 /// Gives each literal of a rule its stage. `within` says which relations are in its own cycle.
 pub(super) fn order(rule: &mut Rule, catalog: &Catalog, within: &dyn Fn(RelationId) -> bool) {
-    Staging { clause: &rule.clause, catalog, within }.body(&mut rule.body, rule.clause.bound());
+    if rule.body.iter().any(Literal::calls) {
+        let staging = Staging { clause: &rule.clause, catalog, within };
+        staging.body(&mut rule.body, rule.clause.bound(), 0);
+    }
 }
 
 struct Staging<'a> {
@@ -84,20 +87,22 @@ struct Staging<'a> {
 }
 
 impl Staging<'_> {
-    fn body(&self, body: &mut [Literal], mut bound: Vec<bool>) {
-        if !body.iter().any(Literal::calls) {
-            return;
-        }
+    /// Counts on from a stage, through groups too, so that any two literals of a rule can be
+    /// compared. Gives the last.
+    fn body(&self, body: &mut [Literal], mut bound: Vec<bool>, mut stage: usize) -> usize {
         body.iter_mut().for_each(|literal| literal.in_cycle = self.calls_any(literal, self.within));
-        let (mut waiting, mut stage) = ((0..body.len()).collect::<Vec<_>>(), 0);
+        let mut waiting = Vec::from_iter(0..body.len());
         while let Some(at) = self.next(body, &waiting, &bound) {
             waiting.retain(|&other| other != at);
             let literal = &mut body[at];
             let calls = usize::from(literal.calls());
-            (literal.stage, stage) = (stage + calls, stage + 2 * calls);
-            literal.choices_mut().iter_mut().for_each(|choice| self.body(choice, bound.clone()));
+            let own = stage + calls;
+            let choices = literal.choices_mut().iter_mut();
+            let last = choices.map(|choice| self.body(choice, bound.clone(), own)).max();
+            (literal.stage, stage) = (own, last.unwrap_or(own) + calls);
             literal.regs.iter().for_each(|&reg| bound[reg] = true);
         }
+        stage
     }
 
     fn calls_any(&self, literal: &Literal, wanted: &dyn Fn(RelationId) -> bool) -> bool {
