@@ -111,7 +111,8 @@ fn the_first_violation_stops_the_world_where_it_was() {
 /// Checks that each step holds in the model, and follows from its premises.
 fn replay(case: &mut Case, why: &Explanation) -> Verdict {
     let (program, tables) = (case.program, &case.model.tables);
-    let (steps, calls) = (why.steps(), Calls::new(program, tables));
+    let (steps, mut calls) = (why.steps(), Calls::new(program, tables));
+    calls.repeats = true;
     // A function that is written out is no premise.
     let shown = |fact: &Fact| program.relations[fact.0.0].role != Role::Function;
     let totals = steps.iter().filter(|step| step.reason == Reason::Total);

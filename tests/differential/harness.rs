@@ -83,7 +83,7 @@ pub struct Case<'a> {
     pub compiled: lang::Program,
     pub rng: Rng,
     pub tally: &'a mut Tally,
-    order: Vec<usize>,
+    pub order: Vec<usize>,
 }
 
 impl Case<'_> {
@@ -176,7 +176,7 @@ pub fn check_with(
         let has_range = |rule: &Rule| program.features(rule).contains("between");
         // A plan may enter a vast range that the model's order of literals never reaches.
         let is_spent = ["units of work", "bytes of memory"].iter().any(|it| last.contains(it));
-        if is_spent && program.rules.iter().any(has_range) {
+        if is_spent && (last.contains("between(") || program.rules.iter().any(has_range)) {
             vast += 1;
             continue;
         }

@@ -32,7 +32,8 @@ fn finite_program(rng: &mut Rng) -> tree::Program {
 /// A world of the game under random settings, which may have been edited and may have played, and its text.
 fn world(case: &mut Case, is_hidden: bool) -> Verdict<Option<(World, String)>> {
     let added = generate::moves(&mut case.rng, case.program, is_hidden);
-    let text = case.program.text(&mut case.rng.fork()).0;
+    let text;
+    (text, case.order) = case.program.text(&mut case.rng.fork());
     let builder = Program::builder().source(&*text).source(&*added);
     let program = match builder.predicates(host_predicates()).compile() {
         Err(error) if error.to_string().contains("this gives only") => return Ok(None),
@@ -129,7 +130,7 @@ struct Plays {
     warned: BTreeSet<Place>,
     has_failed: bool,
     is_cut_short: bool,
-    has_lone_clash: bool,
+    has_lone_call: bool,
 }
 
 impl Plays {
@@ -153,7 +154,7 @@ impl Plays {
             (Err(_), Err(_)) => self.has_failed = true,
             // Only one of the two orders of a body may come to such a call.
             (Err(error), Ok(())) | (Ok(_), Err(error)) if is_ambiguous(&error) => {
-                (self.is_cut_short, self.has_lone_clash) = (true, true)
+                (self.is_cut_short, self.has_lone_call) = (true, true)
             }
             (Ok(position), Ok(())) => {
                 if is_read {
@@ -204,7 +205,17 @@ impl Plays {
             let found = warnings.iter().filter_map(place).filter(hides).chain(blamed(&warnings));
             let lines = |place: Place| place.0;
             let expected = BTreeSet::from_iter(self.warned.iter().copied().map(lines));
-            same("warnings", found.map(lines).collect(), expected)?;
+            let found = BTreeSet::from_iter(found.map(lines));
+            let is_called = |&line: &usize| {
+                let rule = &case.program.rules[case.rule_on(line)];
+                case.program.relations[rule.relation].given().is_some()
+            };
+            // As with two values, only one of the two orders of a body may come to a call that warns.
+            self.has_lone_call =
+                found != expected && found.symmetric_difference(&expected).all(is_called);
+            if !self.has_lone_call {
+                same("warnings", found, expected)?;
+            }
         }
         Ok(())
     }
@@ -216,7 +227,7 @@ impl Plays {
         note("fault", self.has_failed);
         note("warning", !self.warned.is_empty());
         note("long", is_long);
-        note("lone clash", self.has_lone_clash);
+        note("lone call", self.has_lone_call);
         note("lazy", is_long && self.is_lazy);
         note("tight", is_long && self.is_tight);
         for (position, world) in &mut self.seen {
@@ -264,7 +275,7 @@ fn positions_have_the_facts_and_the_faults_of_a_stepped_world() {
     tally.at_least(5, ["large state", "many removals", "many lines", "settling", "told"]);
     tally.at_least(10, ["lazy", "tight", "two players", "equal at another tick"]);
     tally.at_least(100, ["long"]);
-    tally.at_most(seeds(260).end / 5_000, "lone clash");
+    tally.at_most(seeds(260).end / 5_000, "lone call");
 }
 
 #[test]
@@ -286,7 +297,9 @@ fn every_engine_plays_explores_and_solves_alike() {
         let results = |game: Game| {
             let mut simulation = game.simulate(&plays);
             let engine = simulation.as_mut().map_or("", |it| std::mem::take(&mut it.engine));
-            let (explored, solved) = (game.explore(&explore), game.solve(&solve));
+            let (explored, mut solved) = (game.explore(&explore), game.solve(&solve));
+            // Depth first it counts its work, which depends on how an engine's positions hash.
+            solved.iter_mut().for_each(|it| it.positions = it.positions.min(solve.max_positions));
             let texts = [format!("{simulation:?}"), format!("{explored:?}"), format!("{solved:?}")];
             (texts, simulation.ok().filter(|_| engine == "circuit"))
         };

@@ -15,7 +15,9 @@ fn int(number: i128) -> Option<Value> {
 }
 
 pub fn arithmetic(name: &str, operands: &[Value]) -> Option<Value> {
-    let numbers: Vec<f64> = operands.iter().map(Value::as_number).collect::<Option<_>>()?;
+    // The language has no negative zero.
+    let numbers: Vec<f64> =
+        operands.iter().map(|it| Some(it.as_number()? + 0.0)).collect::<Option<_>>()?;
     let ints: Vec<i128> = operands.iter().filter_map(Value::as_int).map(i128::from).collect();
     match (name, &ints[..], &numbers[..]) {
         ("pow", ..) => arithmetic("**", operands),

@@ -39,11 +39,14 @@ pub struct Calls<'a> {
     made: Cell<usize>,
     /// Whether some call of a function had two values.
     pub clashed: Cell<bool>,
+    /// Whether a match of `+=` is given once for each way to it, any of which a proof may take.
+    pub repeats: bool,
 }
 
 impl<'a> Calls<'a> {
     pub fn new(program: &'a Program, tables: &'a Tables) -> Self {
-        Self { program, tables, finished: Open::default(), made: 0.into(), clashed: false.into() }
+        let (finished, made, clashed, repeats) = Default::default();
+        Self { program, tables, finished, made, clashed, repeats }
     }
 
     /// Every answer to a call, from a fixpoint over it and the calls that it reads positively.
@@ -115,7 +118,8 @@ impl<'a> Calls<'a> {
         let mut seen = BTreeSet::new();
         for state in search.all(&body, &start, 0)? {
             match search.values(&head, &state).filter(|_| !state.failed) {
-                Some(_) if rule.sign.is_some() && !seen.insert(state.written()) => {}
+                Some(_)
+                    if rule.sign.is_some() && !self.repeats && !seen.insert(state.written()) => {}
                 Some(row) => found.push((row, state.used)),
                 None => failed = true,
             }

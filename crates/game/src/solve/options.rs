@@ -89,7 +89,8 @@ pub struct Solution {
     /// Whose moves are `best`. Nobody's, if no free player moves at the start.
     #[serde(skip)]
     pub mover: Option<Value>,
-    /// How many positions were visited.
+    /// How many positions were visited. Depth first, some count several times, and how often
+    /// depends on the engine.
     #[serde(skip)]
     pub positions: u64,
     /// If it was asked for: a best move in every position that a free player can come to by such
